@@ -13,13 +13,13 @@ import cvc5
 import sympy
 import z3
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.signs import Signs
-from boundkit.language.to_sympy import to_sympy
+from boundkit.certified.point import Point
+from boundkit.elaborate.problem import Problem
+from boundkit.kernel.facts import FACTS, Instance, read_statement
+from boundkit.logic import props, terms
+from boundkit.logic.signs import Signs
 from boundkit.numeric.digits import to_digits
-from boundkit.numeric.point import Point
-from boundkit.prover.kernel.facts import FACTS, Instance, read_statement
-from boundkit.prover.problem import Problem
+from boundkit.syntax.to_sympy import to_sympy
 
 FAMILIES = {"pow": "power", "logfact": "factorial"}
 

@@ -9,8 +9,8 @@ from statistics import median
 
 import boundkit as bk
 from boundkit import worker
-from boundkit.checking import declared_integers
-from boundkit.language.reading import read, read_hypotheses
+from boundkit.api.checking import declared_integers
+from boundkit.syntax.reading import read, read_hypotheses
 
 SECONDS = 3
 

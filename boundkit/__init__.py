@@ -4,36 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from boundkit.catalog.bound import Bound, bounds
-    from boundkit.catalog.own import define, load_bounds
-    from boundkit.checking import check
-    from boundkit.comparing import Comparison, compare
-    from boundkit.documents.survey import Survey, survey
-    from boundkit.documents.verification import Report, Step, verify
+    from boundkit.api.checking import check
+    from boundkit.api.comparing import Comparison, compare
+    from boundkit.api.evaluation import Formula, evaluate, parse
+    from boundkit.api.solving import solve
+    from boundkit.catalogue.bound import Bound, bounds
+    from boundkit.catalogue.own import define, load_bounds
     from boundkit.errors import BoundkitError
-    from boundkit.evaluation import Formula, evaluate, parse
-    from boundkit.inversion.solution import Solution
     from boundkit.models import problems, schemes
     from boundkit.models.adaboost import adaboost
     from boundkit.models.collapse import collapse
     from boundkit.models.measurements import Estimate, Measurements
     from boundkit.models.simulate import simulate
     from boundkit.models.sweep import Sweep, sweep
-    from boundkit.solving import solve
+    from boundkit.papers.survey import Survey, survey
+    from boundkit.papers.verification import Report, Step, verify
+    from boundkit.solver.solution import Solution
     from boundkit.verdict import Status, Verdict
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "catalog.bound": ("Bound", "bounds"),
-    "catalog.own": ("define", "load_bounds"),
-    "checking": ("check",),
-    "comparing": ("Comparison", "compare"),
-    "inversion.solution": ("Solution",),
-    "solving": ("solve",),
-    "documents.survey": ("Survey", "survey"),
-    "documents.verification": ("Report", "Step", "verify"),
+    "catalogue.bound": ("Bound", "bounds"),
+    "catalogue.own": ("define", "load_bounds"),
+    "api.checking": ("check",),
+    "api.comparing": ("Comparison", "compare"),
+    "solver.solution": ("Solution",),
+    "api.solving": ("solve",),
+    "papers.survey": ("Survey", "survey"),
+    "papers.verification": ("Report", "Step", "verify"),
     "errors": ("BoundkitError",),
-    "evaluation": ("Formula", "evaluate", "parse"),
+    "api.evaluation": ("Formula", "evaluate", "parse"),
     "models.adaboost": ("adaboost",),
     "models.collapse": ("collapse",),
     "models.measurements": ("Estimate", "Measurements"),

@@ -5,13 +5,13 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from boundkit.algebra.display import term_tree
-from boundkit.algebra.terms import Term
+from boundkit.api.region import Region, hypotheses_of, names_in
+from boundkit.certified.point import Point
+from boundkit.elaborate.display import term_tree
 from boundkit.errors import BoundkitError
+from boundkit.logic.terms import Term
 from boundkit.models.generation import adaboost_runs, distributions, learners, samples
 from boundkit.numeric.hunting import CHOICES
-from boundkit.numeric.point import Point
-from boundkit.region import Region, hypotheses_of, names_in
 
 __all__ = ["adaboost_runs", "distributions", "learners", "points", "samples"]
 
@@ -40,7 +40,7 @@ def points(
 
 def _number(value: Term, is_integer: bool) -> Any:
     if value.op != "num":
-        from boundkit.language.to_sympy import to_sympy
+        from boundkit.syntax.to_sympy import to_sympy
 
         return to_sympy(term_tree(value))
     return int(value.value.p) if is_integer else Fraction(int(value.value.p), int(value.value.q))

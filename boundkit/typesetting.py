@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language import tree
-from boundkit.language.latex import LatexPrinter, name_to_latex, printer_for, to_latex, where_clause
-from boundkit.language.printer import continues
-from boundkit.language.reading import as_expression, read_constant, read_name
-from boundkit.language.tree import Node
 from boundkit.numeric.digits import to_digits
 from boundkit.numeric.evaluate import constant, exact_value
+from boundkit.syntax import tree
+from boundkit.syntax.latex import LatexPrinter, name_to_latex, printer_for, to_latex, where_clause
+from boundkit.syntax.printer import continues
+from boundkit.syntax.reading import as_expression, read_constant, read_name
+from boundkit.syntax.tree import Node
 
 DEFAULT_DIGITS = 4
 

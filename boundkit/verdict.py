@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from boundkit import worker
 from boundkit.errors import BoundkitError
-from boundkit.language.printer import to_text
-from boundkit.language.tree import Node
 from boundkit.showing import Plotted
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
 
 if TYPE_CHECKING:
     import sympy
@@ -64,7 +64,7 @@ class Verdict(Plotted):
     @property
     def witness(self) -> "dict[str, sympy.Expr] | None":
         """The exact value of each variable where the claim is false or undefined."""
-        from boundkit.language.to_sympy import to_sympy
+        from boundkit.syntax.to_sympy import to_sympy
 
         return None if self.point is None else {name: to_sympy(value) for name, value in self.point.items()}
 
@@ -102,8 +102,8 @@ class Verdict(Plotted):
 
     def _with_opaque_terms_typeset(self, proof: str) -> str:
         """The prover knows an opaque term only as a variable, named by its text."""
-        from boundkit.language.latex import name_to_latex, printer_for
-        from boundkit.language.opaque import is_opaque
+        from boundkit.syntax.latex import name_to_latex, printer_for
+        from boundkit.syntax.opaque import is_opaque
 
         nodes = (self.statement[0], *self.statement[1]) if self.statement else ()
         for part in (part for node in nodes for part in node.walk() if is_opaque(part)):

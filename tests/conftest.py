@@ -8,7 +8,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(scope="session")
 def audited():
-    from boundkit.audit import audit
+    from boundkit.papers.audit import audit
 
     return audit()
 

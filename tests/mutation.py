@@ -16,13 +16,13 @@ from unittest import mock
 from support import cases, random_formula
 
 from boundkit import worker
-from boundkit.checking import declared_integers
-from boundkit.language.reading import read, read_hypotheses
+from boundkit.api.checking import declared_integers
+from boundkit.elaborate.problem import Problem
+from boundkit.kernel import rules
+from boundkit.kernel.theorem import certify
 from boundkit.prover import search
 from boundkit.prover.decide import Decision
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.theorem import certify
-from boundkit.prover.problem import Problem
+from boundkit.syntax.reading import read, read_hypotheses
 
 SECONDS = 0.6
 DOMAINS = [

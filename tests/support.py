@@ -8,12 +8,12 @@ from pathlib import Path
 
 import mpmath
 
-from boundkit.algebra.display import term_tree
-from boundkit.algebra.lowering import Lowering
-from boundkit.algebra.terms import num
-from boundkit.language.reading import read, read_hypotheses
-from boundkit.numeric.point import Point
-from boundkit.prover.kernel.goal import Goal
+from boundkit.certified.point import Point
+from boundkit.elaborate.display import term_tree
+from boundkit.elaborate.lowering import Lowering
+from boundkit.kernel.goal import Goal
+from boundkit.logic.terms import num
+from boundkit.syntax.reading import read, read_hypotheses
 
 ROOT = Path(__file__).parents[1]
 mp = mpmath.mp.clone()
@@ -251,7 +251,7 @@ def prop(text):
 
 
 def goal(claim, given=(), integers=""):
-    from boundkit.algebra.props import is_integer
+    from boundkit.logic.props import is_integer
 
     whole = [is_integer(term(name)) for name in integers.split()]
     return Goal.of([*map(Lowering().statement, read_hypotheses(given)), *whole], prop(claim))

@@ -1,7 +1,7 @@
 from rich.console import Console
 
 import boundkit as bk
-from boundkit.audit import results_in
+from boundkit.papers.audit import results_in
 from boundkit.report.audit import audit_screen
 
 

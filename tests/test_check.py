@@ -9,7 +9,7 @@ from support import TooClose, as_fractions, cases, oracle
 
 import boundkit as bk
 from boundkit import worker
-from boundkit.language.reading import read, read_hypotheses
+from boundkit.syntax.reading import read, read_hypotheses
 
 # True, and beyond the tactics. They must stay unknown or become proved.
 UNPROVED = {

@@ -10,10 +10,10 @@ import pytest
 from support import ROOT
 
 import boundkit as bk
-from boundkit.catalog import lookup
+from boundkit.catalogue import lookup
+from boundkit.kernel.rules import Rule
 from boundkit.models.examples import MODELS
 from boundkit.models.quantities import QUANTITIES
-from boundkit.prover.kernel.rules import Rule
 
 
 def page(name):

@@ -16,7 +16,7 @@ from boundkit.testing import assert_verified
     ],
 )
 def test_only_the_slip_is_refuted(tmp_path, name, slip, mended):
-    path = ROOT / "tests" / "papers" / f"{name}.tex"
+    path = ROOT / "tests" / "samples" / f"{name}.tex"
     text = path.read_text(encoding="utf-8")
     faults = [(step.line, step.verdict.status) for step in bk.verify(path, timeout=60).steps if not step.ok]
     assert faults == [(text[: text.index(slip)].count("\n") + 1, "refuted")]

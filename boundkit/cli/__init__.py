@@ -25,7 +25,7 @@ _BAD_INPUT, _INTERRUPTED = 2, 130
 
 def _load_bounds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     for path in paths:
-        from boundkit.catalog.own import load_bounds
+        from boundkit.catalogue.own import load_bounds
 
         load_bounds(path)
 

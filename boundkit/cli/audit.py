@@ -10,7 +10,7 @@ from boundkit.cli.shared import json_option, out_option, print_json, write_repor
 @json_option
 def command(out: Path | None, as_json: bool) -> int:
     """Check both bundled sources, and hold their bounds against runs of AdaBoost."""
-    from boundkit.audit import audit
+    from boundkit.papers.audit import audit
     from boundkit.report.audit import audit_screen
     from boundkit.report.console import console, progress_bars
 

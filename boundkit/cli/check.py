@@ -43,7 +43,7 @@ def command(
     as_json: bool,
 ) -> int:
     """Prove or refute one claim."""
-    from boundkit.checking import check
+    from boundkit.api.checking import check
 
     verdict = check(
         claim,

@@ -46,9 +46,9 @@ def command(
     as_json: bool,
 ) -> int:
     """Set bounds side by side: which is tightest, and where each stops being vacuous."""
-    from boundkit.comparing import comparison_of
+    from boundkit.api.comparing import comparison_of
+    from boundkit.api.solving import Question
     from boundkit.report.comparison import comparison_text, save_plot
-    from boundkit.solving import Question
 
     pairs = [item for item in items if re.match(r"[^=(]*=", item)]
     question = Question.posed(

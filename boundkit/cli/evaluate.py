@@ -13,9 +13,9 @@ from boundkit.cli.shared import FormulaCommand, json_option, named_values, print
 @json_option
 def command(formula: str, pairs: list[str], digits: int, as_printed: bool, as_json: bool) -> None:
     """Evaluate a bound, rounded up, or a formula, rounded to nearest."""
-    from boundkit.evaluation import parse
-    from boundkit.language.reading import is_latex
+    from boundkit.api.evaluation import parse
     from boundkit.numeric.digits import to_digits
+    from boundkit.syntax.reading import is_latex
 
     parsed, values = parse(formula).as_printed() if as_printed else parse(formula), named_values(pairs)
     value = str(to_digits(parsed.exact_at(values), digits, upward=parsed.is_bound))

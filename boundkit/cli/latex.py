@@ -27,7 +27,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Print a bound or a formula as LaTeX, in its author's order. With values, work it out."""
-    from boundkit.evaluation import parse
+    from boundkit.api.evaluation import parse
 
     if theorem + align + bool(values) > 1:
         raise click.UsageError("Choose one of --theorem, --align and VAR=VALUE.")

@@ -7,7 +7,7 @@ from boundkit.cli.shared import json_option, print_json
 @json_option
 def command(as_json: bool) -> None:
     """List the catalogue's bounds and their variables."""
-    from boundkit.catalog.bound import bounds
+    from boundkit.catalogue.bound import bounds
     from boundkit.report.catalogue import listing
 
     if as_json:

@@ -8,7 +8,7 @@ from boundkit.cli.shared import json_option, print_json
 @json_option
 def command(name: str, as_json: bool) -> None:
     """Describe one bound: its formula, hypotheses and source."""
-    from boundkit.catalog.bound import bounds
+    from boundkit.catalogue.bound import bounds
     from boundkit.report.catalogue import description
 
     if as_json:

@@ -37,7 +37,7 @@ def command(
     as_json: bool,
 ) -> int:
     """Find where a relation holds: an epsilon, a sample size, or any other variable."""
-    from boundkit.solving import Question, solution_of
+    from boundkit.api.solving import Question, solution_of
 
     solution = solution_of(
         Question.posed([relation], variable, given, integers, named_values(pairs)), digits, timeout

@@ -17,7 +17,7 @@ def command(
     paths: list[str], survey: bool, align: bool, timeout: float, out: Path | None, as_json: bool
 ) -> int:
     """Check each step of Markdown and TeX derivations."""
-    from boundkit.documents.verification import verify
+    from boundkit.papers.verification import verify
     from boundkit.report.console import console, progress_bars
     from boundkit.report.derivations import report_lines
 
@@ -38,7 +38,7 @@ def command(
 
 
 def _survey(paths: list[str], timeout: float, as_json: bool) -> int:
-    from boundkit.documents.survey import SECONDS_A_TRY, survey
+    from boundkit.papers.survey import SECONDS_A_TRY, survey
     from boundkit.report.console import console, progress_bars
     from boundkit.report.derivations import survey_lines
 

@@ -10,32 +10,33 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, permutations, product
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.display import show, term_tree
-from boundkit.algebra.lowering import Condition, Lowering
-from boundkit.algebra.props import FALSE, TRUE, Prop, all_of, ge, gt, negation
-from boundkit.algebra.ring import TooLargeError
-from boundkit.algebra.signs import Signs
-from boundkit.algebra.terms import ONE, Term
+from boundkit.certified import balls
+from boundkit.certified.expansions import LEAST_START
+from boundkit.certified.point import QUICK_BITS
+from boundkit.elaborate.display import show, term_tree
+from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.growth.deduction import Deduction, StuckError
 from boundkit.growth.estimator import Estimator
 from boundkit.growth.orders import Dominance, dominances
 from boundkit.growth.paths import Path, Paths
-from boundkit.language import tree
-from boundkit.language.printer import to_text
-from boundkit.language.regime import Regime, states_order
-from boundkit.language.tree import Node
-from boundkit.numeric import balls
-from boundkit.numeric.expansions import LEAST_START
-from boundkit.numeric.point import QUICK_BITS
+from boundkit.kernel import rules
+from boundkit.kernel.theorem import Proof, certify, obligations
+from boundkit.logic import props, terms
+from boundkit.logic.conditions import Condition
+from boundkit.logic.props import FALSE, TRUE, Prop, all_of, ge, gt, negation
+from boundkit.logic.ring import TooLargeError
+from boundkit.logic.signs import Signs
+from boundkit.logic.terms import ONE, Term
 from boundkit.prover import strategy
 from boundkit.prover.explain import pack
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.theorem import Proof, certify, obligations
 from boundkit.prover.proving import is_theorem
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.witness import missing_hypothesis
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.regime import Regime, states_order
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
 _STEERING_PATHS, _MOST_REPAIRS, _REPAIR_SECONDS, _MOST_DIRECT = 14, 3, 2.0, 40

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.props import Prop, Rel, ge, gt
-from boundkit.algebra.terms import Term, log
-from boundkit.language.regime import Regime
-from boundkit.numeric.expansions import LEAST_START
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.rules import Apply
-from boundkit.prover.kernel.series import Dominate
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.certified.expansions import LEAST_START
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.rules import Apply
+from boundkit.kernel.series import Dominate
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.props import Prop, Rel, ge, gt
+from boundkit.logic.terms import Term, log
 from boundkit.prover.proving import deepening
 from boundkit.prover.search import DIRECT, Prover, Search, stated_goal
+from boundkit.syntax.regime import Regime
 
 STARTS = (LEAST_START, 100, 10**4, 10**6, 10**9, 10**15, 10**30, 10**300)
 

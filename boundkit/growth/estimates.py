@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge
-from boundkit.algebra.terms import ONE, ZERO, Term
 from boundkit.growth.deduction import Deduction
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.props import ge
+from boundkit.logic.terms import ONE, ZERO, Term
 
 ABOVE, BELOW = 1, -1
 Shares = dict[Term, Term]  # A coefficient for each monomial. Both are at least 0.

@@ -10,20 +10,20 @@ from itertools import islice, permutations, product
 
 from flint import arb, fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.normal import Normaliser
-from boundkit.algebra.props import Prop, ge, gt, negation, relations
-from boundkit.algebra.ring import TooLargeError
-from boundkit.algebra.terms import ONE, ZERO, Term, exp, log
+from boundkit.certified import balls
+from boundkit.certified.expansions import Tail
+from boundkit.certified.scales import scale_term
 from boundkit.growth.deduction import STARTS, Deduction, StuckError
 from boundkit.growth.estimates import ABOVE, BELOW, Estimate, Joiner, Shares, gathered, sign_of, total
 from boundkit.growth.orders import Dominance
 from boundkit.growth.paths import Path
 from boundkit.growth.ratios import Ratios
-from boundkit.numeric import balls
-from boundkit.numeric.expansions import Tail
-from boundkit.numeric.scales import scale_term
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.normal import Normaliser
+from boundkit.logic.props import Prop, ge, gt, negation, relations
+from boundkit.logic.ring import TooLargeError
+from boundkit.logic.terms import ONE, ZERO, Term, exp, log
 from boundkit.prover.search import stated_goal
 
 _MOST_NESTING, _MOST_FACTORS = 30, 6

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from boundkit.algebra import terms
-from boundkit.algebra.lowering import Lowering
-from boundkit.algebra.props import gt
-from boundkit.algebra.ring import collected
-from boundkit.algebra.signs import Signs
-from boundkit.algebra.solving import linear_form
-from boundkit.algebra.terms import Term
+from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError
-from boundkit.language import tree
-from boundkit.language.names import ORDERS
-from boundkit.language.printer import to_text
-from boundkit.language.regime import states_order
-from boundkit.language.tree import Node
+from boundkit.logic import terms
+from boundkit.logic.props import gt
+from boundkit.logic.ring import collected
+from boundkit.logic.signs import Signs
+from boundkit.logic.solving import linear_form
+from boundkit.logic.terms import Term
+from boundkit.syntax import tree
+from boundkit.syntax.names import ORDERS
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.regime import states_order
+from boundkit.syntax.tree import Node
 
 _UPPER, _LOWER, _STRICT = ("O", "o", "Theta"), ("Omega", "omega", "Theta"), ("o", "omega")
 

@@ -7,17 +7,17 @@ from random import Random
 
 from flint import arb
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.display import show
-from boundkit.algebra.props import Junction, Prop, ge, instantiate, is_integer
-from boundkit.algebra.signs import Signs
-from boundkit.algebra.terms import HALF, ONE, Term, exp, log
+from boundkit.certified.expansions import Tail
+from boundkit.certified.intervals import Interval, within
+from boundkit.certified.scales import Scale, UndecidedError, compare, scale_term
+from boundkit.elaborate.display import show
 from boundkit.growth.orders import Dominance
-from boundkit.language.regime import Regime
-from boundkit.numeric.expansions import Tail
-from boundkit.numeric.intervals import Interval, within
+from boundkit.logic import props, terms
+from boundkit.logic.props import Junction, Prop, ge, instantiate, is_integer
+from boundkit.logic.signs import Signs
+from boundkit.logic.terms import HALF, ONE, Term, exp, log
 from boundkit.numeric.sampling import Sampler, Stage, cuts_of
-from boundkit.numeric.scales import Scale, UndecidedError, compare, scale_term
+from boundkit.syntax.regime import Regime
 
 _DRAWS, _TRIES = 160, 30
 _NUMBERS = [

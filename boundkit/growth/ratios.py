@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge
-from boundkit.algebra.terms import ONE, ZERO, Term, exp, log
 from boundkit.growth.deduction import StuckError
 from boundkit.growth.estimates import ABOVE, BELOW, Estimate, Joiner, total
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.props import ge
+from boundkit.logic.terms import ONE, ZERO, Term, exp, log
 from boundkit.numeric.sampling import cuts_of
-from boundkit.prover.kernel.theorem import Proof
 
 if TYPE_CHECKING:
     from boundkit.growth.estimator import Estimator

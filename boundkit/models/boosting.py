@@ -10,9 +10,9 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import ArrayLike, NDArray
 
-from boundkit.algebra import terms
-from boundkit.algebra.terms import Term
 from boundkit.errors import BoundkitError
+from boundkit.logic import terms
+from boundkit.logic.terms import Term
 from boundkit.models.stability import Outcome
 
 Example: TypeAlias = tuple[tuple[float, ...], int]

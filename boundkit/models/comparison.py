@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
-from boundkit.algebra.display import show
-from boundkit.catalog.lookup import resolve
-from boundkit.language.reading import read
-from boundkit.language.tree import Node
+from boundkit.catalogue.lookup import resolve
+from boundkit.elaborate.display import show
 from boundkit.models.measurements import Estimate, Kind, Measurements, to_float
 from boundkit.numeric.evaluate import exact_value
+from boundkit.syntax.reading import read
+from boundkit.syntax.tree import Node
 
 VARIANTS = ("printed", "corrected", "sharp")
 _BETA_1 = ("gao_zhou.theorem5.beta_1.printed", "gao_zhou.theorem5.beta_1", "sharp.beta_1")

@@ -9,15 +9,15 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from flint import fmpq
 
-from boundkit.algebra.display import show
-from boundkit.algebra.terms import Term
-from boundkit.catalog.lookup import hypotheses_in, resolve
+from boundkit.catalogue.lookup import hypotheses_in, resolve
+from boundkit.elaborate.display import show
 from boundkit.errors import BoundkitError
-from boundkit.language.reading import read
+from boundkit.logic.terms import Term
 from boundkit.models.arrays import Floats, Integers
 from boundkit.models.execution import BATCH_SECONDS, Stop
 from boundkit.models.measurements import to_float
 from boundkit.numeric.evaluate import exact_value
+from boundkit.syntax.reading import read
 
 # Theorem 3 bounds a tail. This is the epsilon at which that bound is delta.
 THEOREM_3 = "2/n*log(mehta.theorem3(epsilon=0)/delta)"

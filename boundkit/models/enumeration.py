@@ -4,8 +4,8 @@ from math import comb
 
 from flint import fmpq
 
-from boundkit.algebra.terms import Term
 from boundkit.errors import BoundkitError
+from boundkit.logic.terms import Term
 from boundkit.models.boosting import Example
 from boundkit.models.distributions import Distribution, Population
 from boundkit.models.estimators import Found

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from boundkit.algebra.terms import Term
+from boundkit.logic.terms import Term
 from boundkit.models.arrays import TIE, Floats
 from boundkit.models.confidence import Law, Means, proportion
 from boundkit.models.measurements import Estimate, Sampling, Tail, to_float

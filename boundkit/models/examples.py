@@ -9,17 +9,17 @@ from math import gcd
 
 from flint import fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge
+from boundkit.certified.point import Point
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language.printer import to_text
-from boundkit.language.tree import Node
+from boundkit.logic import terms
+from boundkit.logic.props import ge
 from boundkit.models.boosting import Example, boost, outcome, shares
 from boundkit.models.collapse import collapse
 from boundkit.models.families import Model, adaboost_model, constants, largest_cost, learner_model
 from boundkit.models.parameters import error_floor, whole
 from boundkit.models.stability import Case, Counts, Outcome
-from boundkit.numeric.point import Point
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
 
 _HALF = fmpq(1, 2)
 _COIN: dict[Example, fmpq] = {((0.0,), 1): _HALF, ((0.0,), -1): _HALF}

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.display import term_tree
-from boundkit.algebra.terms import Term
+from boundkit.certified.point import Point
+from boundkit.elaborate.display import term_tree
+from boundkit.logic import terms
+from boundkit.logic.terms import Term
 from boundkit.models import boosting
 from boundkit.models.boosting import BaseLearner, Example
 from boundkit.models.quantities import OF_ANY_LEARNER, OF_BOOSTING, not_measured, tail_threshold
 from boundkit.models.stability import Case, Counts, Outcome, Stability, all_cases, average, multisets
 from boundkit.numeric.evaluate import constant
-from boundkit.numeric.point import Point
 
 if TYPE_CHECKING:
     import sympy
@@ -33,7 +33,7 @@ class Model:
         return f"<Model {self.description}>"
 
     def __getitem__(self, name: str) -> "sympy.Expr":
-        from boundkit.language.to_sympy import to_sympy
+        from boundkit.syntax.to_sympy import to_sympy
 
         if self.tail and (threshold := tail_threshold(name)):
             term = self.tail(constant(threshold, "t"))

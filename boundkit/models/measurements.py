@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
-from boundkit.algebra.terms import Term
+from boundkit.certified.point import Point
 from boundkit.errors import BoundkitError
+from boundkit.logic.terms import Term
 from boundkit.models.quantities import not_measured, tail_threshold
 from boundkit.numeric.evaluate import constant
-from boundkit.numeric.point import Point
 from boundkit.numeric.sampling import nearby_rational
 from boundkit.showing import Reported
 

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from boundkit.algebra import terms
 from boundkit.errors import BoundkitError
+from boundkit.logic import terms
 from boundkit.models import enumeration, estimators
 from boundkit.models.arrays import SIGNS, Floats
 from boundkit.models.compression import Scheme, Trials

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boundkit.errors import BoundkitError
-from boundkit.language.reading import one_or_many
 from boundkit.models.arrays import labelled
 from boundkit.models.distributions import Mixture, Population
 from boundkit.models.parameters import probability, rational, whole
 from boundkit.models.spreadsheets import read_examples
+from boundkit.syntax.reading import one_or_many
 
 __all__ = [
     "checkerboard",

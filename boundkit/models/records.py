@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.algebra.display import show
+from boundkit.elaborate.display import show
 from boundkit.errors import BoundkitError
 from boundkit.files import require_writable, write_together
 from boundkit.models.comparison import compare

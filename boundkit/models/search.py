@@ -9,11 +9,11 @@ from itertools import islice
 from flint import arb, fmpq
 from hypothesis.strategies import SearchStrategy
 
-from boundkit.algebra import terms
-from boundkit.algebra.terms import Term
+from boundkit.certified.point import Point
+from boundkit.elaborate.problem import Fault, Problem
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language.printer import to_text
-from boundkit.language.tree import Node
+from boundkit.logic import terms
+from boundkit.logic.terms import Term
 from boundkit.models import extremes, generation
 from boundkit.models.examples import built_in
 from boundkit.models.extremes import Focus, Ladder
@@ -22,10 +22,10 @@ from boundkit.models.quantities import QUANTITIES_OF
 from boundkit.models.stability import UndecidedError
 from boundkit.numeric.evaluate import exact_value
 from boundkit.numeric.hunting import hunt
-from boundkit.numeric.point import Point
 from boundkit.prover.decide import decide_problem
-from boundkit.prover.problem import Fault, Problem
 from boundkit.prover.witness import fault_verdict
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
 _FAMILIES = {

@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge
-from boundkit.algebra.terms import ONE, Operand, Term
-from boundkit.numeric.point import Point
+from boundkit.certified.point import Point
+from boundkit.logic import terms
+from boundkit.logic.props import ge
+from boundkit.logic.terms import ONE, Operand, Term
 
 Counts: TypeAlias = tuple[int, ...]  # A sample: how often each example occurs.
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, overload
 
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language.reading import one_or_many
 from boundkit.models.compression import Scheme
 from boundkit.models.distributions import Distribution
 from boundkit.models.execution import workers
@@ -19,6 +18,7 @@ from boundkit.models.measurements import Measurements
 from boundkit.models.plans import Progress, listener, plan
 from boundkit.models.records import Record, SavedRuns, as_record
 from boundkit.showing import Reported
+from boundkit.syntax.reading import one_or_many
 
 MAX_POINTS = 10_000
 

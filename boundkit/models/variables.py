@@ -5,8 +5,8 @@ from functools import cache
 
 from flint import fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.terms import Term
+from boundkit.logic import terms
+from boundkit.logic.terms import Term
 from boundkit.models.families import Model, constants, listed
 from boundkit.models.stability import Counts, all_cases, average, law_of, plus, tail_of
 

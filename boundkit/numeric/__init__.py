@@ -1,1 +1,1 @@
-"""Rigorous numbers: values at exact points, ranges over boxes, and points that meet hypotheses."""
+"""Numbers for people and for searches: digits, arrays, and points that meet hypotheses."""

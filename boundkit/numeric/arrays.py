@@ -9,12 +9,12 @@ from flint import arb
 from numpy.typing import NDArray
 from scipy import special
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import Junction, Prop
-from boundkit.algebra.terms import ONE, Term
+from boundkit.certified.point import MAX_SUMMANDS, Point
 from boundkit.errors import BoundkitError
+from boundkit.logic import terms
+from boundkit.logic.props import Junction, Prop
+from boundkit.logic.terms import ONE, Term
 from boundkit.numeric.floats import FUNCTIONS, ROUNDING, Floats, binomial_inverse, log_binomial
-from boundkit.numeric.point import MAX_SUMMANDS, Point
 
 Logged: TypeAlias = tuple[Any, Any]  # The sign, and the log of the size.
 

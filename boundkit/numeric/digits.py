@@ -5,11 +5,11 @@ from decimal import Decimal
 
 from flint import arb, fmpq, fmpz
 
-from boundkit.algebra.terms import Term
+from boundkit.certified import balls
+from boundkit.certified.point import MAX_SUMMANDS, Point
 from boundkit.errors import BoundkitError
-from boundkit.language.tree import Node
-from boundkit.numeric import balls
-from boundkit.numeric.point import MAX_SUMMANDS, Point
+from boundkit.logic.terms import Term
+from boundkit.syntax.tree import Node
 
 MAX_DIGITS = 5_000
 _GUARD_BITS = 40

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import arb
 
-from boundkit.algebra.lowering import Lowering
-from boundkit.algebra.terms import Term
+from boundkit.certified import balls
+from boundkit.certified.point import MAX_SUMMANDS, Point
+from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language.printer import to_text
-from boundkit.language.reading import read_constant, read_name
-from boundkit.language.tree import Node
-from boundkit.numeric import balls
+from boundkit.logic.terms import Term
 from boundkit.numeric.digits import bits_for, enclose
-from boundkit.numeric.point import MAX_SUMMANDS, Point
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import read_constant, read_name
+from boundkit.syntax.tree import Node
 
 if TYPE_CHECKING:
     import mpmath

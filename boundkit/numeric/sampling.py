@@ -12,12 +12,12 @@ from random import Random
 
 from flint import arb, fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import Prop, Rel, is_integer, relations, variables_of
-from boundkit.algebra.solving import roots, without
-from boundkit.algebra.terms import Term
-from boundkit.numeric import balls
-from boundkit.numeric.point import Point
+from boundkit.certified import balls
+from boundkit.certified.point import Point
+from boundkit.logic import terms
+from boundkit.logic.props import Prop, Rel, is_integer, relations, variables_of
+from boundkit.logic.solving import roots, without
+from boundkit.logic.terms import Term
 
 _TRIES = 10
 _MILD_SCALES = (0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 6)

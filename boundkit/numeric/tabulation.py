@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from boundkit.algebra.lowering import Lowering
-from boundkit.algebra.props import Prop
+from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError
-from boundkit.language.printer import to_text
-from boundkit.language.reading import read_name
-from boundkit.language.tree import Node
+from boundkit.logic.props import Prop
 from boundkit.numeric.arrays import Grid
 from boundkit.numeric.evaluate import Described, constant, is_array, require_variables
 from boundkit.numeric.floats import Floats
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import read_name
+from boundkit.syntax.tree import Node
 
 
 def _floats(name: str, values: Any) -> Floats:

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from boundkit.algebra import terms
-from boundkit.algebra.display import show
-from boundkit.algebra.props import FALSE
+from boundkit.certified import balls
+from boundkit.certified.point import QUICK_BITS, Point
+from boundkit.elaborate.display import show
+from boundkit.elaborate.problem import Fault, Problem
 from boundkit.errors import BoundkitError
-from boundkit.language.printer import to_text
-from boundkit.language.tree import Node
-from boundkit.numeric import balls
-from boundkit.numeric.point import QUICK_BITS, Point
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.polynomial import Settings
+from boundkit.kernel.theorem import Proof, certify, obligations
+from boundkit.logic import terms
+from boundkit.logic.props import FALSE
 from boundkit.prover import strategy
 from boundkit.prover.equality import likely_minima
 from boundkit.prover.explain import pack
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.polynomial import Settings
-from boundkit.prover.kernel.theorem import Proof, certify, obligations
-from boundkit.prover.problem import Fault, Problem
-from boundkit.prover.refuter import Refuter
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.witness import describe_point, fault_verdict
+from boundkit.refuter.scalars import Refuter
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
 _HUNT_EXAMPLES = 100

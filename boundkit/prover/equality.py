@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
-from boundkit.algebra import terms
-from boundkit.algebra.calculus import derivative, has_derivative
-from boundkit.algebra.normal import Normaliser
-from boundkit.algebra.props import Prop, all_of, domain, eq, instantiate
-from boundkit.algebra.ring import TooLargeError
-from boundkit.algebra.solving import roots
-from boundkit.algebra.terms import ZERO, Term
-from boundkit.numeric.point import Point
+from boundkit.certified.point import Point
+from boundkit.kernel.goal import Goal
+from boundkit.logic import terms
+from boundkit.logic.calculus import derivative, has_derivative
+from boundkit.logic.normal import Normaliser
+from boundkit.logic.props import Prop, all_of, domain, eq, instantiate
+from boundkit.logic.ring import TooLargeError
+from boundkit.logic.solving import roots
+from boundkit.logic.terms import ZERO, Term
 from boundkit.numeric.sampling import cuts_of
-from boundkit.prover.kernel.goal import Goal
 from boundkit.prover.search import samples
 from boundkit.prover.tactics.sliding import GUESSES
 

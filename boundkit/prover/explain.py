@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.display import show
-from boundkit.algebra.props import TRUE, Prop, instantiate
-from boundkit.algebra.terms import Term
-from boundkit.language.latex import LatexPrinter
+from boundkit.elaborate.display import show
+from boundkit.kernel import rules
+from boundkit.kernel.calculus import Arch, End, Slide
+from boundkit.kernel.facts import FACTS, Instance
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.series import Dominate, Telescope, Tilt
+from boundkit.kernel.theorem import Proof, Theorem
+from boundkit.logic import props, terms
+from boundkit.logic.props import TRUE, Prop, instantiate
+from boundkit.logic.terms import Term
 from boundkit.prover.equality import equality_cases
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.calculus import Arch, End, Slide
-from boundkit.prover.kernel.facts import FACTS, Instance, read_statement
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.series import Dominate, Telescope, Tilt
-from boundkit.prover.kernel.theorem import Proof, Theorem
+from boundkit.syntax.latex import LatexPrinter
 
 Piece: TypeAlias = str | Term | Prop
 Line: TypeAlias = tuple[int, list[Piece]]
@@ -157,7 +157,7 @@ def _needed_facts(rule: rules.Polynomial, goal: Goal) -> tuple[Instance, ...]:
 
 
 def _fact(instance: Instance, goal: Goal) -> list[Piece]:
-    fact, values = read_statement(FACTS[instance.name]), dict(zip("xy", instance.arguments, strict=False))
+    fact, values = FACTS[instance.name], dict(zip("xy", instance.arguments, strict=False))
     conditions = [instantiate(hypothesis, values) for hypothesis in fact.hypotheses]
     condition = props.all_of(*(prop for prop in conditions if not goal.signs.shows(prop)))
     return [instantiate(fact.conclusion, values), *([] if condition == TRUE else [" if ", condition])]

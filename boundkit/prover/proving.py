@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from boundkit.algebra.lowering import Condition
-from boundkit.algebra.props import Prop
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof, certify, obligations
+from boundkit.logic.conditions import Condition
+from boundkit.logic.props import Prop
 from boundkit.prover import strategy
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof, certify, obligations
 from boundkit.prover.search import Search
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, islice, product, takewhile
 
-from boundkit.algebra.lowering import Lowering
+from boundkit.certified.point import Point
+from boundkit.elaborate.lowering import Lowering
+from boundkit.elaborate.problem import Problem
 from boundkit.errors import BoundkitError
-from boundkit.language import tree
-from boundkit.language.printer import to_text
-from boundkit.language.tree import Node
-from boundkit.numeric.point import Point
+from boundkit.kernel import rules
 from boundkit.prover.decide import Decision
-from boundkit.prover.kernel import rules
-from boundkit.prover.problem import Problem
-from boundkit.prover.refuter import Refuter
+from boundkit.refuter.scalars import Refuter
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
 
 _THRESHOLDS = [Fraction(0), Fraction(1), Fraction(1, 2), Fraction(-1), *map(Fraction, (2, 3, 4, 5, 8, 10))]
 _CONSTANTS = [

@@ -6,16 +6,17 @@ from functools import cache, lru_cache, partial
 from random import Random
 from typing import TypeAlias
 
-from boundkit.algebra.props import Prop, relations
-from boundkit.algebra.ring import TooLargeError
-from boundkit.algebra.terms import Term, subterms
-from boundkit.numeric import balls
-from boundkit.numeric.point import Point
+from boundkit.certified import balls
+from boundkit.certified.point import Point
+from boundkit.elaborate.lowering import Lowering
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal, RuleError
+from boundkit.kernel.theorem import Proof
+from boundkit.logic.props import Prop, all_of, is_integer, relations, variables_of
+from boundkit.logic.ring import TooLargeError
+from boundkit.logic.terms import Term, subterms, var
 from boundkit.numeric.sampling import Sampler
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.facts import read_statement
-from boundkit.prover.kernel.goal import Goal, RuleError
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.syntax.reading import read_hypotheses
 
 _SAMPLES = 24
 _TRANSCENDENTAL = ("exp", "log", "logfact", "erfc", "atan", "sin", "cos")
@@ -78,9 +79,16 @@ def seems_defined(goal: Goal, term: Term) -> bool:
 
 @cache
 def stated_goal(text: str) -> Goal:
-    """A goal written like a fact."""
-    statement = read_statement(text)
-    return Goal.of([*statement.hypotheses, *statement.conditions], statement.conclusion)
+    """A goal written as "conclusion [if hypotheses] [for integers]"."""
+    conclusion, _, hypotheses = text.removesuffix(" for integers").partition(" if ")
+    lowering = Lowering()
+    assumed, concluded = (
+        tuple(map(lowering.statement, read_hypotheses(part or []))) for part in (hypotheses, conclusion)
+    )
+    if text.endswith(" for integers"):
+        assumed += tuple(is_integer(var(name)) for name in sorted(variables_of(*concluded)))
+    conditions = [condition.requirement for condition in lowering.conditions]
+    return Goal.of([*assumed, *conditions], all_of(*concluded))
 
 
 class Search:

@@ -1,6 +1,6 @@
 """The order in which tactics are tried."""
 
-from boundkit.prover.kernel.goal import Goal
+from boundkit.kernel.goal import Goal
 from boundkit.prover.search import Tactic
 from boundkit.prover.tactics import (
     abstraction,

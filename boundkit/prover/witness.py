@@ -1,13 +1,13 @@
 """A certified witness as a verdict."""
 
-from boundkit.algebra import terms
-from boundkit.algebra.display import show, term_tree
-from boundkit.algebra.lowering import Condition
-from boundkit.algebra.props import FALSE, Junction, Prop
-from boundkit.language.printer import to_text
+from boundkit.certified.point import Point
+from boundkit.elaborate.display import show, term_tree
+from boundkit.elaborate.problem import Fault, Link, Problem
+from boundkit.logic import terms
+from boundkit.logic.conditions import Condition
+from boundkit.logic.props import FALSE, Junction, Prop
 from boundkit.numeric.digits import approximate
-from boundkit.numeric.point import Point
-from boundkit.prover.problem import Fault, Link, Problem
+from boundkit.syntax.printer import to_text
 from boundkit.verdict import Status, Verdict
 
 _DIGITS = (6, 12, 24, 48)

@@ -7,10 +7,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from boundkit.audit import Audit, Finding, Result, Run
-from boundkit.documents.verification import Step
-from boundkit.language.printer import to_text
 from boundkit.models.measurements import Kind
+from boundkit.papers.audit import Audit, Finding, Result, Run
+from boundkit.papers.verification import Step
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
 from boundkit.report.derivations import step_lines
 from boundkit.report.simulations import (
@@ -21,6 +20,7 @@ from boundkit.report.simulations import (
     plain_table,
     setting,
 )
+from boundkit.syntax.printer import to_text
 from boundkit.verdict import Status
 
 _STYLES = {Finding.HOLDS: GOOD, Finding.FAULTY_STEP: DOUBTFUL}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from boundkit.catalog.bound import Bound
+from boundkit.catalogue.bound import Bound
 
 
 def listing(bounds: Iterable[Bound]) -> str:

@@ -7,11 +7,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from boundkit.algebra.lowering import Lowering
-from boundkit.algebra.terms import num
-from boundkit.comparing import Comparison
+from boundkit.api.comparing import Comparison
+from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError
 from boundkit.files import write_together
+from boundkit.logic.terms import num
 from boundkit.numeric.digits import approximate
 from boundkit.report.pages.blocks import Block, Heading, Table
 

@@ -5,10 +5,10 @@ from textwrap import indent
 
 from rich.text import Text
 
-from boundkit.documents.survey import Prospect, Survey
-from boundkit.documents.verification import Report, Step
-from boundkit.language.printer import to_text
+from boundkit.papers.survey import Prospect, Survey
+from boundkit.papers.verification import Report, Step
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
+from boundkit.syntax.printer import to_text
 
 
 def step_lines(step: Step) -> Iterator[Text]:

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from boundkit.algebra.display import show
+from boundkit.elaborate.display import show
 from boundkit.models.comparison import Held, Row, Standing, compare
 from boundkit.models.measurements import Estimate, Kind, Measurements
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from boundkit.catalog.bound import Bound
-from boundkit.catalog.lookup import form_of
-from boundkit.language import tree
-from boundkit.language.latex import name_to_latex, printer_for
-from boundkit.language.names import GREEK
+from boundkit.catalogue.bound import Bound
+from boundkit.catalogue.lookup import form_of
 from boundkit.report.pages.escaping import escape
 from boundkit.report.pages.verdicts import chains
+from boundkit.syntax import tree
+from boundkit.syntax.latex import name_to_latex, printer_for
+from boundkit.syntax.names import GREEK
 from boundkit.typesetting import renamed
 
 # An entry describes its quantity in plain text, with formulas such as P(|mean - E mean| >= epsilon) in it.

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from boundkit.checking import DEFAULT_TIMEOUT, check
-from boundkit.documents.verification import Report, verify
+from boundkit.api.checking import DEFAULT_TIMEOUT, check
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language import tree
-from boundkit.language.names import variable_name
-from boundkit.language.reading import one_or_many, read_constant
+from boundkit.papers.verification import Report, verify
+from boundkit.syntax import tree
+from boundkit.syntax.names import variable_name
+from boundkit.syntax.reading import one_or_many, read_constant
 from boundkit.testing.failures import claim_failure, step_failure
 from boundkit.verdict import Status, Verdict
 

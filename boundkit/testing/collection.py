@@ -7,13 +7,13 @@ from typing import Any
 
 import pytest
 
-from boundkit.checking import valid_timeout
-from boundkit.documents.derivation import Task, read_derivation
-from boundkit.documents.files import standing_alone
-from boundkit.documents.parts import located
-from boundkit.documents.steps import Checker, Step
+from boundkit.api.checking import valid_timeout
 from boundkit.errors import BoundkitError
-from boundkit.language.printer import to_text
+from boundkit.papers.derivation import Task, read_derivation
+from boundkit.papers.files import standing_alone
+from boundkit.papers.parts import located
+from boundkit.papers.steps import Checker, Step
+from boundkit.syntax.printer import to_text
 from boundkit.testing.failures import step_failure
 
 _LONGEST_NAME = 60

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from boundkit.checking import NUMBERS
-from boundkit.documents.steps import Step
-from boundkit.language import tree
-from boundkit.language.printer import to_text
-from boundkit.language.regime import states_order
-from boundkit.language.tree import Node
+from boundkit.api.checking import NUMBERS
+from boundkit.papers.steps import Step
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.regime import states_order
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
 

@@ -6,13 +6,13 @@ import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from boundkit.catalog.lookup import hypotheses_in, resolve
+from boundkit.api.region import hypotheses_of
+from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.language import tree
-from boundkit.language.names import variable_name
-from boundkit.language.printer import to_text
-from boundkit.language.reading import as_expression, assumed_by, read, read_constant
-from boundkit.region import hypotheses_of
+from boundkit.syntax import tree
+from boundkit.syntax.names import variable_name
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import as_expression, assumed_by, read, read_constant
 from boundkit.testing.failures import line_to_paste
 from boundkit.testing.rounding import Inputs
 from boundkit.testing.trials import Contest, Trial, is_equation

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 from flint import arb
 
-from boundkit.algebra import terms
-from boundkit.algebra.lowering import Lowering
-from boundkit.language import tree
-from boundkit.language.tree import Node
-from boundkit.numeric.point import MAX_SUMMANDS, Point
+from boundkit.certified.point import MAX_SUMMANDS, Point
+from boundkit.elaborate.lowering import Lowering
+from boundkit.logic import terms
+from boundkit.syntax import tree
+from boundkit.syntax.tree import Node
 
 Inputs: TypeAlias = Mapping[str, int | float]
 

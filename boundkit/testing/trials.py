@@ -8,10 +8,10 @@ from random import Random
 
 import numpy as np
 
-from boundkit.language.tree import Node
-from boundkit.numeric.point import Point
+from boundkit.api.region import Region
+from boundkit.certified.point import Point
 from boundkit.numeric.sampling import nearby_rational
-from boundkit.region import Region
+from boundkit.syntax.tree import Node
 from boundkit.testing.rounding import Inputs, as_point, rounding_error, true_value
 
 _MODEST = 10_000  # Users' functions loop up to their integers, so larger ones come only if they must.

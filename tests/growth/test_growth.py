@@ -7,10 +7,10 @@ import sympy as sp
 from support import cases
 
 import boundkit as bk
-from boundkit.checking import declared_integers
+from boundkit.api.checking import declared_integers
 from boundkit.growth.decide import Growth
-from boundkit.language.reading import read, read_hypotheses
-from boundkit.language.regime import NO_LIMITS
+from boundkit.syntax.reading import read, read_hypotheses
+from boundkit.syntax.regime import NO_LIMITS
 
 N = {"n": "oo"}
 ROWS = cases("growth")

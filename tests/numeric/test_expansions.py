@@ -5,12 +5,12 @@ import pytest
 from flint import arb
 from support import NoValue, TooClose, mp, oracle, random_formula, real, term, term_oracle
 
-from boundkit.algebra.terms import var
-from boundkit.language.reading import read
-from boundkit.numeric import balls
-from boundkit.numeric.expansions import Tail
-from boundkit.numeric.intervals import Box
-from boundkit.numeric.scales import scale_term
+from boundkit.certified import balls
+from boundkit.certified.expansions import Tail
+from boundkit.certified.intervals import Box
+from boundkit.certified.scales import scale_term
+from boundkit.logic.terms import var
+from boundkit.syntax.reading import read
 
 SPECIAL = [
     "binomial(x, 3)",

@@ -4,9 +4,9 @@ from random import Random
 import pytest
 from support import TooClose, goal, oracle
 
-from boundkit.algebra.display import term_tree
-from boundkit.language.reading import read_hypotheses
+from boundkit.elaborate.display import term_tree
 from boundkit.numeric.sampling import Sampler
+from boundkit.syntax.reading import read_hypotheses
 
 
 @pytest.mark.parametrize(

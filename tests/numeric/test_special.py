@@ -6,7 +6,7 @@ import pytest
 from support import mp, oracle, real
 
 import boundkit as bk
-from boundkit.language.reading import read
+from boundkit.syntax.reading import read
 
 FORMULAS = [
     *(

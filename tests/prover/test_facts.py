@@ -5,8 +5,9 @@ from itertools import product
 import pytest
 from support import VALUES, NoValue, TooClose, oracle
 
-from boundkit.language.reading import read_hypotheses
-from boundkit.prover.kernel.facts import FACTS
+from boundkit.elaborate.display import relation_tree
+from boundkit.kernel.facts import FACTS
+from boundkit.logic import props
 
 GRID = [
     *VALUES,
@@ -15,14 +16,11 @@ GRID = [
 ]
 
 
-def outcomes(fact):
-    conclusion, _, given = fact.removesuffix(" for integers").partition(" if ")
-    grid = [value for value in GRID if value.denominator == 1] if fact.endswith("integers") else GRID
-    for x, y in product(grid, grid if "y" in fact else grid[:1]):
+def outcomes(hypotheses, conclusion):
+    statements = [list(map(relation_tree, props.relations(part))) for part in (hypotheses, [conclusion])]
+    for x, y in product(GRID, GRID if "y" in props.variables_of(conclusion) else GRID[:1]):
         with suppress(NoValue):
-            truths = []
-            for statement in read_hypotheses(given or []), read_hypotheses(conclusion):
-                truths.append(all(holds_or_ties(link, {"x": x, "y": y}) for link in statement))
+            truths = [all(holds_or_ties(link, {"x": x, "y": y}) for link in links) for links in statements]
             if truths[0]:
                 yield truths[1]
 
@@ -36,7 +34,7 @@ def holds_or_ties(link, values):
 
 @pytest.mark.parametrize("name", FACTS)
 def test_fact_holds_and_its_twin_fails(name):
-    assert set(outcomes(FACTS[name])) == {True}
-    conclusion, word, given = FACTS[name].partition(" if ")
-    reversed_signs = conclusion.translate(str.maketrans("<>", "><")).replace(" = ", " != ")
-    assert False in set(outcomes(reversed_signs + word + given))
+    fact = FACTS[name]
+    assert set(outcomes(fact.hypotheses, fact.conclusion)) == {True}
+    twin = props.all_of(*map(props.negation, props.conjuncts(fact.conclusion)))
+    assert False in set(outcomes(fact.hypotheses, twin))

@@ -8,16 +8,16 @@ from typing import get_args
 import pytest
 from support import SMOOTH, goal, prop, random_formula, term
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.ring import TooLargeError, factorise, monomial_term
+from boundkit.kernel import rules
+from boundkit.kernel.calculus import Arch, End, Slide
+from boundkit.kernel.facts import FACTS, Instance
+from boundkit.kernel.goal import RuleError
+from boundkit.kernel.polynomial import Settings
+from boundkit.kernel.series import Dominate, Telescope, Tilt
+from boundkit.kernel.theorem import Proof, Theorem, certify
+from boundkit.logic import props, terms
+from boundkit.logic.ring import TooLargeError, factorise, monomial_term
 from boundkit.numeric.sampling import Sampler
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.calculus import Arch, End, Slide
-from boundkit.prover.kernel.facts import FACTS, Instance
-from boundkit.prover.kernel.goal import RuleError
-from boundkit.prover.kernel.polynomial import Settings
-from boundkit.prover.kernel.series import Dominate, Telescope, Tilt
-from boundkit.prover.kernel.theorem import Proof, Theorem, certify
 from boundkit.prover.search import Search
 from boundkit.prover.strategy import tactics_for
 
@@ -216,4 +216,4 @@ def test_only_the_kernel_makes_rules_and_theorems():
     with pytest.raises(RuleError):
         certify((), (), false.conclusion, [Proof(false, Anything())])
     with pytest.raises(RuleError):
-        Theorem((), object())
+        Theorem((), props.TRUE, (), object())

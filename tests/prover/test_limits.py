@@ -5,9 +5,9 @@ from random import Random
 import pytest
 from support import SMOOTH, NoValue, TooClose, goal, random_formula, term, term_oracle
 
-from boundkit.algebra.ring import TooLargeError
-from boundkit.prover.kernel.calculus import End
-from boundkit.prover.kernel.goal import RuleError
+from boundkit.kernel.calculus import End
+from boundkit.kernel.goal import RuleError
+from boundkit.logic.ring import TooLargeError
 
 
 def limit(text, place, way):

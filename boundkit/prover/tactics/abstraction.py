@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations, product
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.props import Prop
-from boundkit.algebra.terms import Term
-from boundkit.numeric.point import Point
+from boundkit.certified.point import Point
+from boundkit.kernel import rules
+from boundkit.kernel.boxes import outer_box
+from boundkit.kernel.facts import Instance
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.polynomial import DEFAULT, Settings
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.props import Prop
+from boundkit.logic.terms import Term
 from boundkit.numeric.sampling import cuts_of, nearby_rational, rounded
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.boxes import outer_box
-from boundkit.prover.kernel.facts import Instance
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.polynomial import DEFAULT, Settings
-from boundkit.prover.kernel.theorem import Proof
 from boundkit.prover.search import DIRECT, Search, sampled_signs
 
 _BASIC = {

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice, product
 
-from boundkit.algebra import terms
-from boundkit.algebra.calculus import derivative
-from boundkit.algebra.props import Rel, ge, instantiate, variables_of
-from boundkit.algebra.ring import factorise, monomial_term
-from boundkit.algebra.solving import linear_form, roots
-from boundkit.algebra.terms import ONE, Term
+from boundkit.kernel import rules
+from boundkit.kernel.calculus import End
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.calculus import derivative
+from boundkit.logic.props import Rel, ge, instantiate, variables_of
+from boundkit.logic.ring import factorise, monomial_term
+from boundkit.logic.solving import linear_form, roots
+from boundkit.logic.terms import ONE, Term
 from boundkit.numeric.sampling import cuts_of
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.calculus import End
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
 from boundkit.prover.search import (
     DeadEndError,
     Search,

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.props import ge, gt, instantiate, is_integer
-from boundkit.algebra.solving import without
-from boundkit.algebra.terms import Term
-from boundkit.numeric.point import Point
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.boxes import outer_box
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.certified.point import Point
+from boundkit.kernel import rules
+from boundkit.kernel.boxes import outer_box
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.props import ge, gt, instantiate, is_integer
+from boundkit.logic.solving import without
+from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Search, first, functions_in, plausible, seems_true
 from boundkit.prover.tactics.sliding import carried_over
 

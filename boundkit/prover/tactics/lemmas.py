@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice, permutations
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge, instantiate, rel
-from boundkit.algebra.terms import ZERO, Term
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.facts import FACTS
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.kernel import rules
+from boundkit.kernel.facts import FACTS
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.props import ge, instantiate, rel
+from boundkit.logic.terms import ZERO, Term
 from boundkit.prover.search import Search, first, functions_in, plausible, seems_true, stated_goal
 from boundkit.prover.tactics.abstraction import as_written, sums_among
 from boundkit.prover.tactics.sliding import share_of
@@ -53,7 +53,9 @@ def _instances(search: Search, goal: Goal) -> Iterator[tuple[Goal, dict[str, Ter
     present = sorted(functions_in(goal.inequality.term), key=lambda f: (f.op != "logfact", -f.size))
     for a, b in sums_among(present, "logfact"):
         for name in ("binomial.above", "binomial.below"):
-            yield stated_goal(FACTS[name]), {"x": a + b, "y": a}, terms.log_factorial(a + b)
+            fact = FACTS[name]
+            general = Goal.of([*fact.hypotheses, *fact.conditions], fact.conclusion)
+            yield general, {"x": a + b, "y": a}, terms.log_factorial(a + b)
     logs = [function for function in present if function.op == "log"]
     shares = [f for f in logs if terms.log(1 - f.args[0]) in logs]
     for f, g in permutations(shares, 2):

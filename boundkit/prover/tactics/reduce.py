@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.normal import Normaliser
-from boundkit.algebra.props import FALSE, Junction, Prop, Rel, ge, gt, rel, variables_of
-from boundkit.algebra.ring import collected, factorise, monomial_term
-from boundkit.algebra.solving import linear_form, without
-from boundkit.algebra.terms import Term
-from boundkit.numeric.point import Point
+from boundkit.certified.point import Point
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.normal import Normaliser
+from boundkit.logic.props import FALSE, Junction, Prop, Rel, ge, gt, rel, variables_of
+from boundkit.logic.ring import collected, factorise, monomial_term
+from boundkit.logic.solving import linear_form, without
+from boundkit.logic.terms import Term
 from boundkit.numeric.sampling import cuts_of, exact_value
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
 from boundkit.prover.search import DIRECT, DeadEndError, Prover, Search, functions_in, plausible, samples
 
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.display import term_tree
-from boundkit.algebra.lowering import Lowering
-from boundkit.algebra.props import ge
-from boundkit.algebra.ring import collected
-from boundkit.algebra.solving import linear_form
-from boundkit.algebra.terms import Term
+from boundkit.elaborate.display import term_tree
+from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.series import Telescope, Tilt
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.series import Telescope, Tilt
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.props import ge
+from boundkit.logic.ring import collected
+from boundkit.logic.solving import linear_form
+from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Search, plausible
 
 _LARGEST_BODY = 30
@@ -26,8 +26,8 @@ def _by_sympy(operation: str, body: Term, index: str, first: Term, j: str) -> Te
     """SymPy's summation, product or integral from `first` to j, in its general case."""
     import sympy
 
-    from boundkit.language.from_sympy import from_sympy
-    from boundkit.language.to_sympy import to_sympy
+    from boundkit.syntax.from_sympy import from_sympy
+    from boundkit.syntax.to_sympy import to_sympy
 
     names = sorted({index, j, *body.variables, *first.variables})
     plain = {name: terms.var(f"v{number}") for number, name in enumerate(names)}

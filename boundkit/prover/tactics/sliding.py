@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.calculus import derivative, has_derivative, regularity
-from boundkit.algebra.props import Prop, Rel, ge, gt, instantiate, variables_of
-from boundkit.algebra.ring import Ring, factorise, monomial_term
-from boundkit.algebra.solving import coefficients, linear_form, without
-from boundkit.algebra.terms import ONE, Term
+from boundkit.kernel import rules
+from boundkit.kernel.calculus import Arch, End, Slide
+from boundkit.kernel.goal import Goal, RuleError
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.calculus import derivative, has_derivative, regularity
+from boundkit.logic.props import Prop, Rel, ge, gt, instantiate, variables_of
+from boundkit.logic.ring import Ring, factorise, monomial_term
+from boundkit.logic.solving import coefficients, linear_form, without
+from boundkit.logic.terms import ONE, Term
 from boundkit.numeric.sampling import cuts_of
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.calculus import Arch, End, Slide
-from boundkit.prover.kernel.goal import Goal, RuleError
-from boundkit.prover.kernel.theorem import Proof
 from boundkit.prover.search import (
     DIRECT,
     Prover,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from boundkit.algebra import props, terms
-from boundkit.algebra.props import Prop, gt, instantiate
-from boundkit.algebra.ring import factorise
-from boundkit.algebra.signs import Signs
-from boundkit.algebra.solving import linear_form, roots
-from boundkit.algebra.terms import Term
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import props, terms
+from boundkit.logic.props import Prop, gt, instantiate
+from boundkit.logic.ring import factorise
+from boundkit.logic.signs import Signs
+from boundkit.logic.solving import linear_form, roots
+from boundkit.logic.terms import Term
 from boundkit.prover.search import Search, functions_in, seems_true
 
 _MAX_CANDIDATES = 10

@@ -6,16 +6,16 @@ from itertools import islice, takewhile
 
 from flint import arb, fmpq
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge
-from boundkit.algebra.solving import roots
-from boundkit.algebra.terms import Term
-from boundkit.numeric import balls
-from boundkit.numeric.point import Point
+from boundkit.certified import balls
+from boundkit.certified.point import Point
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.props import ge
+from boundkit.logic.solving import roots
+from boundkit.logic.terms import Term
 from boundkit.numeric.sampling import cuts_of, nearby_rational, rounded, seems_true
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
 from boundkit.prover.search import DIRECT, Search, first, plausible
 from boundkit.prover.tactics.sliding import (
     GUESSES,

@@ -1,13 +1,13 @@
 """Applying one increasing function to both sides."""
 
-from boundkit.algebra import terms
-from boundkit.algebra.props import ge, gt, rel
-from boundkit.algebra.ring import factorise
-from boundkit.algebra.solving import linear_form
-from boundkit.algebra.terms import Term, log
-from boundkit.prover.kernel import rules
-from boundkit.prover.kernel.goal import Goal
-from boundkit.prover.kernel.theorem import Proof
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import terms
+from boundkit.logic.props import ge, gt, rel
+from boundkit.logic.ring import factorise
+from boundkit.logic.solving import linear_form
+from boundkit.logic.terms import Term, log
 from boundkit.prover.search import Search, functions_in, sampled_signs
 
 

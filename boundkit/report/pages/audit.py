@@ -5,9 +5,9 @@ from itertools import groupby
 
 from matplotlib.figure import Figure
 
-from boundkit.audit import Audit, Finding, Result
-from boundkit.documents.derivation import Place
-from boundkit.documents.steps import Step
+from boundkit.papers.audit import Audit, Finding, Result
+from boundkit.papers.derivation import Place
+from boundkit.papers.steps import Step
 from boundkit.report.pages.blocks import (
     Badge,
     Block,

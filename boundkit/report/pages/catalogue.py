@@ -1,10 +1,10 @@
 """A bound as blocks."""
 
-from boundkit.catalog.bound import Bound
-from boundkit.catalog.lookup import form_of
-from boundkit.language.latex import LatexPrinter
+from boundkit.catalogue.bound import Bound
+from boundkit.catalogue.lookup import form_of
 from boundkit.report.pages.blocks import Block, Code, Math, Paragraph, Strong, Table, Words, joined
 from boundkit.report.pages.verdicts import chains
+from boundkit.syntax.latex import LatexPrinter
 
 
 def bound_blocks(bound: Bound) -> list[Block]:

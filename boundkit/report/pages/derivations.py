@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from boundkit.documents.derivation import Place
-from boundkit.documents.verification import Report
+from boundkit.papers.derivation import Place
+from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import (
     Badge,
     Block,

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from boundkit.language.latex import name_to_latex
-from boundkit.language.names import canonical_name
+from boundkit.syntax.latex import name_to_latex
+from boundkit.syntax.names import canonical_name
 
 _TEXT = {
     **{character: "\\" + character for character in "#$%&_{}"},

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from boundkit import worker
-from boundkit.audit import Audit
 from boundkit.models import problems, schemes
 from boundkit.models.collapse import collapse
 from boundkit.models.measurements import Kind, Measurements
 from boundkit.models.sweep import Sweep, sweep
+from boundkit.papers.audit import Audit
 from boundkit.report.pages.blocks import Block, Heading, Paragraph, Picture
 from boundkit.report.pages.simulations import (
     STANDINGS,

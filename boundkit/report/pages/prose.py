@@ -9,8 +9,8 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from boundkit.language.latex import name_to_latex
 from boundkit.report.pages.blocks import Code, Inline, Math, Paragraph
+from boundkit.syntax.latex import name_to_latex
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from boundkit.documents.derivation import Citation, Place, Task
-from boundkit.documents.steps import Step
-from boundkit.documents.verification import Report
+from boundkit.papers.derivation import Citation, Place, Task
+from boundkit.papers.steps import Step
+from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import Badge, Tone
 from boundkit.verdict import Status
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from boundkit.algebra.display import term_tree
+from boundkit.elaborate.display import term_tree
 from boundkit.models.comparison import Held, Row, Standing, compare
 from boundkit.models.measurements import Estimate, Kind, Measurements
 from boundkit.report.pages.blocks import (

@@ -4,13 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from boundkit.checking import NUMBERS
-from boundkit.documents.derivation import Citation, Place, Task
-from boundkit.documents.steps import Step, bearing_on
-from boundkit.documents.verification import Report, workers
-from boundkit.language.latex import name_to_latex
-from boundkit.language.regime import states_order
-from boundkit.language.tree import Node
+from boundkit.api.checking import NUMBERS
+from boundkit.papers.derivation import Citation, Place, Task
+from boundkit.papers.steps import Step, bearing_on
+from boundkit.papers.verification import Report, workers
 from boundkit.report.pages.blocks import (
     Badge,
     Code,
@@ -25,6 +22,9 @@ from boundkit.report.pages.blocks import (
 )
 from boundkit.report.pages.results import Ground
 from boundkit.report.pages.verdicts import TONES, evidence, heading, setting, typeset, values
+from boundkit.syntax.latex import name_to_latex
+from boundkit.syntax.regime import states_order
+from boundkit.syntax.tree import Node
 
 _ENDS = {"oo": r"\infty", "0": "0"}
 

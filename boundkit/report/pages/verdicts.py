@@ -4,14 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from boundkit.catalog.lookup import resolve
+from boundkit.catalogue.lookup import resolve
 from boundkit.errors import BoundkitError
-from boundkit.language import tree
-from boundkit.language.latex import printer_for
-from boundkit.language.printer import continues, to_text
-from boundkit.language.reading import read
-from boundkit.language.regime import states_order
-from boundkit.language.tree import Node
 from boundkit.numeric.digits import approximate
 from boundkit.numeric.evaluate import constant
 from boundkit.report.pages.blocks import (
@@ -26,6 +20,12 @@ from boundkit.report.pages.blocks import (
     Tone,
     joined,
 )
+from boundkit.syntax import tree
+from boundkit.syntax.latex import printer_for
+from boundkit.syntax.printer import continues, to_text
+from boundkit.syntax.reading import read
+from boundkit.syntax.regime import states_order
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
 TONES = {

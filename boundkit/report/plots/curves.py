@@ -9,23 +9,23 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from boundkit.algebra.display import term_tree
-from boundkit.catalog.bound import Bound
-from boundkit.catalog.lookup import hypotheses_in, resolve
+from boundkit.api.evaluation import Formula, parse
+from boundkit.api.region import Region
+from boundkit.catalogue.bound import Bound
+from boundkit.catalogue.lookup import hypotheses_in, resolve
+from boundkit.certified.point import Point
+from boundkit.elaborate.display import term_tree
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.evaluation import Formula, parse
-from boundkit.language import tree
-from boundkit.language.latex import name_to_latex
-from boundkit.language.names import variable_name
-from boundkit.language.opaque import has_opaque
-from boundkit.language.printer import to_text
-from boundkit.language.reading import read_constant
-from boundkit.language.regime import states_order
-from boundkit.language.tree import Node
 from boundkit.numeric.evaluate import constant, exact_value, to_mpf
-from boundkit.numeric.point import Point
-from boundkit.region import Region
 from boundkit.report.plots.canvas import INK, RED, label, line_styles, panels, shortened
+from boundkit.syntax import tree
+from boundkit.syntax.latex import name_to_latex
+from boundkit.syntax.names import variable_name
+from boundkit.syntax.opaque import has_opaque
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import read_constant
+from boundkit.syntax.regime import states_order
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Verdict
 
 _POINTS, _FEW, _TYPICAL_DRAWS = 121, 4, 40

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
-from boundkit.documents.derivation import Citation
-from boundkit.documents.verification import Report
+from boundkit.papers.derivation import Citation
+from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import Tone, counted
 from boundkit.report.pages.results import Dependence, Ground, Part, is_false, parts_of
 from boundkit.report.plots.canvas import INK, Plot, shortened

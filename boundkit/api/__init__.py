@@ -1,0 +1,1 @@
+"""What users call: check, solve, compare and evaluate."""

@@ -1,0 +1,98 @@
+"""Catalogue names in formulas."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from boundkit.catalogue import concentration, first_lectures, gao_zhou, generalisation, mehta, sharp
+from boundkit.catalogue.entry import Entry
+from boundkit.errors import BoundkitError, UnknownNameError, suggestion
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import read, read_hypotheses
+from boundkit.syntax.tree import Node
+
+_SOURCES = (gao_zhou, mehta, sharp, first_lectures, concentration, generalisation)
+BUILT_IN = frozenset(entry.name for source in _SOURCES for entry in source.ENTRIES)
+ENTRIES: dict[str, Entry] = {entry.name: entry for source in _SOURCES for entry in source.ENTRIES}
+_AT_MOST_ONE = ("risk", "probability", "training error")
+
+
+def entry_named(name: str) -> Entry:
+    if name not in ENTRIES:
+        nearest = suggestion(str(name), ENTRIES)
+        raise UnknownNameError(f"The catalogue has no {name}.{nearest} `boundkit list` shows the names.")
+    return ENTRIES[name]
+
+
+@dataclass(frozen=True)
+class Form:
+    """An entry's formula and hypotheses as trees, with its abbreviations kept."""
+
+    formula: Node
+    hypotheses: tuple[Node, ...]
+    trivial: Node | None
+
+
+@cache
+def form_of(name: str, as_printed: bool) -> Form:
+    entry = entry_named(name)
+    abbreviations: dict[str, Node] = {}
+
+    def built(node: Node) -> Node:
+        def inline(part: Node) -> Node:
+            return instance(part, as_printed).formula if part.kind == "reference" else part
+
+        return node.rewrite(inline).substitute(abbreviations)
+
+    for abbreviation, text in entry.where.items():
+        abbreviations[abbreviation] = tree.defined(abbreviation, built(read(text)))
+    whole = (Node("integer", (tree.name(variable),)) for variable in entry.integers.split())
+    formula = read(entry.printed if as_printed and entry.printed else entry.formula)
+    hypotheses = (*whole, *map(built, read_hypotheses(entry.given or [])))
+    trivial = entry.trivial or "1" * (entry.quantity in _AT_MOST_ONE)
+    return Form(built(formula), hypotheses, built(read(trivial)) if trivial else None)
+
+
+def split_name(name: str) -> tuple[str, bool]:
+    """The entry's name, and whether its printed form is meant."""
+    return name.removesuffix(".printed"), name.endswith(".printed")
+
+
+def instance(reference: Node, as_printed: bool = False) -> Form:
+    name, printed = split_name(reference.text)
+    form = form_of(name, printed or as_printed)
+    values = {argument.text: argument.args[0] for argument in reference.args}
+    variables = form.formula.names()
+    for unknown in values.keys() - variables:
+        raise BoundkitError(
+            f"{name} has no variable {unknown}.{suggestion(unknown, variables)} "
+            f"It has: {', '.join(variables)}."
+        )
+    if len(values) < len(reference.args):
+        raise BoundkitError(f"{to_text(reference)} gives one variable two values. Keep one.")
+    hypotheses = tuple(hypothesis.substitute(values) for hypothesis in form.hypotheses)
+    return Form(form.formula.substitute(values), hypotheses, form.trivial and form.trivial.substitute(values))
+
+
+def resolve(node: Node) -> Node:
+    """The formula with each catalogue name standing, like an abbreviation, for its entry."""
+
+    def look_up(part: Node) -> Node:
+        return tree.defined(to_text(part), instance(part).formula) if part.kind == "reference" else part
+
+    return node.rewrite(look_up)
+
+
+def hypotheses_in(node: Node) -> list[tuple[str, Node]]:
+    """The hypotheses of the entries that a formula names, each with a description."""
+    described = []
+    for reference in (part for part in node.walk() if part.kind == "reference"):
+        name, _ = split_name(reference.text)
+        for stated, particular in zip(
+            form_of(name, False).hypotheses, instance(reference).hypotheses, strict=True
+        ):
+            where = ", ".join(map(to_text, tree.definitions(stated)))
+            text = to_text(stated) + (f" (where {where})" if where else "")
+            if all(part.kind != "index" for part in reference.walk()):
+                described.append((f"The hypothesis {text} of {name}", resolve(particular)))
+    return described

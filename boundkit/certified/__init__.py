@@ -1,0 +1,1 @@
+"""Values and ranges that are certain: balls, points, intervals and expansions."""

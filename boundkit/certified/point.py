@@ -1,0 +1,165 @@
+"""Certified values and truths at one exact point."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from flint import arb, ctx, fmpq
+
+from boundkit.certified import balls, special
+from boundkit.certified.balls import NO_VALUE, Value
+from boundkit.logic import terms
+from boundkit.logic.conditions import Condition, Range
+from boundkit.logic.normal import Normaliser
+from boundkit.logic.props import ALLOWED, Junction, Prop, all_of, conjuncts, domain, instantiate, map_terms
+from boundkit.logic.signs import Signs
+from boundkit.logic.terms import Term
+
+QUICK_BITS = 160
+QUICK_SUMMANDS, MAX_SUMMANDS = 2_000, 100_000
+_LADDER = (QUICK_BITS, 1024, 8192, 40_000)
+
+
+class Point:
+    """Exact values, as terms without variables, for some names.
+
+    `value` and `glance` work at one precision and remember their results. `decide` tries
+    harder. All of them answer None, or a ball that is not finite, where they cannot be sure.
+    """
+
+    def __init__(
+        self, values: Mapping[str, Term] | None = None, bits: int = QUICK_BITS, summands: int = QUICK_SUMMANDS
+    ) -> None:
+        self.values = dict(values or {})
+        self.bits = bits
+        self.summands = summands  # The most terms of a sum that are added up.
+        self._enclosures: dict[Term, Value] = {}
+
+    @staticmethod
+    def pretending(enclosures: Mapping[Term, Value], names: Iterable[str]) -> "Point":
+        """Takes functions to have the given values, true or not. Only for steering a search."""
+        point = Point(dict.fromkeys(names, terms.ONE))
+        point._enclosures = dict(enclosures)
+        return point
+
+    def extended(self, name: str, value: Term) -> "Point":
+        """This point with a value for one more name."""
+        point = Point({**self.values, name: value}, self.bits, self.summands)
+        point._enclosures = dict(self._enclosures)
+        return point
+
+    def value(self, term: Term) -> Value:
+        if (known := self._enclosures.get(term)) is not None:
+            return known
+        if ctx.prec == self.bits:
+            return self._value(term)
+        with balls.precision(self.bits):
+            return self._value(term)
+
+    def _value(self, term: Term) -> Value:
+        if term.op == "num":
+            return term.value
+        if (value := self._enclosures.get(term)) is None:
+            if term.op == "var":
+                value = self._value(self.values[term.name])
+            elif term.op in terms.SERIES:
+                value = self._sum(term)
+            else:
+                value = special.apply(term.op, [self._value(arg) for arg in term.args])
+            self._enclosures[term] = value
+        return value
+
+    def _indices(self, span: Range) -> range | None:
+        first, last = self.value(span.first), self.value(span.last)
+        if all(type(end) is fmpq and end.q == 1 for end in (first, last)) and last - first < self.summands:
+            return range(int(first.p), int(last.p) + 1)
+        return None
+
+    def _each(self, index: str, indices: range) -> Iterator["Point"]:
+        """A point for each index. Inner sums share what is left of the limit on terms."""
+        share = self.summands // max(1, len(indices))
+        return (Point({**self.values, index: terms.num(whole)}, self.bits, share) for whole in indices)
+
+    def _sum(self, term: Term) -> Value:
+        body, first, last = term.args
+        if (indices := self._indices(Range(term.name, first, last))) is None:
+            return NO_VALUE
+        total, op = (fmpq(0), "add") if term.op == "sum" else (fmpq(1), "mul")
+        for point in self._each(term.name, indices):
+            total = special.apply(op, [total, point._value(body)])
+            if not balls.is_known(total):
+                break
+            if type(total) is fmpq and total.height_bits() > terms.MAX_EXACT_BITS:
+                total = arb(total)
+        return total
+
+    def glance(self, prop: Prop) -> bool | None:
+        if isinstance(prop, Junction):
+            return _combine(prop, map(self.glance, prop.parts))
+        value = self.value(prop.term)
+        if not balls.is_known(value):
+            return None
+        if prop.op == "integer":
+            if type(value) is fmpq:
+                return bool(value.q == 1)
+            return None if value.contains_integer() else False
+        sign = balls.sign(value)
+        return None if sign is None else sign in ALLOWED[prop.op]
+
+    def simplified(self, term: Term) -> Term:
+        """The term's exact value here, with what cancels cancelled. The term must be defined here."""
+        floors = (part for part in terms.subterms([term]) if part.op == "floor")
+        settled = {part: terms.num(self.value(part)) for part in floors if type(self.value(part)) is fmpq}
+        ground = terms.substitute(terms.replace(term, settled), self.values)
+        return Normaliser(lambda prop: Point(bits=self.bits).glance(prop) is True)(ground)
+
+    def decide(self, prop: Prop) -> bool | None:
+        """The truth of a statement whose terms are defined here."""
+        if (truth := self.glance(prop)) is not None:
+            return truth
+        if isinstance(prop, Junction):
+            return _combine(prop, map(self.decide, prop.parts))
+        for bits in _LADDER:
+            prop = map_terms(prop, Point(self.values, bits).simplified)
+            if (truth := Point(bits=bits, summands=self.summands).glance(prop)) is not None:
+                return truth
+        return None
+
+    def is_real(self) -> bool:
+        """Whether the point's own values are certainly defined."""
+        return all(map(self.decide, domain(terms.subterms(self.values.values()))))
+
+    def meets(self, condition: Condition) -> bool | None:
+        if condition.ranges and self._is_evident(condition):
+            return True
+        return _combine(Junction("and", ()), self._instances(condition.requirement, condition.ranges))
+
+    def _is_evident(self, condition: Condition) -> bool:
+        """Whether signs alone show a condition for every index, however many there are."""
+        within = (instantiate(prop, self.values) for span in condition.ranges for prop in span.membership)
+        return Signs(conjuncts(all_of(*within))).shows(instantiate(condition.requirement, self.values))
+
+    def _instances(self, requirement: Prop, ranges: tuple[Range, ...]) -> Iterator[bool | None]:
+        if not ranges:
+            yield self.decide(requirement)
+        elif (indices := self._indices(ranges[0])) is None:
+            yield None
+        else:
+            for point in self._each(ranges[0].index, indices):
+                yield from point._instances(requirement, ranges[1:])
+
+    def first_unmet(self, conditions: Iterable[Condition]) -> tuple[Condition, bool] | None:
+        """The first condition not known to hold, and whether it is known to fail."""
+        for condition in conditions:
+            if not (met := self.meets(condition)):
+                return condition, met is False
+        return None
+
+
+def _combine(junction: Junction, truths: Iterable[bool | None]) -> bool | None:
+    decisive = junction.op == "or"
+    result: bool | None = not decisive
+    for truth in truths:
+        if truth is decisive:
+            return decisive
+        if truth is None:
+            result = None
+    return result

@@ -1,0 +1,74 @@
+"""A claim with its hypotheses, as terms, and what one point can certify about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from boundkit.certified.point import Point
+from boundkit.elaborate.lowering import Lowering
+from boundkit.logic.conditions import Condition
+from boundkit.logic.props import Prop, all_of
+from boundkit.logic.terms import Term
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Link:
+    source: Node
+    prop: Prop
+    sides: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A certified witness: the hypotheses hold at `point`, and a link is false or a term undefined there."""
+
+    point: Point
+    cause: Link | Condition
+
+
+class Problem:
+    """`measured` and `tail` give a model's quantities their values. `names` are the variables left."""
+
+    def __init__(
+        self,
+        claim: Node,
+        given: Sequence[Node],
+        measured: Mapping[str, Term] | None = None,
+        tail: Callable[[Term], Term] | None = None,
+    ) -> None:
+        self.claim, self.given = claim, tuple(given)
+        self.text = to_text(claim)
+        self.measured = measured or {}
+        self._written = dict.fromkeys(name for node in (claim, *given) for name in node.names())
+        self.names = tuple(name for name in self._written if name not in self.measured)
+        assumed, claimed = Lowering(measured, tail), Lowering(measured, tail)
+        self.stated = tuple(map(assumed.statement, given))
+        self.links = tuple(
+            Link(link, claimed.statement(link), tuple(map(claimed.term, link.args))) for link in claim.links()
+        )
+        self.assumed_conditions, self.conditions = assumed.conditions, claimed.conditions
+        self.conclusion = all_of(*(link.prop for link in self.links))
+        defined = (condition.requirement for condition in self.assumed_conditions if not condition.ranges)
+        self.hypotheses = (*self.stated, *defined)
+
+    def allows(self, point: Point) -> bool:
+        """Whether every hypothesis is certainly defined and true at the point."""
+        return (
+            point.is_real()
+            and point.first_unmet(self.assumed_conditions) is None
+            and all(map(point.decide, self.stated))
+        )
+
+    def fault_at(self, point: Point) -> Fault | None:
+        cause: Link | Condition | None
+        if unmet := point.first_unmet(self.conditions):
+            cause = unmet[0] if unmet[1] else None
+        else:
+            cause = next((link for link in self.links if point.decide(link.prop) is False), None)
+        return Fault(point, cause) if cause and self.allows(point) else None
+
+    def values_at(self, point: Point) -> dict[str, Term]:
+        """The exact value of every name, in the order written."""
+        values = {name: point.simplified(term) for name, term in self.measured.items()} | point.values
+        return {name: values[name] for name in self._written}

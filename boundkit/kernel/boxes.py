@@ -1,0 +1,85 @@
+"""Interval arithmetic with bisection."""
+
+from collections import deque
+
+from flint import arb
+
+from boundkit.certified import balls, intervals
+from boundkit.certified.intervals import REALS, Box, Interval
+from boundkit.kernel.goal import Goal
+from boundkit.logic import calculus, props, terms
+from boundkit.logic.props import Rel
+from boundkit.logic.terms import Term
+
+_BITS = 96
+
+
+def outer_box(goal: Goal) -> Box:
+    """A box that holds every point of the goal, from hypotheses that are linear in a variable."""
+    sides = dict.fromkeys(sorted(goal.variables), REALS)
+    bounds = [prop for prop in goal.known if isinstance(prop, Rel) and prop.op in (">", ">=", "=")]
+    with balls.precision(_BITS):
+        for bound in bounds * 2:
+            for slope, x in map(terms.split_coefficient, terms.summands(bound.term)):
+                if x.op == "var":
+                    low, high = Box(sides).range(x - bound.term / slope)
+                    old_low, old_high = sides[x.name]
+                    sides[x.name] = (
+                        max(low, old_low) if slope > 0 or bound.op == "=" else old_low,
+                        min(high, old_high) if slope < 0 or bound.op == "=" else old_high,
+                    )
+    return Box(sides)
+
+
+class _MeanValueForm:
+    """f(centre) + gradient(box)*(box - centre), which is far tighter than f(box) on a small box."""
+
+    def __init__(self, term: Term) -> None:
+        self.term = term
+        names = sorted(term.variables)
+        self.conditions = props.all_of(*(p for x in names for p in calculus.regularity(term, x, smooth=True)))
+        is_smooth = self.conditions != props.FALSE
+        self.gradient = {x: calculus.derivative(term, x) for x in names if is_smooth}
+
+    def range(self, box: Box) -> Interval:
+        if not box.shows(self.conditions):
+            return REALS
+        centre = {x: (_middle(box.sides[x]),) * 2 for x in self.gradient}
+        total = Box(centre).range(self.term)
+        for x, slope in self.gradient.items():
+            total = intervals.add(total, intervals.change_from(centre[x], box.sides[x], box.range(slope)))
+        return total
+
+
+def _middle(side: Interval) -> arb:
+    low, high = side
+    if low.is_finite() and high.is_finite():
+        middle = (low * high).sqrt() if 0 < 16 * low < high else (low + high) / 2
+    elif low.is_finite() or high.is_finite():
+        middle = low + 1 + 3 * abs(low) if low.is_finite() else high - 1 - 3 * abs(high)
+    else:
+        middle = arb(0)
+    return min(max(middle.mid(), low), high)
+
+
+def covers(goal: Goal, limit: int) -> bool:
+    """Whether at most `limit` boxes show the goal."""
+    excluding = props.any_of(goal.conclusion, *map(props.negation, goal.known))
+    relation = goal.conclusion if isinstance(goal.conclusion, Rel) and limit > 1 else None
+    mean_value = relation and _MeanValueForm(relation.term)
+    names = sorted(goal.variables)
+    waiting = deque([(outer_box(goal), 0)])
+    with balls.precision(_BITS):
+        while waiting:
+            box, depth = waiting.popleft()
+            if any(low > high for low, high in box.sides.values()) or box.shows(excluding):
+                continue
+            if relation and mean_value and intervals.within(mean_value.range(box), relation.op):
+                continue
+            limit -= 2
+            if limit < 0 or not names or depth > 40 * len(names):
+                return False
+            x = names[depth % len(names)]
+            (low, high), middle = box.sides[x], _middle(box.sides[x])
+            waiting += [(Box({**box.sides, x: half}), depth + 1) for half in ((low, middle), (middle, high))]
+    return True

@@ -1,0 +1,68 @@
+"""Proofs, and the one function that accepts them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from boundkit.kernel.goal import Goal, RuleError
+from boundkit.kernel.rules import Rule, premises
+from boundkit.logic.conditions import Condition
+from boundkit.logic.props import Prop, instantiate
+from boundkit.logic.signs import essential
+from boundkit.logic.terms import var
+
+_SEAL = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """A proposal. Anyone may build one; it means nothing until `certify` accepts it."""
+
+    goal: Goal
+    rule: Rule
+    premises: tuple["Proof", ...] = ()
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """A claim that is defined and true wherever its hypotheses are. The last proof is the claim's."""
+
+    hypotheses: tuple[Prop, ...]
+    claim: Prop
+    proofs: tuple[Proof, ...]
+    seal: object
+
+    def __post_init__(self) -> None:
+        if self.seal is not _SEAL:
+            raise RuleError("only certify makes a theorem")
+
+
+def obligations(hypotheses: Sequence[Prop], conditions: Sequence[Condition], claim: Prop) -> list[Goal]:
+    """A goal for each domain condition, inner ones first, and then one for the claim."""
+    known = list(hypotheses)
+    goals = []
+    for condition in conditions:
+        within = [prop for span in condition.ranges for prop in span.membership]
+        # Renamed, so that no sum in a hypothesis can capture an index.
+        free = {span.index: var(f"i{span.index}") for span in condition.ranges}
+        *within, requirement = (instantiate(prop, free) for prop in (*within, condition.requirement))
+        goals.append(Goal.of(essential([*known, *within]), requirement))
+        if not condition.ranges:
+            known.append(requirement)
+    return [*goals, Goal.of(essential(known), claim)]
+
+
+def certify(
+    hypotheses: Sequence[Prop], conditions: Sequence[Condition], claim: Prop, proofs: Sequence[Proof]
+) -> Theorem:
+    """Checks every rule of a proof of each obligation. Raises RuleError at the first fault."""
+    _check(obligations(hypotheses, conditions, claim), proofs, set())
+    return Theorem(tuple(hypotheses), claim, tuple(proofs), _SEAL)
+
+
+def _check(goals: Sequence[Goal], proofs: Sequence[Proof], checked: set[Proof]) -> None:
+    if list(goals) != [proof.goal for proof in proofs]:
+        raise RuleError("the proofs are not those of the premises")
+    for proof in proofs:
+        if proof not in checked:
+            _check(premises(proof.rule, proof.goal), proof.premises, checked)
+            checked.add(proof)

@@ -1,1 +1,0 @@
-"""The reader of LaTeX: tokens, macros, atoms, lines, and then the grammar."""

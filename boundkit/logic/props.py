@@ -1,0 +1,164 @@
+"""Statements about terms, and the conditions under which terms are defined."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from boundkit.logic import terms
+from boundkit.logic.terms import Operand, Term, as_term
+
+Sign: TypeAlias = Literal[">", ">=", "=", "!=", "integer"]
+
+# The signs of a term that make each relation true.
+ALLOWED = {">": {1}, ">=": {0, 1}, "=": {0}, "!=": {-1, 1}}
+
+
+@dataclass(frozen=True, slots=True)
+class Rel:
+    """`term op 0`, or that the term is an integer."""
+
+    op: Sign
+    term: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Junction:
+    op: Literal["and", "or"]
+    parts: tuple["Prop", ...]
+
+
+Prop: TypeAlias = Rel | Junction
+TRUE = Junction("and", ())
+FALSE = Junction("or", ())
+
+
+def rel(op: Sign, term: Term) -> Prop:
+    if term.op == "num":
+        sign = (term.value > 0) - (term.value < 0)
+        return TRUE if (term.is_whole_number if op == "integer" else sign in ALLOWED[op]) else FALSE
+    if op in ("=", "!=") and terms.leads_negative(term):
+        term = -term
+    return Rel(op, term)
+
+
+def gt(left: Operand, right: Operand = 0) -> Prop:
+    return rel(">", as_term(left) - right)
+
+
+def ge(left: Operand, right: Operand = 0) -> Prop:
+    return rel(">=", as_term(left) - right)
+
+
+def lt(left: Operand, right: Operand = 0) -> Prop:
+    return gt(right, left)
+
+
+def le(left: Operand, right: Operand = 0) -> Prop:
+    return ge(right, left)
+
+
+def eq(left: Operand, right: Operand = 0) -> Prop:
+    return rel("=", as_term(left) - right)
+
+
+def ne(left: Operand, right: Operand = 0) -> Prop:
+    return rel("!=", as_term(left) - right)
+
+
+def is_integer(term: Term) -> Prop:
+    return rel("integer", term)
+
+
+def _join(unit: Junction, absorbing: Junction, props: Iterable[Prop]) -> Prop:
+    parts: dict[Prop, None] = {}
+    for prop in props:
+        if prop == absorbing:
+            return absorbing
+        parts.update(
+            dict.fromkeys(prop.parts if isinstance(prop, Junction) and prop.op == unit.op else [prop])
+        )
+    return next(iter(parts)) if len(parts) == 1 else Junction(unit.op, tuple(parts))
+
+
+def all_of(*props: Prop) -> Prop:
+    return _join(TRUE, FALSE, props)
+
+
+def any_of(*props: Prop) -> Prop:
+    return _join(FALSE, TRUE, props)
+
+
+def negation(prop: Prop) -> Prop:
+    """The opposite of `prop`, wherever its terms are defined."""
+    if isinstance(prop, Junction):
+        return (any_of if prop.op == "and" else all_of)(*map(negation, prop.parts))
+    term = prop.term
+    if prop.op == "integer":
+        return gt(term, terms.floor(term))
+    if prop.op in ("=", "!="):
+        return ne(term) if prop.op == "=" else eq(term)
+    return ge(-term) if prop.op == ">" else gt(-term)
+
+
+def implies(condition: Prop, *consequences: Prop) -> Prop:
+    return any_of(negation(condition), all_of(*consequences))
+
+
+def conjuncts(prop: Prop) -> tuple[Prop, ...]:
+    return prop.parts if isinstance(prop, Junction) and prop.op == "and" else (prop,)
+
+
+def relations(props: Iterable[Prop]) -> Iterator[Rel]:
+    for prop in props:
+        if isinstance(prop, Rel):
+            yield prop
+        else:
+            yield from relations(prop.parts)
+
+
+def subterms_of(props: Iterable[Prop]) -> dict[Term, None]:
+    return terms.subterms(relation.term for relation in relations(props))
+
+
+def variables_of(*props: Prop) -> frozenset[str]:
+    return frozenset().union(*(relation.term.variables for relation in relations(props)))
+
+
+def map_terms(prop: Prop, change: Callable[[Term], Term]) -> Prop:
+    if isinstance(prop, Rel):
+        return rel(prop.op, change(prop.term))
+    return (all_of if prop.op == "and" else any_of)(*(map_terms(part, change) for part in prop.parts))
+
+
+def instantiate(prop: Prop, values: Mapping[str, Term]) -> Prop:
+    return map_terms(prop, lambda term: terms.substitute(term, values))
+
+
+def operation_domain(op: str, *args: Term) -> Prop:
+    """Where one operation is defined, given that its arguments are."""
+    match op, args:
+        case "log", (argument,):
+            return gt(argument)
+        case "logfact", (argument,):
+            return ge(argument)
+        case "binomial", (top, bottom):
+            return all_of(ge(top), ge(bottom), any_of(ge(top, bottom), all_of(*map(is_integer, args))))
+        case "lambert" | "lambert_low", (argument,):
+            return all_of(ge(argument + 1 / terms.E), TRUE if op == "lambert" else gt(-argument))
+        case "kl_inverse", (rate, level):
+            return all_of(ge(rate), ge(1, rate), ge(level))
+        case "binomial_tail" | "binomial_inverse", (*counts, chance):
+            least = ge(chance) if op == "binomial_tail" else gt(chance)
+            return all_of(*map(is_integer, counts), *map(ge, counts), least, ge(1, chance))
+        case "pow", (base, exponent) if exponent.op == "num":
+            if exponent.is_whole_number:
+                return TRUE if exponent.value >= 0 else ne(base)
+            return ge(base) if exponent.value > 0 else gt(base)
+        case "pow", (base, exponent):
+            return any_of(gt(base), all_of(eq(base), ge(exponent)), all_of(gt(-base), is_integer(exponent)))
+    return TRUE
+
+
+def domain(parts: Iterable[Term]) -> tuple[Prop, ...]:
+    """The conditions of each of some subterms. With children first, each is defined if the earlier hold."""
+    return conjuncts(all_of(*(operation_domain(part.op, *part.args) for part in parts)))

@@ -1,0 +1,107 @@
+"""What is in force at one place in a derivation: hypotheses, definitions, and what claims are about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from boundkit.api.checking import NUMBERS, Subject, declared_integers
+from boundkit.catalogue.lookup import resolve
+from boundkit.elaborate.definitions import Definitions, assignments
+from boundkit.errors import BoundkitError, suggestion
+from boundkit.models.quantities import QUANTITIES, QUANTITIES_OF
+from boundkit.papers.statements import Statement
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import as_hypotheses, is_latex
+from boundkit.syntax.regime import NO_LIMITS, Regime
+from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import NO_USAGE, Usage
+
+_FAMILIES = ("numbers", *QUANTITIES_OF)
+
+
+def _names(statement: Statement, text: str) -> Iterator[str]:
+    """Names may be in LaTeX, with the document's macros."""
+    yield from map(to_text, statement.written(text).read(NO_USAGE)) if is_latex(text) else text.split(",")
+
+
+def _limits(statement: Statement) -> dict[str, str]:
+    """`n -> oo, delta -> 0`"""
+    pairs = [
+        re.split(r"->|→|=|\\(?:to|rightarrow|downarrow)(?![a-z])", item)
+        for item in statement.body.replace("$", "").split(",")
+    ]
+    if any(len(pair) != 2 for pair in pairs):
+        raise BoundkitError("A limit is written as: limit n -> oo, or limit epsilon -> 0.")
+    return {name: end for written, end in pairs for name in _names(statement, written)}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`inherited` counts the hypotheses that were stated before the subject last changed."""
+
+    statements: tuple[Statement, ...] = ()
+    hypotheses: tuple[Node, ...] = ()
+    definitions: Definitions = field(default_factory=Definitions)
+    subject: Subject = NUMBERS
+    inherited: int = 0
+    regime: Regime = NO_LIMITS
+
+    def bind(self, node: Node) -> Node:
+        return self.definitions.bind(resolve(node))
+
+    def read(self, statement: Statement, usage: Usage) -> tuple[Node, ...]:
+        return statement.formula.read(usage | self.regime.usage) if statement.formula else ()
+
+    def after(self, statement: Statement, usage: Usage) -> "Scope":
+        return replace(self._changed(statement, usage), statements=(*self.statements, statement))
+
+    def _changed(self, statement: Statement, usage: Usage) -> "Scope":
+        body = statement.body.strip()
+        match statement.keyword:
+            case "given":
+                return self.assuming(*as_hypotheses(self.read(statement, usage)))
+            case "integer":
+                return self.assuming(*declared_integers(list(_names(statement, body))))
+            case "limit":
+                return replace(self, regime=self.regime.extended(limits=_limits(statement)))
+            case "constant":
+                return replace(self, regime=self.regime.extended(constants=list(_names(statement, body))))
+            case "let":
+                scope = self
+                for item in self.read(statement, usage):
+                    scope = scope._defining(scope.definitions.of(resolve(item)))
+                return scope
+            case "over" if body not in _FAMILIES:
+                raise BoundkitError(
+                    f"There is no family '{body}'.{suggestion(body, _FAMILIES)} Use: {', '.join(_FAMILIES)}."
+                )
+            case "over":
+                return self._about(NUMBERS if body == "numbers" else Subject(family=body))
+        if not (model := re.fullmatch(r"(\w+)\s*(?:\((.+)\))?", body, re.DOTALL)):
+            raise BoundkitError("A model is written as: model NAME, or model NAME(n=3, T=1).")
+        given = statement.written(model[2]).read(usage) if model[2] else ()
+        parameters = {name: self.bind(value) for name, value in assignments(given)}
+        return self._about(
+            Subject(model=model[1], parameters={k: tree.expanded(v) for k, v in parameters.items()})
+        )
+
+    def _about(self, subject: Subject) -> "Scope":
+        return replace(self, subject=subject, inherited=len(self.hypotheses))
+
+    def assuming(self, *hypotheses: Node) -> "Scope":
+        return replace(self, hypotheses=(*self.hypotheses, *map(self.bind, hypotheses)))
+
+    def _defining(self, new: Definitions) -> "Scope":
+        """The name is replaced wherever it is still free, in earlier statements too."""
+        return replace(
+            self, hypotheses=tuple(map(new.bind, self.hypotheses)), definitions=self.definitions.then(new)
+        )
+
+    @property
+    def in_force(self) -> tuple[Node, ...]:
+        """Claims about models leave out earlier hypotheses that name no measured quantity."""
+        if self.subject == NUMBERS:
+            return self.hypotheses
+        earlier = (h for h in self.hypotheses[: self.inherited] if not QUANTITIES.isdisjoint(h.names()))
+        return (*earlier, *self.hypotheses[self.inherited :])

@@ -1,0 +1,152 @@
+"""verify(): checks every step of some derivation files."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from boundkit import worker
+from boundkit.api.checking import DEFAULT_TIMEOUT, valid_timeout
+from boundkit.errors import BoundkitError
+from boundkit.papers.derivation import Citation, Derivation, Disproof, Place, Task, read_derivation
+from boundkit.papers.files import named_files
+from boundkit.papers.parts import located
+from boundkit.papers.steps import Checker, Outcome, Step
+from boundkit.showing import Reported
+from boundkit.syntax.printer import continues, to_text
+from boundkit.typesetting import align, renamed
+
+__all__ = ["Report", "Step", "verify"]
+
+_MAX_WORKERS = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Reported):
+    """`steps` has one entry for each link that was checked or refuted. Citations are listed apart.
+
+    `unmarked` holds the places of the displays that no statement marks, of which nothing was checked.
+    """
+
+    steps: tuple[Step, ...]
+    citations: tuple[Citation, ...]
+    disproofs: tuple[Disproof, ...]
+    unmarked: tuple[Place, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return all(step.ok for step in self.steps)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def exit_code(self) -> int:
+        outcomes = {step.outcome for step in self.steps}
+        return 1 if Outcome.NOT_AS_STATED in outcomes else 3 if Outcome.UNKNOWN in outcomes else 0
+
+    @property
+    def summary(self) -> str:
+        stated = Counter(step.verdict.status for step in self.steps if step.ok)
+        others = Counter(step.outcome for step in self.steps if not step.ok)
+        counts = [
+            *(f"{count} {status}{' as stated' * (status == 'refuted')}" for status, count in stated.items()),
+            *(f"{count} {outcome}" for outcome, count in others.items()),
+        ]
+        steps = f"{len(self.steps)} step{'s' * (len(self.steps) != 1)}"
+        unmarked = f" {len(self.unmarked)} display{'s' * (len(self.unmarked) != 1)} left unmarked."
+        return f"{steps}: {', '.join(counts)}. {len(self.citations)} cited.{unmarked * bool(self.unmarked)}"
+
+    def __repr__(self) -> str:
+        return f"<Report {self.summary}>"
+
+    def align(self, *, symbols: Mapping[str, str] | None = None) -> str:
+        """Each chain as an `align*` environment. A link that is not plainly proved says so beside it."""
+        chosen = renamed([step.task.claim for step in self.steps], symbols, {})
+        chains: list[list[Step]] = []
+        for step in self.steps:
+            if not chains or not continues(chains[-1][-1].task.claim, step.task.claim):
+                chains.append([])
+            chains[-1].append(step)
+        return "\n\n".join(
+            f"% {' '.join(str(chain[0].task.place).split())}\n"
+            + align([step.task.claim for step in chain], chosen, list(map(_remark, chain)))
+            for chain in chains
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        citations = [
+            {"path": c.place.path, "line": c.place.line, "text": c.text, "facts": list(map(to_text, c.facts))}
+            for c in self.citations
+        ]
+        return {
+            "ok": self.ok,
+            "summary": self.summary,
+            "steps": [s.to_json() for s in self.steps],
+            "citations": citations,
+            "unmarked": [{"path": place.path, "line": place.line} for place in self.unmarked],
+        }
+
+
+def _remark(step: Step) -> str:
+    return str(step.verdict.status) if not step.verdict else "rests on a citation" * bool(step.rests_on)
+
+
+def _derivations(paths: object) -> Iterator[Derivation]:
+    for path, files in named_files(paths):
+        found = list(map(read_derivation, files))
+        if not any(derivation.tasks for derivation in found):
+            raise BoundkitError(
+                f"{path} has nothing to check. Put check or refute in a ```boundkit block, or after "
+                "% boundkit: in TeX. `verify --survey` shows which displays could be checked."
+            )
+        yield from found
+
+
+@contextmanager
+def workers() -> Iterator[ThreadPoolExecutor]:
+    """Threads that each wait on a worker process. Ctrl-C stops them all."""
+    pool = ThreadPoolExecutor(min(worker.cores(), _MAX_WORKERS))
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        pool.shutdown(wait=False, cancel_futures=True)
+        worker.interrupt()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def verify(
+    *paths: str | os.PathLike[str],
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """Checks Markdown and TeX files, or those under folders, with `timeout` seconds a step.
+
+    Steps run in parallel. `progress` is called with the number of steps done and their total.
+    """
+    derivations = list(_derivations(paths))
+    futures: dict[Task, Future[Step]] = {}
+    checker = Checker(valid_timeout(timeout), lambda task: futures[task].result())
+    steps = []
+    # Tasks start in order and wait only for earlier ones, so the pool cannot deadlock.
+    with workers() as pool:
+        for task in (task for derivation in derivations for task in derivation.tasks):
+            futures[task] = pool.submit(checker.step, task)
+        for task, future in futures.items():
+            with located(task.place.path, task.place.line):
+                steps.append(future.result())
+            if progress:
+                progress(len(steps), len(futures))
+    return Report(
+        tuple(steps),
+        tuple(citation for derivation in derivations for citation in derivation.citations),
+        tuple(disproof for derivation in derivations for disproof in derivation.disproofs),
+        tuple(
+            shown.place for derivation in derivations for shown in derivation.displays if not shown.is_marked
+        ),
+    )

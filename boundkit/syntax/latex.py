@@ -1,0 +1,275 @@
+"""A formula as LaTeX, with its terms in the author's order."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise
+
+from boundkit.syntax import tree
+from boundkit.syntax.names import FONTS, GREEK, ORDERS, RAISED_INDICES, Spelling
+from boundkit.syntax.printer import Binding, TextPrinter, is_open
+from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import family_of, looks_like_count, looks_like_function, looks_like_vector
+
+_TALL = re.compile(r"\\(frac|sum|prod|binom|left)")
+_BRACKETED = re.compile(r"([(\[]|\\\|) ?(#.*?) ?([)\]]|\\\|)")
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_OPERATORS = {
+    **{f: rf"\operatorname{{{f}}}" for f in ("erf", "erfc", "tail", "kl")},
+    "atan": r"\arctan",
+    "kl_inverse": r"\operatorname{kl}^{-1}",
+    "binomial_tail": r"\operatorname{Bin}",
+    "binomial_inverse": r"\operatorname{Bin}^{-1}",
+    "O": "O",
+    "o": "o",
+}
+_IN_TEXT = {
+    "⟨": r"$\langle$",
+    "⟩": r"$\rangle$",
+    "⊤": r"$\top$",
+    **{c: "\\" + c for c in "_{}"},
+    **{c: f"${c}$" for c in "<>|"},
+    **{c: f"\\{c}{{}}" for c in "^~"},
+}
+_RANGED = {"sum": r"\sum", "product": r"\prod"}
+
+
+# Before a bracket, these letters would be read as operators.
+_OPERATOR_LETTERS = frozenset([*ORDERS, "E", "Gamma"])
+
+
+def name_to_latex(name: str) -> str:
+    if re.search(r"[ -/:-@\[-^{-~]", name):
+        # An opaque term, as the prover knows it.
+        return r"\text{" + re.sub(r"[^\w ()\[\],.:;+*/='!-]|_", lambda c: _IN_TEXT.get(c[0], ""), name) + "}"
+    spelling = Spelling.of(name)
+    subscripts = [part for part in spelling.subscripts if part]
+    if spelling.base == "card" and not spelling.marks and subscripts and len(subscripts[0]) == 1:
+        inside = "_".join([subscripts[0], "cal", *subscripts[1:], *["prime"] * spelling.primes])
+        return rf"\lvert{name_to_latex(inside)}\rvert"
+    printed = _word(spelling.base)
+    for mark in spelling.marks:
+        printed = f"\\{FONTS.get(mark, mark)}{{{printed}}}"
+    if subscript := ",".join(r"\star" if part == "star" else _word(part) for part in subscripts):
+        printed += f"_{subscript}" if len(subscript) == 1 else f"_{{{subscript}}}"
+    return printed + "'" * spelling.primes
+
+
+def _word(word: str) -> str:
+    if word in GREEK:
+        return "\\" + word
+    return word if len(word) == 1 or word.isdigit() else rf"\mathrm{{{word}}}"
+
+
+def _fenced(opening: str, printed: str, closing: str) -> str:
+    if _TALL.search(printed):
+        return rf"\left{opening} {printed} \right{closing}"
+    return f"({printed})" if opening == "(" else f"{opening} {printed} {closing}"
+
+
+@dataclass(frozen=True)
+class LatexPrinter(TextPrinter):
+    """`slashed` writes quotients on one line, as in an exponent. `functions` are applied in the formula."""
+
+    symbols: Mapping[str, str]
+    slashed: bool = False
+    functions: frozenset[str] = frozenset()
+    separator = r", \quad "
+
+    def binding(self, node: Node) -> Binding:
+        is_scientific = node.kind == "number" and "e" in node.text.lower()
+        if is_scientific or node.kind in _RANGED or _is_log(node):
+            return Binding.PRODUCT
+        if node.kind == "call" and node.text not in (*_FENCES, "binomial"):
+            return Binding.POWER
+        return super().binding(node)
+
+    def template(self, latex: str) -> str:
+        return latex
+
+    def print_opaque(self, node: Node) -> str:
+        if node.note != "verbatim" and any(map(_is_tall, node.args)):
+            grown = _BRACKETED.sub(r"\\left\1 \2 \\right\3", node.text)
+            node = replace(node, text=grown)
+        return super().print_opaque(node)
+
+    def bracket(self, printed: str) -> str:
+        return _fenced("(", printed, ")")
+
+    def words(self, words: str) -> str:
+        return rf" \text{{ {words} }} "
+
+    def sign(self, relation: Node) -> str:
+        return _SIGNS.get(relation.text, relation.text)
+
+    def print_number(self, node: Node) -> str:
+        digits, _, exponent = node.text.lower().partition("e")
+        digits = f"{Decimal(digits):f}"
+        if not exponent:
+            return digits
+        return ("" if digits == "1" else rf"{digits} \cdot ") + f"10^{{{int(exponent)}}}"
+
+    def print_name(self, node: Node) -> str:
+        return self.symbols.get(node.text) or name_to_latex(node.text)
+
+    def print_multiply(self, node: Node) -> str:
+        factors = list(_factors(node))
+        texts = list(map(self._factor, factors, [*factors[1:], None]))
+        printed = texts[0]
+        for (before, factor), text in zip(pairwise(factors), texts[1:], strict=True):
+            is_numeral = text[0].isdigit() or (printed[-1].isdigit() and text.startswith(r"\frac"))
+            is_bracket = text.startswith(("(", r"\left("))
+            letters = (part.text.partition("#")[0] for side in (before, factor) for part in side.walk())
+            seems_transposed = printed.endswith("^{T}") and any(map(looks_like_vector, letters))
+            seems_applied = self._seems_applied(before, factor if is_bracket else None, printed)
+            needs_dot = is_numeral or seems_transposed or seems_applied
+            printed += (r" \cdot " if needs_dot else " ") + text
+        return printed
+
+    def _seems_applied(self, before: Node, bracketed: Node | None, printed: str) -> bool:
+        """Whether a factor would be taken for a function of the next one."""
+        symbol = before.args[0] if before.kind == "power" else before
+        if printed.endswith(")") or symbol.kind not in ("name", "defined", "index", "constant", "opaque"):
+            return False
+        name = symbol.text.partition("#")[0]
+        if bracketed is None or symbol.kind == "opaque":
+            return name.startswith("E_") or (bracketed is not None and not printed.endswith(("]", "|")))
+        spelling = Spelling.of(name)
+        is_function = looks_like_function(name) or family_of(name) in self.functions or name in self.symbols
+        base = bracketed.args[0] if self.binding(bracketed) == Binding.POWER else bracketed
+        is_needed = base.kind == "add" or (
+            bracketed.kind == "power" and base.kind in ("divide", "multiply", "call")
+        )
+        return (
+            is_function
+            or looks_like_count(name)
+            or not is_needed
+            or spelling.base in _OPERATOR_LETTERS
+            or bool(FONTS.keys() & spelling.marks)
+        )
+
+    def _factor(self, factor: Node, following: Node | None) -> str:
+        # Whatever follows a bare logarithm, a sum or a slash would seem to be inside it.
+        if following is not None and _is_log(factor):
+            return self._log(factor, bare=_is_log(following))
+        reaches_on = factor.kind in _RANGED or is_open(factor) or (factor.kind == "divide" and self.slashed)
+        return self.operand(factor, Binding.POWER if reaches_on and following else Binding.PRODUCT)
+
+    def print_divide(self, node: Node) -> str:
+        parts = (part for arg in node.args for part in arg.walk())
+        if self.slashed and not any(
+            _is_log(p) or is_open(p) or p.kind in (*_RANGED, "divide") for p in parts
+        ):
+            return super().print_divide(node)
+        above, below = map(self.print, node.args)
+        if re.match(r"d\b", above):
+            below = re.sub(
+                r"^(d(\^\{\w+\})?) (?![-+]|\\cdot)", r"\1 \\cdot ", below
+            )  # This is no derivative.
+        return rf"\frac{{{above}}}{{{below}}}"
+
+    def print_power(self, node: Node) -> str:
+        is_extreme = node.args[0].kind == "call" and node.args[0].text in ("min", "max")
+        base = self.operand(node.args[0], Binding.POWER if is_extreme else Binding.ATOM)
+        exponent = replace(self, slashed=True).print(node.args[1])
+        # Raised on a name, an upright word or a π would be read as a label; on a word, t as an index.
+        seems_label = node.args[0].kind in ("name", "defined", "index", "opaque") and re.fullmatch(
+            r"\\mathrm\{\w+\}\S*|(\\\w+\{)*\\pi(?![a-z])\S*", exponent
+        )
+        seems_index = exponent in RAISED_INDICES and _starts_with_word(node.args[0])
+        is_raised = "^" in self.symbols.get(node.args[0].text, "")
+        if seems_label or ((seems_index or is_raised) and not base.endswith(")")):
+            base = self.bracket(base)
+        return f"{base}^{{{exponent}}}"
+
+    def print_call(self, node: Node) -> str:
+        first = node.args[0]
+        match node.text:
+            case "decay":
+                return self.print(tree.decay_as_exp(node))
+            case "sqrt":
+                return rf"\sqrt{{{self.print(first)}}}"
+            case "binomial":
+                return rf"\binom{{{self.print(first)}}}{{{self.print(node.args[1])}}}"
+            case "factorial":
+                return super().print_call(node)
+            case "log":
+                return self._log(node, bare=True)
+            case "lambertw":
+                branch = self.listed(node.args[1:]) or "0"
+                return rf"\operatorname{{W}}_{{{branch}}}" + self.bracket(self.print(first))
+            case "exp" if first.size <= 10:
+                return self.print(Node("power", (Node("constant", text="e"), first)))
+            case fence if fence in _FENCES:
+                is_norm = (first.kind, first.text, fence) == ("call", "abs", "abs") or first.text.startswith(
+                    "card_"
+                )
+                inside = self.bracket(self.print(first)) if is_norm else self.print(first)
+                return _fenced(_FENCES[fence][0], inside, _FENCES[fence][1])
+        return _OPERATORS.get(node.text, "\\" + node.text) + self.bracket(self.listed(node.args))
+
+    def _log(self, node: Node, bare: bool) -> str:
+        operand, *base = node.args
+        operator = rf"\log_{{{self.print(base[0])}}}" if base else r"\ln"
+        printed = self.print(operand)
+        is_single = operand.kind in ("name", "defined", "index", "constant") or printed.isdigit()
+        is_single |= _is_log(operand) or (operand.kind, operand.text) == ("call", "abs")
+        if bare and (is_single or (operand.kind == "divide" and not self.slashed)):
+            return f"{operator} {printed}"
+        return operator + self.bracket(printed)
+
+    def print_sum(self, node: Node) -> str:
+        index, first, last = map(self.print, node.args[1:])
+        # A last factor without the index would seem to stand after a product.
+        is_whole = (
+            node.kind == "sum"
+            or node.args[0].kind != "multiply"
+            or node.args[1] in node.args[0].args[-1].walk()
+        )
+        is_whole &= not (self.slashed and node.kind == "product")
+        is_whole &= not any(part.kind in _RANGED for part in node.args[0].walk() if part is not node.args[0])
+        body = self.operand(node.args[0], Binding.PRODUCT if is_whole else Binding.POWER)
+        return f"{_RANGED[node.kind]}_{{{index}={first}}}^{{{last}}} {body}"
+
+    def print_in(self, node: Node) -> str:
+        return rf"{self.print(node.args[0])} \in \{{{self.listed(node.args[1:])}\}}"
+
+    def print_integer(self, node: Node) -> str:
+        return rf"{self.print(node.args[0])} \in \mathbb{{Z}}"
+
+
+def _starts_with_word(node: Node) -> bool:
+    if node.kind == "opaque":
+        return node.text.startswith(r"\mathrm") or any(map(_starts_with_word, node.args[:1]))
+    return node.kind in ("name", "defined", "index") and Spelling.of(node.text.partition("#")[0]).is_word
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    for factor in node.args:
+        yield from _factors(factor) if factor.kind == "multiply" else (factor,)
+
+
+def _is_tall(node: Node) -> bool:
+    return any(part.kind in (*_RANGED, "divide") for part in node.walk())
+
+
+def _is_log(node: Node) -> bool:
+    return node.kind == "call" and node.text == "log"
+
+
+def printer_for(nodes: Iterable[Node], symbols: Mapping[str, str] | None = None) -> LatexPrinter:
+    applied = (part.args[0].text for node in nodes for part in node.walk() if part.note == "application")
+    return LatexPrinter(symbols or {}, functions=frozenset(map(family_of, applied)))
+
+
+def to_latex(node: Node, symbols: Mapping[str, str] | None = None) -> str:
+    """The formula, followed by the definitions of the abbreviations in it."""
+    printer = printer_for([node], symbols)
+    return printer.print(node) + where_clause(node, printer)
+
+
+def where_clause(node: Node, printer: LatexPrinter) -> str:
+    where = [printer.print(definition) for definition in tree.definitions(node)]
+    return r" \quad\text{where } " + r",\ ".join(where) if where else ""

@@ -1,0 +1,210 @@
+"""Whatever a user passes as a formula, a hypothesis or a number, as a tree."""
+
+import numbers
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Protocol, cast
+
+from boundkit.errors import BoundkitError
+from boundkit.syntax import tree
+from boundkit.syntax.names import variable_name
+from boundkit.syntax.opaque import settle
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
+from boundkit.syntax.typed import Typed
+from boundkit.syntax.usage import NO_USAGE, Usage
+
+_LIST_OF_VALUES = re.compile(r"(\bin|∈)\s*\{[^{}]*\}")
+
+
+class Written(Protocol):
+    """A formula whose names are yet to be resolved against the others in its scope."""
+
+    @property
+    def usage(self) -> Usage: ...
+
+    def read(self, usage: Usage) -> tuple[Node, ...]: ...
+
+
+@dataclass(frozen=True)
+class _Built:
+    node: Node
+    usage: Usage = NO_USAGE
+
+    def read(self, usage: Usage) -> tuple[Node, ...]:
+        return (self.node,)
+
+
+def _is_sympy(source: object) -> bool:
+    # SymPy is slow to import, and whoever made one of its objects has imported it.
+    return "sympy" in sys.modules and isinstance(source, sys.modules["sympy"].Basic)
+
+
+def is_latex(text: str) -> bool:
+    return bool(re.search(r"[\\${}]", _LIST_OF_VALUES.sub("", text)))
+
+
+@lru_cache(maxsize=1024)
+def _from_text(text: str) -> Written:
+    if not text.strip():
+        raise BoundkitError("The formula is empty. Type one, such as log(1 + x) <= x.")
+    if not is_latex(text):
+        return Typed(text)
+    from boundkit.syntax.tex.reader import Latex
+
+    return Latex(text, {})
+
+
+def written(source: object) -> Written:
+    if isinstance(source, Node):
+        return _Built(source)
+    if earlier := getattr(source, "written", None):
+        return cast(Written, earlier)
+    if isinstance(node := getattr(source, "tree", None), Node):
+        return _Built(node)
+    if _is_sympy(source):
+        from boundkit.syntax.from_sympy import from_sympy
+
+        return _Built(from_sympy(source))
+    if isinstance(source, bool):
+        raise BoundkitError(f"Python has already reduced this to {source}. Pass it as text, in quotes.")
+    if isinstance(source, numbers.Rational):
+        return _Built(tree.number(Fraction(int(source.numerator), int(source.denominator))))
+    if isinstance(source, str | numbers.Real | Decimal):
+        return _from_text(str(source))
+    raise BoundkitError(
+        f"Expected a formula as text or from SymPy, or a number; got {type(source).__name__}."
+    )
+
+
+def as_one(items: Sequence[Node]) -> Node:
+    """One expression, or several statements with the conditions that they share."""
+    bodies = [tree.split_conditions(item)[0] for item in items]
+    if len(items) > 1 and not all(body.is_statement for body in bodies):
+        raise BoundkitError(
+            f"'{', '.join(map(to_text, items))}' is a list, where one formula is expected. Write numbers "
+            "with a decimal point and without thousands separators."
+        )
+    first, conditions = items[0], tree.split_conditions(items[0])[1]
+    return (
+        replace(first, args=(tree.conjunction(bodies), *conditions))
+        if conditions
+        else tree.conjunction(bodies)
+    )
+
+
+def read_together(source: object, given: object, usage: Usage = NO_USAGE) -> tuple[Node, tuple[Node, ...]]:
+    """A formula, with any conditions beside it, and its hypotheses. Rates are not yet settled."""
+    formula, hypotheses = written(source), list(map(written, one_or_many(given)))
+    usage = reduce(or_, (each.usage for each in (formula, *hypotheses)), usage)
+    node = as_one(formula.read(usage))
+    return node, as_hypotheses(item for each in hypotheses for item in each.read(usage))
+
+
+def read_arithmetic(source: object, given: object) -> tuple[Node, tuple[Node, ...]]:
+    """A formula and its hypotheses to calculate with: rates are variables, and opaque terms are refused."""
+    node, hypotheses = read_together(source, given)
+    node, conditions = tree.split_conditions(node)
+    node, *settled = settle([node, *hypotheses, *conditions], any_letter=True)
+    for part in (part for each in (node, *settled) for part in each.walk() if part.kind == "opaque"):
+        raise BoundkitError(
+            f"{to_text(part)} is an opaque term, which has no value. Put a variable in its place."
+        )
+    return node, tuple(settled)
+
+
+def read(source: object) -> Node:
+    """One expression, relation or chain, by itself."""
+    node, conditions = read_arithmetic(source, ())
+    if conditions:
+        raise BoundkitError(
+            f"The condition {to_text(conditions[0])} cannot stand here. Give it as a hypothesis."
+        )
+    return node
+
+
+def read_hypotheses(sources: object) -> tuple[Node, ...]:
+    """Each single relation of hypotheses that stand by themselves."""
+    return read_arithmetic(0, sources)[1]
+
+
+def read_name(source: object) -> str:
+    """A variable that the user declares or gives a value to, typed or in LaTeX."""
+    if isinstance(source, str) and is_latex(source) and (node := read(source)).kind in ("name", "constant"):
+        source = node.text
+    return variable_name(source)
+
+
+def as_statement(node: Node) -> Node:
+    if not node.is_statement:
+        raise BoundkitError(f"'{to_text(node)}' states nothing. Write a relation, such as x > 0.")
+    return node
+
+
+def as_expression(node: Node) -> Node:
+    if node.is_statement:
+        raise BoundkitError(f"'{to_text(node)}' is a relation, where an expression is expected.")
+    return node
+
+
+def read_constant(source: object, name: str) -> Node:
+    """The value given to `name`: an expression without variables."""
+    try:
+        node = as_expression(read(source))
+    except BoundkitError as error:
+        raise BoundkitError(f"The value of {name}: {error}") from None
+    if node.names():
+        raise BoundkitError(f"The value of {name} must be a number, such as 1/20; got '{source}'.")
+    return node
+
+
+def one_or_many(sources: object) -> tuple[object, ...]:
+    return tuple(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else (sources,)
+
+
+def as_hypotheses(items: Iterable[Node]) -> tuple[Node, ...]:
+    """Each single relation of the statements."""
+    statements = (part for item in items for part in (item.args if item.note == "listed" else (item,)))
+    links = tuple(link for statement in statements for link in as_statement(statement).links())
+    for link in links:
+        if link.kind == "provided":
+            raise BoundkitError(
+                f"The hypothesis {to_text(link)} holds only under a condition. State both, or leave it out."
+            )
+        kinds = {node.kind: node.text for node in link.walk()}
+        if "constant" in kinds and not kinds.keys() & {"name", "reference"}:
+            raise BoundkitError(
+                f"The hypothesis {to_text(link)} treats {kinds['constant']} as a variable, but pi, e and E "
+                "are constants. Give the variable another name."
+            )
+    return links
+
+
+def as_claim(node: Node) -> Node:
+    """In a <= b =: c <= d, the link that defines c is no claim, and c stands for b in the others."""
+    links = as_statement(node).links()
+    claims = [link for link in links if link.note != "definition"]
+    for named, meaning in (link.args for link in links if link.note == "definition"):
+        if not claims:
+            raise BoundkitError(
+                f"'{to_text(node)}' defines {to_text(named)}, and claims nothing. Use let, or given."
+            )
+        value = tree.defined(to_text(named), meaning)
+        claims = [claim.replace_outermost({named: value}.get) for claim in claims]
+    return node if len(claims) == len(links) else tree.conjunction(claims)
+
+
+def assumed_by(sources: Iterable[object]) -> tuple[Node, ...]:
+    """The assumptions on the symbols of any SymPy expressions among `sources`."""
+    expressions = [source for source in sources if _is_sympy(source)]
+    if not expressions:
+        return ()
+    from boundkit.syntax.from_sympy import assumptions
+
+    return assumptions(expressions)

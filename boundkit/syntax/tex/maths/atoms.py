@@ -1,0 +1,98 @@
+"""A formula as TeX sets it: rows of atoms, each with its scripts. No meaning is given to them yet."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from boundkit.errors import BoundkitError
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tex.source.tokens import Gap
+
+MAX_NESTING = 50
+
+Kind = Literal[
+    "name",  # text: a letter or a word, with its font and accents, as in p_hat
+    "number",
+    "symbol",  # text: an operator, a relation or punctuation
+    "command",  # text: \frac, \binom, \sqrt or an accent; parts: its arguments
+    "fence",  # text: both delimiters, with a space between; parts: the content
+    "group",  # parts: what stands in braces
+    "prose",  # text: the words
+]
+Row = tuple["Atom", ...]
+
+
+@dataclass(frozen=True)
+class Atom:
+    """`style` is "word" or "operator" for an upright name, and "variant" for a letter such as \\varphi."""
+
+    kind: Kind
+    text: str
+    place: int
+    gap: Gap = Gap.SPACE
+    parts: tuple[Row, ...] = ()
+    sub: Row = ()
+    sup: Row = ()
+    primes: int = 0
+    style: str = ""
+
+    @property
+    def symbol(self) -> str:
+        return self.text if self.kind == "symbol" else ""
+
+    @property
+    def has_scripts(self) -> bool:
+        return bool(self.sub or self.sup or self.primes)
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        return (*self.parts, self.sub, self.sup)
+
+    @property
+    def is_bracket(self) -> bool:
+        return self.kind == "fence" and self.text in ("( )", "[ ]", r"\{ \}")
+
+    @property
+    def ends_operand(self) -> bool:
+        return self.kind != "symbol" or self.text in ("!", r"\%", r"\infty", r"\dots")
+
+    @property
+    def starts_operand(self) -> bool:
+        return self.kind != "symbol" or self.text in _OPERAND_SYMBOLS
+
+
+_OPERAND_SYMBOLS = (
+    known.ELEMENTARY
+    | known.LARGE_OPERATORS
+    | known.OTHER_FUNCTIONS
+    | {known.PROBABILITY, known.INDICATOR, r"\int"}
+)
+CONNECTIVES = re.compile(r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because")
+
+
+def split(row: Sequence[Atom], *separators: str) -> list[Row]:
+    pieces: list[list[Atom]] = [[]]
+    for atom in row:
+        if atom.symbol in separators:
+            pieces.append([])
+        else:
+            pieces[-1].append(atom)
+    return list(map(tuple, pieces))
+
+
+def holds(row: Sequence[Atom], symbols: Iterable[str]) -> bool:
+    """Whether one of the symbols stands in the row, outside its brackets."""
+    return not {atom.symbol for atom in row}.isdisjoint(symbols)
+
+
+def all_rows(row: Row) -> Iterator[Row]:
+    yield row
+    for atom in row:
+        for inner in filter(None, atom.rows):
+            yield from all_rows(inner)
+
+
+def limit_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise BoundkitError(f"The formula is nested more than {MAX_NESTING} deep. Split it into steps.")

@@ -1,0 +1,136 @@
+"""Puts a row in order before it is read: line breaks, idle braces, and numerals."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths.atoms import Atom, Row, holds
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tex.source.tokens import Gap
+
+_LOOSE = known.ALL_RELATIONS | {",", "&", r"\\"}
+
+
+def tidied(row: Row) -> Row:
+    row = _with_divergences(tuple(_numerals(joined(row))))
+    for at in range(len(row) - 1):
+        _refuse_unclear_number(row[at : at + 4])
+    if len(row) > 1 and row[-1].text == "( )" and row[-1].gap and row[-2].kind not in ("name", "symbol"):
+        inside = row[-1].parts[0]
+        if len(inside) == 1 and inside[0].kind == "number" and not (inside[0].sup or row[-1].has_scripts):
+            raise Refusal(r"this may be a factor or an equation's number. Use \cdot, or \tag", row[-1].place)
+    return row
+
+
+def _with_divergences(row: Row) -> Row:
+    """KL(Q \\| P) is no product of K and L."""
+    atoms: list[Atom] = []
+    for atom in row:
+        letters = atoms[-2:] if atom.is_bracket and holds(atom.parts[0], [r"\|", "|", ","]) else []
+        word = "".join(letter.text for letter in letters if not letter.has_scripts)
+        if word in ("KL", "kl", "TV") and len(letters) == 2 and not letters[1].gap:
+            atoms[-2:] = [replace(letters[0], text=word, style="word")]
+        atoms.append(atom)
+    return tuple(atoms)
+
+
+def without_idle_braces(row: Row) -> Row:
+    """Braces do not print, so they may group only what would be read together without them."""
+    atoms: list[Atom] = []
+    for at, atom in enumerate(row):
+        inside = without_idle_braces(atom.parts[0]) if atom.kind == "group" else ()
+        before = atoms[-1].text if atoms else ","
+        after = row[at + 1].text if at + 1 < len(row) else ","
+        is_sum = holds(inside, known.SIGNS | known.ALL_RELATIONS)
+        if inside and atom.has_scripts and len(inside) > 1 and not inside[-1].is_bracket:
+            raise _unseen_braces(atom)
+        if is_sum:
+            is_free = before in _LOOSE | {"+"} or inside[0].symbol in known.SIGNS | known.ALL_RELATIONS
+            if atom.has_scripts or not is_free or after not in _LOOSE | known.SIGNS | {"."}:
+                raise _unseen_braces(atom)
+        is_unit = (
+            atom.has_scripts
+            or before in known.ELEMENTARY | {"/"}
+            or holds(inside, known.LARGE_OPERATORS | {"/"})
+        )
+        if inside and (is_sum or not is_unit) and not holds(inside, ","):
+            atoms += [replace(inside[0], gap=max(atom.gap, inside[0].gap, Gap.SPACE)), *inside[1:]]
+        else:
+            atoms.append(atom)
+    return tuple(atoms)
+
+
+def _unseen_braces(group: Atom) -> Refusal:
+    return Refusal(
+        "braces do not print, so a reader sees no group here. Put round brackets in their place", group.place
+    )
+
+
+def joined(row: Row) -> Row:
+    """The row without alignment marks and line breaks, which stand next to an operator."""
+    atoms: list[Atom] = []
+    last: Atom | None = None
+    is_broken = False
+    for atom in without_idle_braces(row):
+        if atom.symbol in ("&", r"\\"):
+            is_broken |= atom.symbol == r"\\"
+            continue
+        if is_broken and last:
+            if last.ends_operand and atom.starts_operand:
+                raise Refusal(
+                    r"this line does not say how it joins the last. Start it with \times or +", atom.place
+                )
+            if last.symbol == atom.symbol == "-":
+                raise Refusal("a minus on both sides of a line break may be one or two. Keep one", atom.place)
+        if not (is_broken and last and last.symbol == atom.symbol != ""):
+            atoms.append(atom)
+        last, is_broken = atom, False
+    return tuple(atoms)
+
+
+def _numerals(row: Row) -> Iterator[Atom]:
+    """Joins 10{,}000, 10\\,000 and 0{,}5."""
+    at = 0
+    while at < len(row):
+        atom, at = row[at], at + 1
+        if atom.kind == "number" and len(atom.text) > 1 and atom.text[0] == "0" and atom.text[1] != ".":
+            raise Refusal("a number starts with 0 here. Write thousands as 10{,}000 or 10000", atom.place)
+        while atom.kind == "number" and not atom.has_scripts and "." not in atom.text and at < len(row):
+            has_comma = row[at].kind == "group" and [part.text for part in row[at].parts[0]] == [","]
+            following = row[at + has_comma : at + has_comma + 1]
+            if not following or following[0].kind != "number":
+                break
+            is_thousand = len(following[0].text.partition(".")[0]) == 3 and atom.text != "0"
+            if not is_thousand and (not has_comma or "." in following[0].text):
+                break
+            text = atom.text + ("" if is_thousand else ".") + following[0].text
+            atom, at = replace(following[0], text=text, place=atom.place, gap=atom.gap), at + has_comma + 1
+        yield atom
+
+
+def _refuse_unclear_number(atoms: Row) -> None:
+    first, second, *others = atoms
+    if second.kind == "number" and first.sup and second.text[0] == "." and not second.gap:
+        raise Refusal("TeX raises only the first digit. Put the whole exponent in braces", second.place)
+    if first.has_scripts:
+        return
+    if first.kind == "name" and second.kind == "number" and not second.gap and not second.sup:
+        raise Refusal(
+            f"{second.text} may be a subscript or a factor. Write _{{{second.text}}}, or \\cdot", second.place
+        )
+    if first.kind != "number":
+        return
+    if second.kind == "number":
+        raise Refusal(r"two numbers stand side by side. Join them, or put \cdot between them", second.place)
+    is_numeric = all(len(part) == 1 and part[0].kind == "number" and not part[0].sup for part in second.parts)
+    if second.text == r"\frac" and is_numeric:
+        raise Refusal(
+            r"this may be a mixed number or a product. Put + or \cdot before the fraction", second.place
+        )
+    exponent = others[1:] if others and others[0].symbol in known.SIGNS else others[:1]
+    is_glued = not any(atom.gap or before.has_scripts for before, atom in pairwise(atoms))
+    if second.text in ("e", "E") and is_glued and exponent and exponent[0].kind == "number":
+        raise Refusal(
+            r"this may be a power of ten or hold the constant e. Write 10^{...}, or add spaces", first.place
+        )

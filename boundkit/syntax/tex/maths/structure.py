@@ -1,0 +1,262 @@
+"""From tokens to atoms: pairs delimiters, attaches scripts, and applies fonts and accents."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from boundkit.syntax.names import GREEK, canonical_name
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths.atoms import CONNECTIVES, Atom, Row, holds, limit_nesting
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tex.source.macros import refuse_split_number
+from boundkit.syntax.tex.source.tokens import Gap, Stream, Token
+
+_BARS = {"|": r"\lvert", r"\|": r"\lVert"}
+_CLOSINGS = frozenset(known.FENCES.values())
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_OPERATOR_NAMES = {
+    **dict.fromkeys(["E_bb", "E_bold", "E_sf", "E", "Ex"], known.EXPECTATION),
+    **dict.fromkeys(["P_bb", "P_bold", "P_sf", "P", "Pr", "Prob"], known.PROBABILITY),
+    **dict.fromkeys(["1_bb", "1_bold", "I_bb"], known.INDICATOR),
+    **{name[1:]: name for name in known.ELEMENTARY | known.EXTREMES},
+}
+
+
+def to_atoms(tokens: Iterable[Token]) -> Row:
+    return _Setter(Stream(tokens)).row(None)
+
+
+@dataclass
+class _Open:
+    """A delimiter that is not yet closed, and the atoms since."""
+
+    token: Token
+    atoms: list[Atom]
+
+
+class _Setter:
+    def __init__(self, stream: Stream) -> None:
+        self.stream, self.depth = stream, 0
+
+    def _descend(self) -> None:
+        self.depth += 1
+        limit_nesting(self.depth)
+
+    def row(self, brace: Token | None, closing: str = "}") -> Row:
+        """The atoms up to the end of the group that `brace` opened."""
+        stack = [_Open(Token("", 0), [])]
+        for token in self.stream:
+            if brace and token.text == closing:
+                break
+            self._add(token, stack)
+        else:
+            if brace:
+                raise Refusal(f"this {brace.text} is never closed. Add its {closing}", brace.place)
+        self._release_bars(stack)
+        if len(stack) > 1:
+            unclosed = stack[-1].token
+            raise Refusal(f"this {unclosed.text} is never closed. Add its partner", unclosed.place)
+        return _finished(stack[0].atoms)
+
+    def _add(self, token: Token, stack: list[_Open]) -> None:
+        top, text = stack[-1], token.text
+        last = top.atoms[-1] if top.atoms else None
+        if text in ("^", "_", "'"):
+            if last is None:
+                raise Refusal(f"{text} has nothing before it. Put it after its symbol", token.place)
+            top.atoms[-1] = self._scripted(last, token)
+        elif text in _BARS and top.token.text in (text, _BARS[text]) and last and last.ends_operand:
+            # After \left|, a plain bar that follows an operand opens a factor, as in \left| 2|x| - 1 \right|.
+            self._close(token, stack) if top.token.text == text else self._open(token, stack)
+        elif text in _BARS or text in known.FENCES:
+            self._open(token, stack)
+        elif text in _CLOSINGS:
+            self._release_bars(stack)
+            self._close(token, stack)
+        elif (atom := self._atom(token)).kind != "group" or atom.parts[0]:
+            top.atoms.append(atom)
+        elif self.stream.peek().text in ("^", "_") and not (last and last.ends_operand):
+            raise Refusal("a script before its symbol is not read. Put it after", token.place)
+
+    def _open(self, token: Token, stack: list[_Open]) -> None:
+        self._descend()
+        stack.append(_Open(token, []))
+
+    def _release_bars(self, stack: list[_Open]) -> None:
+        """A bar without a partner, as in P(A | B), is a symbol."""
+        while stack[-1].token.text in _BARS:
+            bar = stack.pop()
+            self.depth -= 1
+            is_double = bar.token.text == "|" and bool(bar.atoms) and bar.atoms[0].symbol == "|"
+            text = r"\|" if is_double else bar.token.text
+            stack[-1].atoms += [Atom("symbol", text, bar.token.place), *bar.atoms[is_double:]]
+
+    def _close(self, token: Token, stack: list[_Open]) -> None:
+        opened = stack.pop()
+        self.depth -= 1
+        opening = _BARS.get(opened.token.text, opened.token.text)
+        closing = known.FENCES[_BARS[token.text]] if token.text in _BARS else token.text
+        is_interval = opening + closing in ("(]", "[)") and holds(opened.atoms, ",")
+        if known.FENCES.get(opening) != closing and not is_interval:
+            raise Refusal(f"this {token.text} has no partner. Check the brackets", token.place)
+        inside = _finished(opened.atoms)
+        fence = Atom("fence", f"{opening} {closing}", opened.token.place, opened.token.gap, (inside,))
+        is_doubled = len(inside) == 1 and inside[0].text == fence.text == r"\lvert \rvert"
+        if is_doubled and not inside[0].has_scripts:
+            fence = replace(fence, text=r"\lVert \rVert", parts=inside[0].parts)
+        stack[-1].atoms.append(fence)
+
+    def _scripted(self, atom: Atom, script: Token) -> Atom:
+        if script.text == "'":
+            return replace(atom, primes=atom.primes + 1)
+        if atom.sup if script.text == "^" else atom.sub:
+            raise Refusal(f"this is a second {script.text} on one symbol. Use braces", script.place)
+        row = self._argument(script)
+        return replace(atom, sup=row) if script.text == "^" else replace(atom, sub=row)
+
+    def _argument(self, owner: Token) -> Row:
+        token = self.stream.next()
+        if token is None or token.text in (*"}^_'&", *_BARS, *known.FENCES, *_CLOSINGS):
+            raise Refusal(f"{owner.text} lacks its argument. Put that in braces", owner.place)
+        self._descend()
+        following = self.stream.peek()
+        if token.text == "{":
+            row = self.row(token)
+        elif token.text.isascii() and token.text.isdigit():
+            refuse_split_number(token, following)
+            row = (Atom("number", token.text, token.place),)
+        elif token.text in known.SIGNS and following.text.isalnum() and not following.gap:
+            raise Refusal(
+                f"TeX raises or lowers the {token.text} alone. Put the whole script in braces", token.place
+            )
+        else:
+            row = (self._atom(token),)
+        self.depth -= 1
+        return row
+
+    def _atom(self, token: Token) -> Atom:
+        text, place, gap = token.text, token.place, token.gap
+        if text == "}":
+            raise Refusal("this } has no partner. Check the braces", place)
+        if text == "{":
+            self.stream.push([token])
+            return Atom("group", "", place, gap, (self._argument(token),))
+        if re.fullmatch("[0-9]", text) or (text == "." and self._digit_follows()):
+            return Atom("number", self._numeral(token), place, gap)
+        if text in known.LETTERS:
+            return Atom("name", known.LETTERS[text], place, gap, style="variant" * (text in known.VARIANTS))
+        if text.isalpha() and (text.isascii() or canonical_name(text) in GREEK):
+            return Atom("name", canonical_name(text), place, gap)
+        if text == r"\text":
+            return _words(token)
+        if text == r"\sqrt":
+            opening = self.stream.peek()
+            self._descend()
+            degree = (self.row(opening, "]"),) if self.stream.skip("[") else ()
+            self.depth -= 1
+            return Atom("command", text, place, gap, (self._argument(token), *degree))
+        if text in known.ARITY:
+            parts = tuple(self._argument(token) for _ in range(known.ARITY[text]))
+            command = Atom("command", text, place, gap, parts)
+            return _in_font(command) if text in known.FONTS else _accented(command)
+        return Atom("symbol", text, place, gap)
+
+    def _digit_follows(self) -> bool:
+        following = self.stream.peek()
+        return not following.gap and bool(re.fullmatch("[0-9]", following.text))
+
+    def _numeral(self, first: Token) -> str:
+        digits = [first.text]
+        while True:
+            if not self._digit_follows():
+                point = self.stream.peek()
+                if point.gap or "." in digits or not self.stream.skip("."):
+                    return "".join(digits)
+                if not self._digit_follows():
+                    self.stream.push([point])
+                    return "".join(digits)
+                digits.append(".")
+            digits += [digit.text for digit in [self.stream.next()] if digit]
+
+
+def _upright(word: str, like: Atom, style: str) -> Atom:
+    if word in _OPERATOR_NAMES:
+        return Atom("symbol", _OPERATOR_NAMES[word], like.place, like.gap)
+    if CONNECTIVES.fullmatch(word) and style == "word":
+        return Atom("prose", word, like.place, like.gap)
+    return Atom("name", word, like.place, like.gap, style=style)
+
+
+def _words(token: Token) -> Atom:
+    prose = Atom("prose", token.words, token.place, token.gap)
+    if re.fullmatch(r"[0-9]+", token.words):
+        return replace(prose, kind="number")
+    return (
+        _upright(token.words, prose, "word") if re.fullmatch("[A-Za-z][A-Za-z0-9]*", token.words) else prose
+    )
+
+
+def _in_font(command: Atom) -> Atom:
+    row, font = command.parts[0], known.FONTS[command.text]
+    style = "operator" if command.text == r"\operatorname" else "word"
+    last = row[-1] if row else command
+    is_word = all(
+        (atom.kind == "number" or (atom.kind == "name" and len(atom.text) == 1))
+        and (atom is last or not atom.has_scripts)
+        for atom in row
+    )
+    word = "".join(atom.text for atom in row)
+    if len(row) == 1 and row[0].kind in ("name", "number") and font:
+        marked = f"{word}_{font}"
+        atom = (
+            _upright(marked, command, "variant" * (command.text == r"\mathscr"))
+            if marked in _OPERATOR_NAMES or last.kind == "name"
+            else last
+        )
+    elif font not in ("", "sf") and len(row) == 2 and is_word and word not in ("Pr", "KL"):
+        return replace(
+            command,
+            kind="group",
+            text="",
+            parts=(tuple(_in_font(replace(command, parts=((atom,),))) for atom in row),),
+        )
+    elif is_word and word[:1].isalpha() and "." not in word:
+        if style == "word" and any(part.gap for part in row[1:]):
+            return Atom("prose", "".join(" " * bool(a.gap) + a.text for a in row), command.place, command.gap)
+        atom = _upright(word, command, style)
+    elif not font and all(atom.kind != "name" or atom.text in GREEK for atom in row):
+        return replace(command, kind="group", text="")
+    else:
+        return command
+    return replace(atom, sub=last.sub, sup=last.sup, primes=last.primes)
+
+
+def _accented(command: Atom) -> Atom:
+    match command.parts:
+        case ((Atom(kind="name", sup=()) as name,),) if command.text in known.ACCENTS:
+            text = f"{name.text}_{known.ACCENTS[command.text]}"
+            return replace(name, text=text, place=command.place, gap=command.gap)
+    return command
+
+
+def _finished(atoms: list[Atom]) -> Row:
+    """The row with \\over applied, and without braces that group nothing."""
+    row = tuple(map(_unbraced, atoms, [None, *atoms]))
+    for n, atom in enumerate(row):
+        if atom.symbol in _INFIX:
+            if holds(row[n + 1 :], _INFIX) or holds(row, known.ALL_RELATIONS):
+                raise Refusal(
+                    f"it is unclear how far {atom.text} reaches. Put braces around its two parts", atom.place
+                )
+            return (Atom("command", _INFIX[atom.text], row[0].place, parts=(row[:n], row[n + 1 :])),)
+    return row
+
+
+def _unbraced(atom: Atom, before: Atom | None) -> Atom:
+    if atom.kind != "group" or len(atom.parts[0]) != 1 or (before and before.symbol in known.ELEMENTARY):
+        return atom
+    inner = atom.parts[0][0]
+    if (inner.sub and atom.sub) or (inner.sup and atom.has_scripts) or inner.symbol == ",":
+        return atom
+    scripts = {"sub": atom.sub or inner.sub, "sup": atom.sup or inner.sup}
+    return replace(inner, gap=max(atom.gap, Gap.SPACE), primes=atom.primes + inner.primes, **scripts)  # type: ignore[arg-type]

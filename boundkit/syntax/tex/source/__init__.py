@@ -1,0 +1,1 @@
+"""LaTeX source as tokens, with macros expanded and spacing taken out."""

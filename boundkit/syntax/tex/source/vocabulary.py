@@ -1,0 +1,155 @@
+"""The commands and characters that the reader knows, each under one of its spellings."""
+
+from boundkit.syntax import names
+
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def _commands(listed: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in words(listed))
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {other: usual for usual, others in table.items() for other in others.split()}
+
+
+SYNONYMS = _spellings(
+    {
+        r"\le": r"\leq \leqslant \leqq ≤ ⩽ ≦",
+        r"\ge": r"\geq \geqslant \geqq ≥ ⩾ ≧",
+        r"\ne": r"\neq ≠",
+        "<": r"\lt \lneq \ngeq",
+        ">": r"\gt \gneq \nleq",
+        "=": r"\equiv",
+        ":=": r"\coloneqq \coloneq \triangleq \doteq ≔ ≜",
+        "=:": r"\eqqcolon",
+        ":": r"\colon \vcentcolon",
+        "-": "− –",
+        "'": "′ ’",
+        "/": r"\slash \div ÷ ∕",
+        "*": r"\ast ∗",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "(": r"\lparen",
+        ")": r"\rparen",
+        "|": r"\vert ∣",
+        r"\|": r"\Vert \parallel ‖ ∥",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        r"\\": r"\cr \newline",
+        r"\cdot": r"\cdotp · ⋅",
+        r"\times": "×",
+        r"\in": "∈",
+        r"\infty": "∞",
+        r"\pm": "±",
+        r"\sqrt": "√",
+        r"\sum": "∑",
+        r"\prod": "∏",
+        r"\forall": "∀",
+        r"\ell": "ℓ",
+        r"\lesssim": "≲",
+        r"\lfloor": "⌊",
+        r"\rfloor": "⌋",
+        r"\lceil": "⌈",
+        r"\rceil": "⌉",
+        r"\langle": "⟨",
+        r"\rangle": "⟩",
+        r"\to": r"\rightarrow \longrightarrow →",
+        r"\Rightarrow": r"\implies \Longrightarrow ⇒",
+        r"\Leftrightarrow": r"\iff \Longleftrightarrow ⇔",
+        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \vdots … ⋯",
+        r"\wedge": r"\land ∧",
+        r"\vee": r"\lor ∨",
+        r"\top": r"\intercal",
+        r"\sharp": r"\#",
+        r"\emptyset": r"\varnothing",
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\binom": r"\dbinom \tbinom",
+        r"\hat": r"\widehat",
+        r"\tilde": r"\widetilde",
+        r"\bar": r"\overline",
+        r"\epsilon": r"\varepsilon",
+        r"\mathbf": r"\boldsymbol \bm \pmb \mathbold",
+        r"\mathbb": r"\mathbbm \mathds \Bbb",
+        r"\mathrm": r"\mathit \mathtt \mathnormal",
+        r"\text": r"\textrm \textnormal \textit \textsf \textsc \texttt \textup \emph \mbox \hbox",
+    }
+)
+VARIANTS = {rf"\var{name}": name for name in ("phi", "theta", "rho", "sigma", "kappa")}
+LETTERS = {f"\\{name}": name for name in names.GREEK} | VARIANTS
+
+ACCENTS = {f"\\{name}": name for name in names.ACCENTS}
+FONTS = {
+    r"\mathcal": "cal",
+    r"\mathscr": "cal",
+    r"\mathfrak": "frak",
+    r"\mathbb": "bb",
+    r"\mathbf": "bold",
+    r"\mathsf": "sf",
+    r"\mathrm": "",
+    r"\operatorname": "",
+}
+FONT_SWITCHES = _spellings(
+    {r"\mathrm": r"\rm \it \tt", r"\mathcal": r"\cal", r"\mathbf": r"\bf", r"\mathsf": r"\sf"}
+)
+ARITY = {r"\frac": 2, r"\binom": 2, **dict.fromkeys([*ACCENTS, *FONTS], 1)}
+
+EXPECTATION, PROBABILITY, INDICATOR = r"\mathbb{E}", r"\Pr", r"\mathbf{1}"
+RELATIONS = {r"\le": "<=", r"\ge": ">=", r"\ne": "!=", "<": "<", ">": ">", "=": "=", ":=": "=", "=:": "="}
+ORDER_RELATIONS = _commands("lesssim gtrsim asymp")
+VAGUE_RELATIONS = _commands("approx sim simeq cong ll gg propto lessapprox gtrapprox")
+IMPLICATIONS = _commands("Rightarrow Leftarrow Leftrightarrow")
+ALL_RELATIONS = frozenset([*RELATIONS, *ORDER_RELATIONS, *VAGUE_RELATIONS, *IMPLICATIONS]) | _commands(
+    "in notin subset subseteq supset supseteq to mapsto prec preceq succ succeq"
+)
+SIGNS = frozenset("+-")
+TIMES = frozenset([r"\cdot", r"\times", "*"])
+LATTICE = {r"\vee": "max", r"\wedge": "min"}
+OPERATIONS = frozenset([*SIGNS, *TIMES, *LATTICE, "/", r"\pm", r"\mp"])
+
+ELEMENTARY = _commands("log ln lg exp sin cos tan sinh cosh tanh coth arctan")
+EXTREMES = _commands("min max inf sup")
+# What these act on runs to the end of the term.
+LARGE_OPERATORS = EXTREMES | _commands("sum prod lim liminf limsup arg") | {EXPECTATION}
+OTHER_FUNCTIONS = _commands("arcsin arccos cot sec csc det dim deg gcd")
+
+FENCES = {
+    "(": ")",
+    "[": "]",
+    r"\{": r"\}",
+    **{rf"\l{name}": rf"\r{name}" for name in ("floor", "ceil", "angle", "vert", "Vert")},
+}
+# These mean nothing to the prover, but may stand in an opaque term.
+OTHER_SYMBOLS = frozenset([*",;:.!|'", r"\|", r"\%"]) | _commands(
+    "mid dots infty forall exists neg cup cap bigcup bigcap setminus circ otimes oplus odot nabla partial "
+    "top perp dagger star prime emptyset int sharp bmod triangle"
+)
+SYMBOLS = frozenset(
+    [*ALL_RELATIONS, *OPERATIONS, *ELEMENTARY, *LARGE_OPERATORS, *OTHER_FUNCTIONS, *OTHER_SYMBOLS]
+) | {PROBABILITY, INDICATOR}
+
+SIZES = frozenset(
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+) | _commands("left right middle mleft mright")
+THIN_SPACES = frozenset(["~", "\\ ", "\\\n", "\\\t", "\\\xa0"]) | _commands(
+    ", ; : > ! thinspace medspace thickspace enspace enskip negthinspace space"
+)
+WIDE_SPACES = _commands("quad qquad hfill")
+UNSEEN = frozenset("$") | _commands(
+    "[ ] ( ) / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere "
+    "qed square blacksquare Box allowbreak nobreak relax protect xspace strut mathstrut small footnotesize "
+    "scriptsize tiny normalsize large Large bgroup egroup aftergroup delimsize IEEEnonumber IEEEyesnumber"
+)
+UNSEEN_WITH_ARGUMENT = _commands(
+    "label tag phantom vphantom hphantom vspace intertext shortintertext footnote noalign"
+)
+FRAMES = _commands("boxed cancel bcancel xcancel")
+# The argument stands as if the command and its braces were not there.
+TRANSPARENT = FRAMES | _commands(
+    "ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner smash lefteqn shoveleft "
+    "shoveright mathclap mathllap mathrlap smashoperator substack"
+)
+DISPLAYS = words("equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray")
+INNER_LAYOUTS = words("aligned alignedat gathered split multlined subequations array math")

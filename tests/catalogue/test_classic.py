@@ -1,0 +1,190 @@
+"""Each standard bound against an exact law or a run of its algorithm, and a tightened twin that must fail."""
+
+from fractions import Fraction
+from itertools import product
+from math import comb
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import boundkit as bk
+from boundkit.catalogue.lookup import BUILT_IN
+
+N, DELTA = 60, 0.1
+COUNTS, RISKS = np.arange(N + 1), np.linspace(0.005, 0.995, 199)
+TESTED = {}
+
+
+def law(name, twin):
+    """Registers a function of a bound that says whether it held. `twin` scales the bound to a false one."""
+
+    def register(holds):
+        TESTED[f"classic.{name}"] = holds, twin
+        return holds
+
+    return register
+
+
+def coin_tails(p, epsilon, sides=(1, -1)):
+    is_far = np.any([side * (COUNTS / N - p) >= epsilon - 1e-12 for side in sides], axis=0)
+    return stats.binom.pmf(COUNTS[is_far], N, p).sum()
+
+
+def tail_law(name, twin, sides, values, deviation=lambda p, t: t):
+    @law(name, twin)
+    def holds(bound):
+        grid = product((0.1, 0.5), (0.05, 0.1, 0.2, 0.4))
+        return all(coin_tails(p, deviation(p, t), sides) <= bound(**values(p, t)) for p, t in grid)
+
+
+tail_law("hoeffding", 0.3, (1, -1), lambda p, t: {"n": N, "epsilon": t})
+tail_law("mcdiarmid", 0.3, (1, -1), lambda p, t: {"n": N, "epsilon": t, "c": Fraction(1, N)})
+tail_law("bernstein", 0.3, (1, -1), lambda p, t: {"n": N, "epsilon": t, "variance": p * (1 - p), "b": 1 - p})
+tail_law("chernoff", 0.3, (1,), lambda p, t: {"n": N, "epsilon": t, "p": p})
+tail_law("chernoff.upper", 0.3, (1,), lambda p, t: {"n": N, "t": t, "p": p}, lambda p, t: p * t)
+tail_law("chernoff.lower", 0.3, (-1,), lambda p, t: {"n": N, "t": t, "p": p}, lambda p, t: p * t)
+
+
+@law("mcdiarmid.unequal", 0.4)
+def weighted_coins(bound):
+    weights = np.array([1, 2, 3, 5, 8, 8])
+    sums = np.abs(np.array(list(product((-0.5, 0.5), repeat=6))) @ weights)
+    return all((sums >= t).mean() <= bound(epsilon=t, v=int(weights @ weights)) for t in (2.5, 5.5, 9.5))
+
+
+def coverage_law(name, twin, values, tries=1):
+    """`tries` independent hypotheses of equal risk must all be covered."""
+
+    @law(name, twin)
+    def holds(bound):
+        limits = bound(n=N, delta=DELTA, **values)
+        return all(
+            1 - stats.binom.pmf(COUNTS[limits >= p], N, p).sum() ** tries <= DELTA + 1e-12 for p in RISKS
+        )
+
+
+MEANS = {"empirical": COUNTS / N}
+coverage_law("clopper_pearson", 0.98, {"errors": COUNTS})
+coverage_law("kl_inverse", 0.9, MEANS)
+coverage_law("hoeffding.risk", 0.9, MEANS)
+coverage_law("empirical_bernstein", 0.7, MEANS | {"V": COUNTS * (N - COUNTS) / (N * (N - 1))})
+coverage_law("finite_class.agnostic", 0.9, MEANS | {"card_H": 50}, 50)
+coverage_law("occam.agnostic", 0.9, MEANS | {"prior": 0.02}, 50)
+coverage_law("pac_bayes_kl", 0.8, MEANS | {"KL": np.log(50)}, 50)
+
+
+def consistent_law(name, values):
+    @law(name, 0.9)
+    def holds(bound):
+        return 1 - (1 - (1 - bound(n=1000, delta=DELTA, **values)) ** 1000) ** 50 <= DELTA
+
+
+consistent_law("finite_class", {"card_H": 50})
+consistent_law("occam", {"prior": 0.02})
+
+
+def threshold_law(name, twin, **values):
+    """The largest of n uniform points is a stable scheme of size 1, with P(risk > t) = (1 - t)^n."""
+
+    @law(name, twin)
+    def holds(bound):
+        return all((1 - min(1, bound(n=n, k=1, delta=1e-6, **values))) ** n <= 1e-6 for n in (10, 200, 5000))
+
+
+threshold_law("littlestone_warmuth", 0.7)
+threshold_law("binomial_compression", 0.7, errors=0)
+threshold_law("stable_compression", 0.4)
+
+
+@law("littlestone_warmuth.tail", 0.4)
+def threshold_tail(bound):
+    return all((1 - t) ** n <= bound(n=n, k=1, epsilon=t) for n in (2, 40) for t in (0.01, 0.5))
+
+
+@law("bousquet_elisseeff", 0.15)
+def mean_under_square_loss(bound):
+    """Removing one of N coins moves their mean by at most 1/N, and a loss by at most 2/N."""
+    means = COUNTS / N
+    limits = bound(n=N, delta=DELTA, empirical=means * (1 - means), beta=2 / N, M=1)
+    return all(
+        stats.binom.pmf(COUNTS[p * (1 - p) + (means - p) ** 2 > limits], N, p).sum() <= DELTA for p in RISKS
+    )
+
+
+@law("halving", 0.9)
+def halving_on_all_labellings(bound):
+    alive, mistakes = np.array(list(product((0, 1), repeat=5))), 0
+    for point in range(5):
+        guess = int(alive[:, point].mean() >= 0.5)
+        alive, mistakes = alive[alive[:, point] != guess], mistakes + 1
+    return mistakes <= bound(card_H=32)
+
+
+@law("perceptron", 0.9)
+def perceptron_on_a_basis(bound):
+    weights, mistakes = np.zeros(9), 0
+    for x in [*np.eye(9)] * 3:
+        if weights @ x <= 0:
+            weights, mistakes = weights + x, mistakes + 1
+    return mistakes <= bound(R=1, margin="1/3")
+
+
+def intervals_label(bound):
+    labellings = {tuple(a <= x < b for x in range(12)) for a in range(13) for b in range(13)}
+    return len(labellings) <= bound(n=12, V=2)
+
+
+law("sauer", 0.99)(intervals_label)
+law("sauer.power", 0.29)(intervals_label)
+
+
+@law("adaboost_training", 0.2)
+def boosted_stumps(bound):
+    x = np.random.default_rng(0).normal(size=(80, 3))
+    y = np.where(x.sum(axis=1) > 0, 1, -1)
+    runs = [bk.adaboost(x, y, T=T) for T in (1, 3, 10)]
+    return all(
+        (run.predict(x) != y).mean() <= bound(T=len(run.errors), edge=0.5 - float(max(run.errors)))
+        for run in runs
+    )
+
+
+@pytest.mark.parametrize("name", sorted(name for name in BUILT_IN if name.startswith("classic.")))
+def test_the_bound_holds_and_a_smaller_one_fails(name):
+    holds, twin = TESTED[name]
+
+    def scaled(factor):
+        return lambda **values: factor * np.asarray(bk.bounds[name].evaluate(**values), dtype=float)
+
+    assert holds(scaled(1))
+    assert not holds(scaled(twin))
+
+
+def test_clopper_pearson_against_r():
+    """R's binom.test, as recorded in SciPy's tests."""
+    value = bk.bounds["classic.clopper_pearson"].evaluate(n=100, errors=20, delta=0.05)
+    assert float(value) == pytest.approx(0.2772002496709138, rel=1e-13)
+
+
+def test_maurers_constant_below_eight_examples():
+    for n in range(1, 8):
+        moment = sum(comb(n, k) * Fraction(k, n) ** k * Fraction(n - k, n) ** (n - k) for k in range(n + 1))
+        assert n < moment**2 <= 4 * n
+
+
+@pytest.mark.parametrize(
+    ("identity", "given"),
+    [
+        ("classic.hoeffding(epsilon=classic.hoeffding.risk(empirical=0)) = 2*delta", ""),
+        ("classic.mcdiarmid.unequal(v=n*c^2) = classic.mcdiarmid", "c > 0"),
+        ("classic.finite_class.agnostic = classic.hoeffding.risk(delta=delta/card_H)", "card_H >= 1"),
+        ("classic.occam.agnostic = classic.hoeffding.risk(delta=delta*prior)", "prior > 0, prior <= 1"),
+        ("classic.littlestone_warmuth.tail(k=2, epsilon=classic.littlestone_warmuth(k=2)) = delta", "n >= 3"),
+        ("classic.binomial_compression(k=2, errors=0) = classic.littlestone_warmuth(k=2)", "n >= 3"),
+        ("classic.kl_inverse(empirical=0) = classic.clopper_pearson(errors=0)", ""),
+    ],
+)
+def test_the_entries_agree_with_each_other(identity, given):
+    hypotheses = ["n >= 1, 0 < delta <= 1", *filter(None, [given])]
+    assert bk.check(identity, given=hypotheses, integers="n", timeout=60)

@@ -1,0 +1,133 @@
+"""Random formulas, compared with mpmath on the tree as written."""
+
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+import pytest
+from flint import arb
+from support import (
+    SMOOTH,
+    NoValue,
+    TooClose,
+    close,
+    mp,
+    oracle,
+    point_at,
+    prop,
+    random_formula,
+    random_values,
+    real,
+    sign,
+    term,
+    term_oracle,
+)
+
+from boundkit.certified import balls
+from boundkit.certified.intervals import INFINITY, MINUS_INFINITY, Box
+from boundkit.elaborate.lowering import Lowering
+from boundkit.logic.calculus import derivative, regularity
+from boundkit.logic.normal import Normaliser
+from boundkit.logic.ring import TooLargeError, factorise, monomial_term
+from boundkit.logic.signs import Signs
+from boundkit.syntax.reading import read
+
+
+def defined_cases(count, **options):
+    choices, found = Random(0), 0
+    while found < count:
+        text, values = random_formula(choices, choices.choice([2, 3, 4]), **options), random_values(choices)
+        with suppress(NoValue, TooClose):
+            value = oracle(read(text), values)
+            found += 1
+            yield text, values, value
+
+
+def test_domain_conditions_hold_exactly_where_a_formula_is_defined():
+    choices, seen = Random(0), {True: 0, False: 0}
+    for _ in range(4000):
+        written, values = read(random_formula(choices, 3)), random_values(choices)
+        try:
+            is_defined = oracle(written, values) is not None
+        except NoValue:
+            is_defined = False
+        except TooClose:
+            continue
+        lowering = Lowering()
+        lowering.term(written)
+        assert (point_at(values).first_unmet(lowering.conditions) is None) == is_defined, (written, values)
+        seen[is_defined] += 1
+    assert min(seen.values()) > 500
+
+
+@pytest.mark.parametrize("rewriting", ["constructors", "normal form", "normal form with signs", "factors"])
+def test_rewriting_keeps_the_value_and_the_domain(rewriting):
+    for text, values, value in defined_cases(3000):
+        point, rewritten = point_at(values), term(text)
+        with suppress(TooClose, TooLargeError):
+            if rewriting == "factors":
+                rewritten = monomial_term(*factorise(rewritten))
+            elif rewriting != "constructors":
+                rewritten = Normaliser(lambda p, at=point: "signs" in rewriting and at.glance(p) is True)(
+                    rewritten
+                )
+            assert close(value, term_oracle(rewritten, values)), (text, values)
+
+
+def test_signs_are_among_those_read_off():
+    choices = Random(2)
+    bounds = [
+        "x > 0",
+        "x >= 0",
+        "y < 0",
+        "x >= 1",
+        "y <= 1",
+        "x > y",
+        "x <= y",
+        "y != 0",
+        "x + y >= 2",
+        "x = 1/2",
+        "exp(1/7 - x) < 1",
+        "atan(y - 1/7) >= 0",
+    ]
+    narrowed = 0
+    for text, values, value in defined_cases(4000):
+        true = [prop(bound) for bound in choices.sample(bounds, 6) if oracle(read(bound), values)]
+        with suppress(TooClose):
+            assert sign(value) in Signs(true).of(term(text)), (text, values)
+            narrowed += len(Signs(true).of(term(text))) < 3
+    assert narrowed > 1000
+
+
+def test_balls_and_boxes_hold_the_value():
+    choices = Random(3)
+    for text, values, value in defined_cases(4000):
+        near = arb(mp.nstr(real(value), 70), 1e-45)
+        assert arb(point_at(values).value(term(text))).overlaps(near), (text, values)
+        with balls.precision(96):
+            centres = {name: arb(v.numerator) / v.denominator for name, v in values.items()}
+            sides = {
+                name: (
+                    choices.choice([(c - choices.choice([0, 0.5, 3])).lower(), MINUS_INFINITY]),
+                    choices.choice([(c + choices.choice([0, 1])).upper(), INFINITY]),
+                )
+                for name, c in centres.items()
+            }
+            low, high = Box(sides).range(term(text))
+        assert not low > near, (text, values)
+        assert not high < near, (text, values)
+
+
+def test_derivatives_match_difference_quotients():
+    step, compared = Fraction(1, 10**35), 0
+    for text, values, _ in defined_cases(1500, functions=SMOOTH):
+        if all(map(point_at(values).glance, regularity(term(text), "x", smooth=True))):
+            with suppress(TooClose):
+                above, below = (
+                    term_oracle(term(text), values | {"x": values["x"] + h}) for h in (step, -step)
+                )
+                assert close(
+                    (above - below) / real(2 * step), term_oracle(derivative(term(text), "x"), values)
+                ), text
+                compared += 1
+    assert compared > 1000
