@@ -26,7 +26,7 @@ import xgboost
 from sklearn.ensemble import AdaBoostClassifier
 
 import boundkit as bk
-from boundkit.models import lanes
+from boundkit.boosting.stumps import lanes
 
 SIZES = [(20, 1, 5), (200, 5, 20), (2_000, 10, 50), (100_000, 20, 100)]
 SIMULATED = [(50, 1, 1), (50, 5, 10), (200, 5, 20), (1_000, 10, 20), (5_000, 5, 1), (5_000, 10, 50)]

@@ -8,17 +8,18 @@ if TYPE_CHECKING:
     from boundkit.api.comparing import Comparison, compare
     from boundkit.api.evaluation import Formula, evaluate, parse
     from boundkit.api.solving import solve
+    from boundkit.boosting.adaboost import adaboost
     from boundkit.catalogue.bound import Bound, bounds
     from boundkit.catalogue.own import define, load_bounds
+    from boundkit.compression import schemes
+    from boundkit.data import problems
     from boundkit.errors import BoundkitError
-    from boundkit.models import problems, schemes
-    from boundkit.models.adaboost import adaboost
-    from boundkit.models.collapse import collapse
-    from boundkit.models.measurements import Estimate, Measurements
-    from boundkit.models.simulate import simulate
-    from boundkit.models.sweep import Sweep, sweep
     from boundkit.papers.survey import Survey, survey
     from boundkit.papers.verification import Report, Step, verify
+    from boundkit.runs.simulate import simulate
+    from boundkit.runs.sweep import Sweep, sweep
+    from boundkit.simulation.measurements import Estimate, Measurements
+    from boundkit.simulation.models.collapse import collapse
     from boundkit.solver.solution import Solution
     from boundkit.verdict import Status, Verdict
 
@@ -34,13 +35,14 @@ _HOMES = {
     "papers.verification": ("Report", "Step", "verify"),
     "errors": ("BoundkitError",),
     "api.evaluation": ("Formula", "evaluate", "parse"),
-    "models.adaboost": ("adaboost",),
-    "models.collapse": ("collapse",),
-    "models.measurements": ("Estimate", "Measurements"),
-    "models.simulate": ("simulate",),
-    "models.sweep": ("Sweep", "sweep"),
+    "boosting.adaboost": ("adaboost",),
+    "simulation.models.collapse": ("collapse",),
+    "simulation.measurements": ("Estimate", "Measurements"),
+    "runs.simulate": ("simulate",),
+    "runs.sweep": ("Sweep", "sweep"),
     "verdict": ("Status", "Verdict"),
 }
+_MODULES = {"problems": "boundkit.data.problems", "schemes": "boundkit.compression.schemes"}
 __all__ = [
     "Bound",
     "BoundkitError",
@@ -75,8 +77,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("problems", "schemes"):
-        return import_module(f"boundkit.models.{name}")
+    if name in _MODULES:
+        return import_module(_MODULES[name])
     if name == "__version__":
         return import_module("importlib.metadata").version("boundkit")
     for home, names in _HOMES.items():

@@ -10,8 +10,8 @@ from boundkit.certified.point import Point
 from boundkit.elaborate.display import term_tree
 from boundkit.errors import BoundkitError
 from boundkit.logic.terms import Term
-from boundkit.models.generation import adaboost_runs, distributions, learners, samples
 from boundkit.numeric.hunting import CHOICES
+from boundkit.simulation.models.generation import adaboost_runs, distributions, learners, samples
 
 __all__ = ["adaboost_runs", "distributions", "learners", "points", "samples"]
 

@@ -12,8 +12,8 @@ from support import ROOT
 import boundkit as bk
 from boundkit.catalogue import lookup
 from boundkit.kernel.rules import Rule
-from boundkit.models.examples import MODELS
-from boundkit.models.quantities import QUANTITIES
+from boundkit.simulation.models.examples import MODELS
+from boundkit.simulation.quantities import QUANTITIES
 
 
 def page(name):

@@ -115,9 +115,9 @@ def judge(
 def _decided(claim: Node, given: Sequence[Node], subject: Subject, seconds: float, regime: Regime) -> Verdict:
     details: tuple[object, ...]
     if subject.model:
-        function, details = "boundkit.models.search:compute", (subject.model, subject.parameters)
+        function, details = "boundkit.simulation.models.search:compute", (subject.model, subject.parameters)
     elif subject.family:
-        function, details = "boundkit.models.search:search", (subject.family,)
+        function, details = "boundkit.simulation.models.search:search", (subject.family,)
     elif states_order(claim):
         function, details = "boundkit.growth.decide:decide_growth", (regime,)
     else:

@@ -9,8 +9,8 @@ from boundkit.cli.shared import json_option, print_json
 @json_option
 def command(n: str, lambda_: str, as_json: bool) -> None:
     """Search all L1-stable classifiers on a small space (Gao and Zhou's Lemma 2)."""
-    from boundkit.models.collapse import collapse
     from boundkit.report.collapse import collapse_lines
+    from boundkit.simulation.models.collapse import collapse
 
     found = collapse(n=n, lambda_=lambda_)
     if as_json:

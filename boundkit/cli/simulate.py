@@ -45,7 +45,8 @@ def _built(kind: str, name: str, known: Mapping[str, Callable[..., Any]], option
 
 
 def _problem(problem: str | None, scheme: str | None, options: dict[str, Any]) -> Any:
-    from boundkit.models import problems, schemes
+    from boundkit.compression import schemes
+    from boundkit.data import problems
 
     if sum(source is not None for source in (problem, scheme, options.get("data"))) > 1:
         raise BoundkitError("Give only one of --problem, --scheme and --data.")
@@ -106,10 +107,10 @@ _several = partial(click.option, multiple=True, callback=_listed)
 def command(problem: str | None, scheme: str | None, out: Path | None, as_json: bool, **options: Any) -> None:
     """Measure stability or risk, beside the bounds on it. Several values of n, T or gamma make a sweep."""
     from boundkit import worker
-    from boundkit.models.simulate import simulate
-    from boundkit.models.sweep import Sweep, sweep
     from boundkit.report.console import console, progress_bars
     from boundkit.report.simulations import run_screen, sweep_screen
+    from boundkit.runs.simulate import simulate
+    from boundkit.runs.sweep import Sweep, sweep
 
     options = {"jobs": worker.cores()} | {
         name: value for name, value in options.items() if value not in (None, ())

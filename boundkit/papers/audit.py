@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from boundkit import worker
-from boundkit.models import problems, schemes
-from boundkit.models.comparison import Row, Standing
-from boundkit.models.measurements import Measurements
-from boundkit.models.simulate import simulate
+from boundkit.compression import schemes
+from boundkit.data import problems
 from boundkit.papers.derivation import Citation, Place, Task
 from boundkit.papers.verification import Report, Step, verify
+from boundkit.runs.simulate import simulate
 from boundkit.showing import Reported
+from boundkit.simulation.comparison import Row, Standing
+from boundkit.simulation.measurements import Measurements
 from boundkit.verdict import Status
 
 Progress = Callable[[str, int, int], None]

@@ -8,8 +8,8 @@ from boundkit.api.checking import NUMBERS, Subject, declared_integers
 from boundkit.catalogue.lookup import resolve
 from boundkit.elaborate.definitions import Definitions, assignments
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.models.quantities import QUANTITIES, QUANTITIES_OF
 from boundkit.papers.statements import Statement
+from boundkit.simulation.quantities import QUANTITIES, QUANTITIES_OF
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.reading import as_hypotheses, is_latex

@@ -7,7 +7,6 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from boundkit.models.measurements import Kind
 from boundkit.papers.audit import Audit, Finding, Result, Run
 from boundkit.papers.verification import Step
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
@@ -20,6 +19,7 @@ from boundkit.report.simulations import (
     plain_table,
     setting,
 )
+from boundkit.simulation.measurements import Kind
 from boundkit.syntax.printer import to_text
 from boundkit.verdict import Status
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from boundkit.models.collapse import Collapse, Sample
+from boundkit.simulation.models.collapse import Collapse, Sample
 
 _MULTIPLES = {1: "h", -1: "-h", 0: "a tied vote", None: "nothing (an error of 0 or 1)"}
 

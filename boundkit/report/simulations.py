@@ -8,12 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from boundkit.elaborate.display import show
-from boundkit.models.comparison import Held, Row, Standing, compare
-from boundkit.models.measurements import Estimate, Kind, Measurements
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
+from boundkit.simulation.comparison import Held, Row, Standing, compare
+from boundkit.simulation.measurements import Estimate, Kind, Measurements
 
 if TYPE_CHECKING:
-    from boundkit.models.sweep import Sweep
+    from boundkit.runs.sweep import Sweep
 
 _STYLES = {Standing.HOLDS: GOOD, Standing.VIOLATED: BAD, Standing.INCONCLUSIVE: DOUBTFUL}
 _LOOSENESS = "In brackets: the bound divided by the measured value."

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from boundkit import worker
-from boundkit.models import problems, schemes
-from boundkit.models.collapse import collapse
-from boundkit.models.measurements import Kind, Measurements
-from boundkit.models.sweep import Sweep, sweep
+from boundkit.compression import schemes
+from boundkit.data import problems
 from boundkit.papers.audit import Audit
 from boundkit.report.pages.blocks import Block, Heading, Paragraph, Picture
 from boundkit.report.pages.simulations import (
@@ -21,6 +19,9 @@ from boundkit.report.pages.simulations import (
 from boundkit.report.plots.canvas import panel
 from boundkit.report.plots.coin import draw_failing_region
 from boundkit.report.plots.models import plot_collapse
+from boundkit.runs.sweep import Sweep, sweep
+from boundkit.simulation.measurements import Kind, Measurements
+from boundkit.simulation.models.collapse import collapse
 
 _REGION = (
     "With n = T = 1 and clipped errors, the exact validation stability exceeds the printed bound in the "

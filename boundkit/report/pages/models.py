@@ -6,8 +6,8 @@ from boundkit.report.collapse import collapse_lines
 from boundkit.report.pages.blocks import Block, Paragraph, Table
 
 if TYPE_CHECKING:
-    from boundkit.models.adaboost import Run
-    from boundkit.models.collapse import Collapse
+    from boundkit.boosting.adaboost import Run
+    from boundkit.simulation.models.collapse import Collapse
 
 _MAX_ROUNDS = 20
 

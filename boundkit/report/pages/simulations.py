@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from boundkit.elaborate.display import term_tree
-from boundkit.models.comparison import Held, Row, Standing, compare
-from boundkit.models.measurements import Estimate, Kind, Measurements
 from boundkit.report.pages.blocks import (
     Badge,
     Block,
@@ -28,9 +26,11 @@ from boundkit.report.pages.verdicts import values
 from boundkit.report.plots import runs as plots
 from boundkit.report.plots.canvas import panel
 from boundkit.report.simulations import heading, measured_text
+from boundkit.simulation.comparison import Held, Row, Standing, compare
+from boundkit.simulation.measurements import Estimate, Kind, Measurements
 
 if TYPE_CHECKING:
-    from boundkit.models.sweep import Sweep
+    from boundkit.runs.sweep import Sweep
 
 _TONES = {Standing.HOLDS: Tone.GOOD, Standing.VIOLATED: Tone.BAD, Standing.INCONCLUSIVE: Tone.DOUBTFUL}
 STANDINGS = (

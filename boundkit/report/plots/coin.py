@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from matplotlib.axes import Axes
 
-from boundkit.models import problems
-from boundkit.models.comparison import Row, Standing, compare
-from boundkit.models.simulate import simulate
+from boundkit.data import problems
 from boundkit.report.plots.canvas import INK, RED, VARIANT_STYLES, label
+from boundkit.runs.simulate import simulate
+from boundkit.simulation.comparison import Row, Standing, compare
 
 _GRID, _RESOLUTION = 50, 10_000
 

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from boundkit.models.collapse import MAX_N, Collapse, collapse
 from boundkit.report.plots.canvas import BLUE, INK, RED, label, panels
+from boundkit.simulation.models.collapse import MAX_N, Collapse, collapse
 
 if TYPE_CHECKING:
-    from boundkit.models.adaboost import Run
+    from boundkit.boosting.adaboost import Run
 
 _SIZES = 10
 

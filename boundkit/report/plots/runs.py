@@ -10,14 +10,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 from boundkit.errors import BoundkitError, suggestion
-from boundkit.models.comparison import Row, Standing, compare, compare_tail
-from boundkit.models.measurements import Estimate, Kind, Measurements
 from boundkit.report.pages.quantities import quantity_latex
 from boundkit.report.plots.canvas import INK, RED, VARIANT_STYLES, label, line_styles, panels, shortened
 from boundkit.report.simulations import heading
+from boundkit.simulation.comparison import Row, Standing, compare, compare_tail
+from boundkit.simulation.measurements import Estimate, Kind, Measurements
 
 if TYPE_CHECKING:
-    from boundkit.models.sweep import Sweep
+    from boundkit.runs.sweep import Sweep
 
 _THRESHOLDS = 24
 _MARKERS = {"printed": "v", "corrected": "s", "sharp": "^"}

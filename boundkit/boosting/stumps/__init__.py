@@ -1,0 +1,1 @@
+"""AdaBoost with stumps, compiled by Numba to fit many samples at once."""

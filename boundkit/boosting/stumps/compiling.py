@@ -1,0 +1,37 @@
+"""How Numba compiles the kernels, and keeps them between runs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba notices a change in a function's own file, but not in those whose code or constants it takes in.
+_INCLUDED = (
+    "data/arrays.py",
+    *(f"boosting/stumps/{name}.py" for name in ("blocks", "compiling", "cuts", "vectors")),
+)
+_EDITION = crc32(b"".join(files("boundkit").joinpath(name).read_bytes() for name in _INCLUDED))
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def save_overload(self, *arguments: object) -> None:
+        with suppress(OSError):  # A full disk only means compiling again next time.
+            super().save_overload(*arguments)
+
+
+def compiled(function: Function) -> Function:
+    """The function may not allocate; in return, passing arrays about counts no references.
+
+    There is no fastmath, so LLVM neither reorders nor fuses operations, and every CPU rounds alike.
+    """
+    function.__qualname__ += f"_{_EDITION:x}"  # Which names its files in the cache.
+    kernel = numba.njit(nogil=True, forceinline=True, error_model="numpy", _nrt=False)(function)
+    with suppress(RuntimeError):  # Neither the package nor the user's cache can be written to.
+        kernel._cache = _Cache(function)
+    return cast(Function, kernel)

@@ -1,0 +1,1 @@
+"""What users bring: examples, distributions and learners."""

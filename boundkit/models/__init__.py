@@ -1,1 +1,0 @@
-"""What the bounds are about: learners on finite spaces, and AdaBoost."""

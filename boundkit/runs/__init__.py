@@ -1,0 +1,1 @@
+"""Runs and sweeps: their options, their workers and their files."""

@@ -1,0 +1,112 @@
+"""Runs over a grid of n, T and gamma, saved as each one finishes."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from inspect import signature
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, overload
+
+from boundkit.compression.scheme import Scheme
+from boundkit.data.distributions import Distribution
+from boundkit.errors import BoundkitError, suggestion
+from boundkit.runs.execution import workers
+from boundkit.runs.plans import Progress, listener, plan
+from boundkit.runs.records import Record, SavedRuns, as_record
+from boundkit.showing import Reported
+from boundkit.simulation.measurements import Measurements
+from boundkit.syntax.reading import one_or_many
+
+MAX_POINTS = 10_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Reported, Sequence[Measurements]):
+    """The run at each point, without its tail. `varied` names the parameters that take several values."""
+
+    runs: tuple[Measurements, ...]
+    varied: tuple[str, ...]
+
+    @overload
+    def __getitem__(self, index: int) -> Measurements: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Measurements]: ...
+
+    def __getitem__(self, index: int | slice) -> Measurements | Sequence[Measurements]:
+        return self.runs[index]
+
+    def __iter__(self) -> Iterator[Measurements]:
+        return iter(self.runs)
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self)} runs over {', '.join(self.varied) or 'one point'}>"
+
+    def records(self) -> list[Record]:
+        """A flat dictionary for each run, as pandas.DataFrame takes them."""
+        return list(map(as_record, self))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"varied": self.varied, "runs": [run.to_json() for run in self]}
+
+
+def sweep(
+    problem: Distribution | Scheme,
+    *,
+    n: object,
+    T: object = None,
+    gamma: object = None,
+    save: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Sweep:
+    """`simulate` at each combination of n, T and gamma, which may each be a list. It takes the same options.
+
+    `save` names a .csv or .json file that gets a row as each run finishes. Runs that are in it already are
+    not repeated.
+    """
+    known = list(signature(plan).parameters)
+    for name in options.keys() - known:
+        raise BoundkitError(f"sweep has no option {name}.{suggestion(name, [*known, 'save', 'jobs'])}")
+    axes: dict[str, Any] = {"n": n, "T": T, "gamma": gamma}
+    values: list[Sequence[Any]] = [
+        each if isinstance(each, range) else one_or_many(each) for each in axes.values()
+    ]
+    if not 0 < prod(len(each[: MAX_POINTS + 1]) for each in values) <= MAX_POINTS:
+        raise BoundkitError(
+            f"A sweep must have from 1 to {MAX_POINTS:,} points. Change the lists n, T and gamma."
+        )
+    plans = [plan(problem, **(options | dict(zip(axes, point, strict=True)))) for point in product(*values)]
+    saved = (
+        None
+        if save is None
+        else SavedRuns(Path(save if isinstance(save, os.PathLike) else str(save)), plans[0])
+    )
+    runs: list[Measurements] = []
+    done, total, heard = 0, sum(each.steps for each in plans), listener(progress)
+
+    def tell(more: int, _: int = 0) -> None:
+        heard(done + more, total)
+
+    with workers(jobs, executor, scheduler) as pool:
+        for each in plans:
+            if (run := saved.find(each) if saved else None) is None:
+                run = replace(each.run(pool, tell), tail_at=None)
+                if saved:
+                    saved.add(run)
+            runs.append(run)
+            done += each.steps
+            tell(0)
+    given = (name for name, value in axes.items() if value is not None)
+    return Sweep(
+        tuple(runs), tuple(name for name in given if len({run.parameters[name] for run in runs}) > 1)
+    )

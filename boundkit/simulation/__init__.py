@@ -1,0 +1,1 @@
+"""The measured quantities, by sampling and by exact enumeration, beside the bounds on them."""

@@ -1,0 +1,162 @@
+"""Confidence limits that are valid for any distribution and sample size, in memory that does not grow.
+
+Each limit is wrong with probability at most `risk`.
+"""
+
+from bisect import bisect_left
+from math import exp, log, log2
+
+import numpy as np
+
+from boundkit.data.arrays import TIE, Floats, Integers
+from boundkit.simulation.measurements import Estimate
+
+_BETS = np.array([0.99, 0.9, *0.6 ** np.arange(1, 15)])[:, None]
+# The boldest bet gets the most: it decides where values can be far larger than any that was seen.
+_LOG_STAKES = np.log([0.3, *[0.7 / (len(_BETS) - 1)] * (len(_BETS) - 1)])
+_POINTS_AN_OCTAVE = 16
+_CELL_BITS = 43  # Dropping these from a float leaves 512 cells to an octave.
+
+
+def _excess(values: Floats, counts: Floats, mean: float, risk: float) -> tuple[float, float]:
+    """log(risk*winnings) from betting that the values lie above `mean`, and how fast it falls with log(mean).
+
+    By Markov's inequality, it is above 0 for the true mean with probability at most `risk`.
+    """
+    gains = _BETS * (values / mean - 1)
+    growth = _LOG_STAKES + (np.log1p(gains) * counts).sum(axis=1)
+    winnings = np.logaddexp.reduce(growth)
+    slopes = ((gains + _BETS) / (1 + gains) * counts).sum(axis=1)
+    return float(winnings) + log(risk), float((slopes * np.exp(growth - winnings)).sum())
+
+
+def _lower_limit(values: Floats, counts: Floats, risk: float, known: float = 0) -> float:
+    """The highest mean that is ruled out, for values that cannot be negative; at least `known`.
+
+    The excess is convex, so Newton's steps from below never pass the limit.
+    """
+    limit = max(known, float((values * counts).sum() / counts.sum()) * 1e-9)
+    excess, slope = _excess(values, counts, limit, risk) if limit else (-1, 0)
+    if excess < 0:
+        return known
+    while excess > 1e-3:
+        limit *= exp(excess / slope)
+        excess, slope = _excess(values, counts, limit, risk)
+    return limit
+
+
+class Means:
+    """Columns of observations from `least` <= 0 to `most`. The estimate is of the largest of their means.
+
+    An observation is split between the two points of a grid around it, in a way that keeps its mean. The
+    logarithm of the winnings is concave in it, so that only widens the limits.
+    """
+
+    def __init__(self, least: float, most: float, columns: int = 1) -> None:
+        ends = log2(TIE) * _POINTS_AN_OCTAVE, log2(max(most, -least, 1)) * _POINTS_AN_OCTAVE + 1
+        sizes = 2.0 ** (np.arange(*ends) / _POINTS_AN_OCTAVE)
+        self._grid = np.unique(np.concatenate([-sizes, [0], sizes]).clip(least, max(most, TIE)))
+        self._counts = np.zeros((columns, len(self._grid)))
+        self._sums, self._number = np.zeros(columns), 0
+
+    def add(self, observations: Floats) -> None:
+        grid, counts = self._grid, self._counts.ravel()
+        values = observations.reshape(len(observations), -1).clip(grid[0], grid[-1])
+        cells = np.searchsorted(grid[1:-1], values, side="right")
+        upper = ((values - grid[cells]) / (grid[cells + 1] - grid[cells])).ravel()
+        places = (cells + np.arange(0, len(counts), len(grid))).ravel()
+        np.add.at(counts, places, 1 - upper)
+        np.add.at(counts, places + 1, upper)
+        self._sums += values.sum(axis=0)
+        self._number += len(values)
+
+    @property
+    def value(self) -> float:
+        return float(self._sums.max() / self._number)
+
+    def _columns(self) -> list[tuple[Floats, Floats]]:
+        """The points seen in each column with their counts, largest mean first."""
+        ordered = (self._counts[column] for column in np.argsort(-self._sums, stable=True))
+        return [(self._grid[counts > 0], counts[counts > 0]) for counts in ordered]
+
+    def low(self, risk: float) -> float:
+        """Any column's limit may be too high, so they share the risk."""
+        least, limit = float(self._grid[0]), 0.0
+        for values, counts in self._columns():
+            limit = _lower_limit(values - least, counts, risk / len(self._sums), limit)
+        return least + limit
+
+    def high(self, risk: float) -> float:
+        """Only the limit of the column whose mean is largest can make this too low."""
+        most, room = float(self._grid[-1]), None
+        for values, counts in self._columns():
+            if room is None or (room and _excess(most - values, counts, room, risk)[0] < 0):
+                room = _lower_limit(most - values, counts, risk)
+        return most - (room or 0)
+
+    def estimate(self, risk: float) -> Estimate:
+        return Estimate(self.value, self.low(risk), self.high(risk))
+
+
+def proportion(count: int, number: int, risk: float) -> Estimate:
+    """Clopper and Pearson's interval."""
+    from scipy import special
+
+    low = special.betaincinv(count, number - count + 1, risk) if count else 0
+    high = special.betainccinv(count + 1, number - count, risk) if count < number else 1
+    return Estimate(count / number, float(low), float(high))
+
+
+class Law:
+    """Observations from 0 to `most`, counted in narrow cells that keep their least and largest member."""
+
+    def __init__(self, most: float) -> None:
+        self._most = most
+        cells = int(self._cells(np.array([float(most)]))[0]) + 1
+        self._counts, self._least, self._largest = (
+            np.zeros(cells, np.int64),
+            np.full(cells, np.inf),
+            np.zeros(cells),
+        )
+
+    @staticmethod
+    def _cells(values: Floats) -> Integers:
+        return (np.maximum(values, TIE).view(np.int64) - np.float64(TIE).view(np.int64)) >> _CELL_BITS
+
+    def add(self, observations: Floats) -> None:
+        values = observations.clip(0, self._most)
+        cells = self._cells(values)
+        np.add.at(self._counts, cells, 1)
+        np.minimum.at(self._least, cells, values)
+        np.maximum.at(self._largest, cells, values)
+
+    def tail(self, threshold: float, risk: float) -> Estimate:
+        """The probability of `threshold` or more, where what differs from it by rounding counts as equal."""
+        edge, number = threshold * (1 - TIE) - TIE, int(self._counts.sum())
+        surely, perhaps = (
+            proportion(int(self._counts[ends >= edge].sum()), number, risk)
+            for ends in (self._least, self._largest)
+        )
+        return Estimate((surely.value + perhaps.value) / 2, surely.low, perhaps.high)
+
+    def quantile(self, share: float, risk: float) -> Estimate:
+        """The least value that is exceeded with probability at most `share`."""
+        above = np.cumsum(self._counts[::-1])[::-1]  # In each cell and those after it.
+        number = int(above[0])
+
+        def ranked(rank: int, ends: Floats) -> float:
+            """One end of the cell that holds the observation with `rank` others above it."""
+            return (
+                0.0 if rank >= number else self._most if rank < 0 else float(ends[(above > rank).sum() - 1])
+            )
+
+        def too_many(chance: float) -> int:
+            """The fewest successes that rule the chance out."""
+            counts = range(number + 1)
+            return bisect_left(counts, chance, key=lambda count: proportion(count, number, risk).low)
+
+        return Estimate(
+            ranked(min(int(share * number), number - 1), self._largest),
+            ranked(too_many(share) - 1, self._least),
+            ranked(number - too_many(1 - share), self._largest),
+        )

@@ -1,0 +1,94 @@
+"""From what each sample shows to the measured quantities, with their intervals."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+
+from boundkit.data.arrays import TIE, Floats
+from boundkit.logic.terms import Term
+from boundkit.simulation.confidence import Law, Means, proportion
+from boundkit.simulation.measurements import Estimate, Sampling, Tail, to_float
+from boundkit.simulation.refits import Observations, Refitting
+
+Found = tuple[dict[str, Estimate], Tail]
+
+
+def _tail(law: Law, risk: float, threshold: Term) -> Estimate:
+    return law.tail(to_float(threshold), risk)
+
+
+def _at_least(seen: float, most: float) -> Estimate:
+    """A worst case, which sampling can only bound from below."""
+    return Estimate(seen, max(0.0, seen * (1 - TIE) - TIE), max(seen, most))
+
+
+def of_stability(tables: Iterable[Floats], experiment: Refitting, sampling: Sampling, span: float) -> Found:
+    """Two costs differ by at most `span`. Training risks lie from 0 to 1."""
+    gaps, squares, law = Means(0, span), Means(0, span**2), Law(span)
+    means = {
+        "deviation": Means(-min(span, 1), span),
+        "training_change": Means(0, 1),
+        "validation_above": Means(0, span),
+        "validation_below": Means(0 if experiment.tries_every_example else -span, span),
+        "flips": Means(0, 1, experiment.rounds),
+        "error_changes": Means(0, 1, experiment.rounds),
+    }
+    outside, largest = (
+        0,
+        dict.fromkeys(("training_change_max", "validation_above", "flips", "error_change_max"), 0.0),
+    )
+    for table in tables:
+        seen = Observations.from_table(table)
+        sizes = np.abs(seen.deviation)
+        gaps.add(sizes)
+        squares.add(sizes**2)
+        law.add(sizes)
+        for name, tally in means.items():
+            tally.add(getattr(seen, name))
+        outside += int(seen.is_outside_band.sum())
+        largest = {name: max(value, float(getattr(seen, name).max())) for name, value in largest.items()}
+
+    risk, above, below = sampling.risk, means["validation_above"], means["validation_below"]
+    if experiment.tries_every_example:
+        low = below.low(risk)
+    else:
+        # beta_2 is also at least the mean of R - R_S, which cannot be below -1 however large costs are.
+        low = max(0.0, below.low(risk / 2), means["deviation"].low(risk / 2))
+    high = max(low, above.high(risk))
+    beta_2 = Estimate(min(max(low, (above.value + below.value) / 2), high), low, high)
+    eta = means["flips"].estimate(risk)
+    estimates = {
+        "gap": gaps.estimate(risk),
+        "mean_square_gap": squares.estimate(risk),
+        "beta_1": means["training_change"].estimate(risk),
+        "beta_2": beta_2,
+        "eta": eta,
+        "zeta": means["error_changes"].estimate(risk),
+        "beta_1_max": _at_least(largest["training_change_max"], 1),
+        # The largest of sampled means may be above the worst case. The mean is not.
+        "beta_2_max": _at_least(largest["validation_above"] if experiment.tries_every_example else low, span),
+        "eta_max": _at_least(largest["flips"] if experiment.tries_every_example else eta.low, 1),
+        "zeta_max": _at_least(largest["error_change_max"], 1),
+        "outside_band": proportion(outside, sampling.samples, risk),
+    }
+    return estimates, partial(_tail, law, risk)
+
+
+def of_compression(
+    tables: Iterable[Floats], epsilons: dict[int, float], delta: float, sampling: Sampling
+) -> Found:
+    """Each row holds a risk, and 1 if the hypothesis errs on its own sample."""
+    mean, law, risk = Means(0, 1), Law(1), sampling.risk
+    counts = dict.fromkeys([*(f"failure_{number}" for number in epsilons), "inconsistent"], 0)
+    for table in tables:
+        risks, is_inconsistent = table.T
+        mean.add(risks)
+        law.add(risks)
+        counts["inconsistent"] += int(is_inconsistent.sum())
+        for number, epsilon in epsilons.items():
+            counts[f"failure_{number}"] += int((risks > epsilon).sum())
+    rates = {name: proportion(count, sampling.samples, risk) for name, count in counts.items()}
+    return {"risk": mean.estimate(risk), "risk_quantile": law.quantile(delta, risk), **rates}, partial(
+        _tail, law, risk
+    )

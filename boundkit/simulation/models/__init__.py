@@ -1,0 +1,1 @@
+"""Small models whose quantities are exact, and the search over them."""

@@ -1,0 +1,172 @@
+import json
+import subprocess
+import sys
+import tracemalloc
+from random import Random
+
+import pytest
+
+import boundkit as bk
+from boundkit.data import spreadsheets
+
+CLEAN = "size,mass,kind\n-0.5,1200.25,no\n1.5,3,yes\n2,-4e-3,no\n"
+X, Y = [[-0.5, 1200.25], [1.5, 3], [2, -0.004]], [-1, 1, -1]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+AS_SAVED = {
+    "clean": CLEAN,
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "minus signs and no-break spaces": CLEAN.replace("-", "−").replace(",", "\u00a0, "),
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": EUROPEAN,
+    "the hint of Excel": "sep=;\n" + EUROPEAN,
+    "thousands": CLEAN.replace("1200.25", '"1,200.25"'),
+    "European thousands": EUROPEAN.replace("1200", "1.200"),
+    "thousands with a space": EUROPEAN.replace("1200", "1\u202f200"),
+    "quoted decimal commas": "".join(
+        '"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()
+    ),
+    "titles": "Survey, by kind;;\nkind\n;;\n" + EUROPEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "the index of pandas": "".join(
+        f"{i},{line}\n" for i, line in zip(["", 0, 1, 2], CLEAN.splitlines(), strict=True)
+    ),
+    "a repeated header": CLEAN.replace("yes\n", "yes\nsize,mass,kind\n"),
+    "capitals": CLEAN.replace("kind", " Kind").replace("yes", "YES"),
+    "numbers as labels": CLEAN.replace("no", "0", 1).replace("no", "0.0").replace("yes", "+1"),
+}
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "a.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return bk.problems.from_csv(tmp_path / "a.csv", **{"label": "kind"} | options)
+
+
+@pytest.mark.parametrize("name", AS_SAVED)
+def test_files_as_people_save_them(name, tmp_path):
+    found = read(tmp_path, AS_SAVED[name])
+    assert (found.X.tolist(), found.y.tolist()) == (X, Y)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "remedy"),
+    [
+        ("a;kind\n1.200;x\n3;y\n", r"a.csv:2: column 'a' has '1.200', where the mark", {"decimal": ","}),
+        ('a,kind\n"1,200",x\n3,y\n', "decimals or thousands", {"decimal": "."}),
+        ("a,who,kind\n1200,Ann,x\n3,Bo,y\n", r"a.csv:2: column 'who' has 'Ann'", {"ignore": "who"}),
+        ("a,kind\n1200,é\n3,ü\n".encode("cp1252"), "not text in utf-8", {"encoding": "cp1252"}),
+        ("a,Kin\n1200,x\n3,y\n", "no column 'kind'.*has: 'a', 'Kin'", {"label": "Kin"}),
+    ],
+)
+def test_the_remedy_that_a_message_names_works(text, cause, remedy, tmp_path):
+    with pytest.raises(bk.BoundkitError, match=cause):
+        read(tmp_path, text)
+    assert read(tmp_path, text, **remedy).X.tolist() == [[1200], [3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no rows"),
+        ("a,kind\n", "no rows below"),
+        ("kind\nx\ny\n", "needs a column of numbers"),
+        ("a,kind,kind\n1,x,x\n", "several columns"),
+        (CLEAN + "1,2,maybe\n", "a.csv:5: .* third label, 'maybe'"),
+        (CLEAN + "Total,1203,\n", "a.csv:5: column 'size' has 'Total'"),
+        (CLEAN + "1,2,\n", "a.csv:5: .* no label"),
+        (CLEAN + "Source: a survey\n", "a.csv:5: the row has 1 cell"),
+        (CLEAN.replace("yes", "no"), "one label"),
+        (CLEAN.replace("1.5", "1,5"), "a.csv:3: the row has 4 cell"),
+        (CLEAN.replace("1.5", ""), "a.csv:3: column 'size' is empty"),
+        (CLEAN.replace("1.5", "nan"), "not a number"),
+        (CLEAN.replace("1.5", "1_5"), "not a number"),
+        (CLEAN.replace("1.5", "1e999"), "too large"),
+        (EUROPEAN.replace("1,5", "1.5"), "not a number like 1,5"),
+        (CLEAN.replace("mass", ""), "no name"),
+        (CLEAN.replace("yes", '"yes'), "a.csv:3: .* quotation mark that is not closed"),
+        ('"' + CLEAN, "a.csv:1: .* quotation mark that is not closed"),
+    ],
+)
+def test_faults_are_named_with_their_place(text, cause, tmp_path):
+    with pytest.raises(bk.BoundkitError, match=cause):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("header", ["", "a,kind\n"])
+def test_an_example_is_not_taken_for_the_header(header, tmp_path):
+    with pytest.raises(bk.BoundkitError, match="as a value in rows of numbers"):
+        read(tmp_path, header + "0.5,0\n1.5,1\n2.5,0\n3.5,1\n", label="1")
+
+
+def test_a_header_of_numbers(tmp_path):
+    assert read(tmp_path, CLEAN.replace("size,mass,kind", "0,1,2"), label=2).X.tolist() == X
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"encoding": 5}, "unknown encoding"), ({"ignore": 3}, "no column '3' to ignore")]
+)
+def test_options_of_the_wrong_type(options, cause, tmp_path):
+    with pytest.raises(bk.BoundkitError, match=cause):
+        read(tmp_path, CLEAN, **options)
+
+
+def test_a_small_file_takes_little_memory(tmp_path):
+    read(tmp_path, CLEAN)
+    tracemalloc.start()
+    read(tmp_path, CLEAN)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2**20
+
+
+def test_a_file_past_the_limit_or_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr(spreadsheets, "MAX_CHARACTERS", 20)
+    with pytest.raises(bk.BoundkitError, match="more than 20 characters"):
+        read(tmp_path, CLEAN)
+    with pytest.raises(bk.BoundkitError, match="Cannot read"):
+        bk.problems.from_csv(tmp_path / "b.csv", label="kind")
+
+
+PIECES = [
+    *',;\t|"\n\r .-+e0159\0\ufeff−’²٣',
+    "kind",
+    "1,234",
+    "1.234",
+    "inf",
+    "9" * 400,
+    "x" * 140_000,
+    "1 000",
+]
+
+
+def mutated(choices):
+    text = choices.choice(list(AS_SAVED.values()))
+    for _ in range(choices.randint(1, 4)):
+        place = choices.randrange(len(text) + 1)
+        text = text[:place] + choices.choice(["", *PIECES]) + text[place + choices.choice([0, 0, 1, 3, 12]) :]
+    return text.encode()[: choices.choice([None] * 9 + [choices.randrange(60)])]
+
+
+def test_a_damaged_file_is_read_or_refused(tmp_path):
+    choices, refused = Random(0), 0
+    for _ in range(600):
+        try:
+            assert set(read(tmp_path, mutated(choices)).y) == {-1, 1}
+        except bk.BoundkitError as error:
+            refused += 1
+            assert "a.csv" in str(error)
+    assert 100 < refused < 580
+
+
+def test_the_command_gives_what_arrays_do(tmp_path):
+    read(tmp_path, AS_SAVED["titles"])
+    command = [
+        sys.executable,
+        "-m",
+        "boundkit",
+        *["simulate", "--data", "a.csv", "--label", "kind", "--n", "5", "--json"],
+    ]
+    printed = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
+    assert printed["measured"] == bk.simulate(bk.problems.finite(X, Y), n=5, T=3).to_json()["measured"]
