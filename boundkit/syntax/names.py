@@ -77,6 +77,12 @@ class Spelling:
     def head(self) -> str:
         return "_".join([self.base, *self.marks])
 
+    def with_indices(self, written: str) -> str:
+        """The name with subscripts such as _t_i, which stand after its labels but before a star."""
+        labels = [part for part in self.subscripts if part != "star"]
+        last = ["star"] * (len(self.subscripts) - len(labels)) + ["prime"] * self.primes
+        return "_".join(["_".join([self.head, *labels]) + written, *last])
+
     @property
     def is_word(self) -> bool:
         return len(self.base) > 1 and self.base not in GREEK
