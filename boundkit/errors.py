@@ -1,5 +1,6 @@
-"""The error that bad input raises."""
+"""The errors that bad input and a stopped search raise."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -13,6 +14,25 @@ class UnknownNameError(BoundkitError, KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class StoppedError(Exception):
+    """A worker gave no answer, through no fault of the input. The text is a sentence with the cause."""
+
+
+class TimeLimitError(StoppedError):
+    pass
+
+
+def described_fault(error: BaseException) -> str:
+    """A sentence on an exception that boundkit did not expect, with the line of boundkit that it came from."""
+    from traceback import extract_tb
+
+    package = os.path.dirname(__file__)
+    ours = [frame for frame in extract_tb(error.__traceback__) if frame.filename.startswith(package)]
+    where = f" ({os.path.relpath(ours[-1].filename, package)}:{ours[-1].lineno})" if ours else ""
+    detail = " ".join(str(error).split())[:200].rstrip(".")
+    return f"A fault in boundkit{where}: {type(error).__name__}{f': {detail}' if detail else ''}."
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from boundkit import worker
 from boundkit.errors import BoundkitError
+from boundkit.messages import Line, Message
 from boundkit.showing import Plotted
+from boundkit.syntax.opaque import is_opaque
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
@@ -37,6 +39,7 @@ class Verdict(Plotted):
 
     `sides` holds the values of both sides of the link that fails, `model` describes the learner and
     distribution at which it does, and `models` counts the models that a search admitted.
+    `message` and `repair` are strings; a `Message` also knows which of its parts are formulas.
     `statement` holds the claim and the hypotheses as trees.
     `refuted` and `proof` keep what `repair` and `explain` need.
     """
@@ -86,34 +89,27 @@ class Verdict(Plotted):
     @property
     def reasons(self) -> str:
         """The message, and the repair if there is one."""
-        return f"{self.message} {self.repair}" if self.repair else self.message
+        return Message(self.message, " ", self.repair) if self.repair else self.message
+
+    def explanation(self) -> list[Line]:
+        """The proof as lines of words and formulas. Without a proof there are none."""
+        if not self.proof:
+            return []
+        try:
+            lines = worker.run("boundkit.prover.explain:explain", self.proof, seconds=_EXPLAIN_SECONDS)
+        except worker.StoppedError as error:
+            raise BoundkitError(f"The proof could not be put into words. {error}") from None
+        # The prover knows an opaque term only as a variable, named by its text.
+        stated = (self.statement[0], *self.statement[1]) if self.statement else ()
+        opaque = {to_text(part): part for node in stated for part in node.walk() if is_opaque(part)}
+        return [
+            replace(line, message=line.message.with_formulas(lambda node: node.substitute(opaque)))
+            for line in lines
+        ]
 
     def explain(self, *, latex: bool = False) -> str:
         """The proof, step by step. Without one, the verdict and its reason."""
-        if not self.proof:
-            return str(self)
-        try:
-            explained: str = worker.run(
-                "boundkit.prover.explain:explain", self.proof, latex, seconds=_EXPLAIN_SECONDS
-            )
-        except worker.StoppedError:
-            raise BoundkitError("The proof is too long to be put into words.") from None
-        return self._with_opaque_terms_typeset(explained) if latex else explained
-
-    def _with_opaque_terms_typeset(self, proof: str) -> str:
-        """The prover knows an opaque term only as a variable, named by its text."""
-        from boundkit.syntax.latex import name_to_latex, printer_for
-        from boundkit.syntax.opaque import is_opaque
-
-        nodes = (self.statement[0], *self.statement[1]) if self.statement else ()
-        for part in (part for node in nodes for part in node.walk() if is_opaque(part)):
-            if not (label := to_text(part)).isidentifier():
-                printed = printer_for(nodes).print(part)
-                is_open = part.kind != "opaque" or printed.startswith((r"\sup", r"\inf", r"\max", r"\min"))
-                proof = proof.replace(
-                    name_to_latex(label), rf"\left({printed}\right)" if is_open else f"{{{printed}}}"
-                )
-        return proof
+        return "\n".join(line.latex() if latex else str(line) for line in self.explanation()) or str(self)
 
     def to_json(self) -> dict[str, Any]:
         witness = None if self.point is None else {name: to_text(value) for name, value in self.point.items()}

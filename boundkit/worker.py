@@ -1,103 +1,163 @@
 """Runs a function in another process that ends itself at a time limit, whatever it is stuck in.
 
 The process is a fresh interpreter, so the caller needs no main guard and no fork. It serves one call
-at a time, is kept for later calls, and exits when its parent does.
+at a time, is kept for later calls, and exits when its parent does. serving.py is the other end.
 """
 
 import atexit
-import faulthandler
 import os
 import pickle
+import signal
 import subprocess
 import sys
-import traceback
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from pkgutil import resolve_name
-from typing import Any
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import IO, Any, cast
 
-from boundkit.errors import BoundkitError
+from boundkit.errors import BoundkitError, StoppedError, TimeLimitError
+from boundkit.serving import GREETING, MEMORY_SETTING, TIMER_EXIT_CODE, memory_cap
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from boundkit.worker import serve; serve()"
-_idle: dict[int, list["subprocess.Popen[bytes]"]] = {}  # By process id: a forked child must not share these.
-_busy: set["subprocess.Popen[bytes]"] = set()
+__all__ = ["Answer", "Call", "StoppedError", "TimeLimitError", "Worker", "answer", "cores", "route", "run"]
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from boundkit.serving import serve; serve()"
+_FAIR_SHARE = 0.5  # Of a core.
+_idle: dict[int, list["Worker"]] = {}  # By process id: a forked child must not share these.
 
 
-class StoppedError(Exception):
-    """The worker ended before it answered."""
+@dataclass(frozen=True)
+class Call:
+    """`function` is "module:name", which only the worker imports. The `seconds` start once it has."""
+
+    function: str
+    args: tuple[Any, ...]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the function returned or raised. `was_starved`: a busy machine may have cost it its time."""
+
+    outcome: Any
+    was_starved: bool = False
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _take() -> "subprocess.Popen[bytes]":
-    idle = _idle.setdefault(os.getpid(), [])
-    with suppress(IndexError):
-        while (process := idle.pop()).poll() is not None:
-            _stop(process)
-        return process
-    command = [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)]
-    # Its own session keeps Ctrl-C from reaching it; the parent stops it instead.
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+class Worker:
+    def __init__(self) -> None:
+        memory_cap()  # A bad setting is reported here, and not by a worker that dies of it.
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Each thread of a matrix library would reserve memory that counts against the cap.
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+            # Ctrl-C must not reach it, on POSIX or on Windows; the parent stops it instead.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._answers = cast(IO[bytes], self._process.stdout)
+        self._has_greeted = False
+
+    @classmethod
+    def take(cls) -> "Worker":
+        """An idle worker, or a new one."""
+        idle = _idle.setdefault(os.getpid(), [])
+        with suppress(IndexError):
+            while (worker := idle.pop())._process.poll() is not None:
+                worker.close()
+            return worker
+        return cls()
+
+    def kill(self) -> None:
+        """Ends the call in progress. Any thread may do this."""
+        self._process.kill()
+
+    def close(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+    def ask(self, call: Call) -> Answer:
+        """Afterwards this worker is idle again, or closed."""
+        try:
+            answer = self._exchange(call)
+        except BaseException:
+            self.close()
+            raise
+        if isinstance(answer.outcome, StoppedError):
+            self.close()  # After a fault, its state is not to be trusted.
+        else:
+            _idle[os.getpid()].append(self)
+        return answer
+
+    def _exchange(self, call: Call) -> Answer:
+        request = pickle.dumps((call.function, call.args, call.seconds))
+        started, cpu_before = time.monotonic(), 0.0
+        try:
+            pickle.dump(request, self._requests)
+            self._requests.flush()
+            # Whatever the interpreter printed while it started comes before the greeting.
+            self._has_greeted = self._has_greeted or any(line.endswith(GREETING) for line in self._answers)
+            cpu_before = pickle.load(self._answers)
+            started = time.monotonic()
+            outcome, cpu_after = pickle.load(self._answers)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            code, cpu_after = self._wait()
+            outcome = _cause_of_death(code, time.monotonic() - started, call.seconds)
+        elapsed = time.monotonic() - started
+        is_long = elapsed > call.seconds / 2
+        return Answer(outcome, was_starved=is_long and cpu_after - cpu_before < _FAIR_SHARE * elapsed)
+
+    def _wait(self) -> tuple[int, float]:
+        """The exit code of a worker that has ended, and the processor time that it took, if that is known."""
+        if sys.platform != "win32":
+            with suppress(ChildProcessError):
+                _, status, usage = os.wait4(self._process.pid, 0)
+                self._process.returncode = os.waitstatus_to_exitcode(status)
+                return self._process.returncode, usage.ru_utime + usage.ru_stime
+        return self._process.wait(), float("inf")
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), process:
-        process.kill()
+def _cause_of_death(code: int, elapsed: float, seconds: float) -> StoppedError:
+    # The parent's clock starts a moment after the worker's.
+    if code == TIMER_EXIT_CODE and elapsed > seconds / 2:
+        return TimeLimitError("The search was stopped at its time limit.")
+    if code >= 0:
+        return StoppedError(f"The worker process ended with exit code {code} before it answered.")
+    cause = f"The worker process was ended by signal {-code} ({signal.strsignal(-code)})."
+    if -code in (signal.SIGABRT, signal.SIGSEGV):
+        cause += f" It may have reached its cap of {memory_cap()} MB of memory, which {MEMORY_SETTING} sets."
+    elif -code == signal.SIGKILL:
+        cause += " The system does that when it runs out of memory."
+    return StoppedError(cause)
+
+
+def answer(call: Call) -> Answer:
+    return Worker.take().ask(call)
+
+
+# How this thread's calls are answered. `Jobs` puts its cache and its executor here.
+route: ContextVar[Callable[[Call], Answer]] = ContextVar("route", default=answer)
 
 
 def run(function: str, *args: Any, seconds: float) -> Any:
-    """Calls "module:function", which only the worker imports. The limit starts once it has."""
-    process = _take()
-    assert process.stdin is not None and process.stdout is not None
-    _busy.add(process)
-    try:
-        pickle.dump((function, args, seconds), process.stdin)
-        process.stdin.flush()
-        outcome = pickle.load(process.stdout)
-    except BaseException as error:
-        _stop(process)
-        if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-            raise StoppedError from None
-        raise
-    finally:
-        _busy.discard(process)
-    _idle[os.getpid()].append(process)
-    if isinstance(outcome, Exception):
+    """Calls "module:function". Its result must depend on `args` alone, since it may come from the cache.
+
+    Bad input raises BoundkitError. Any other failure raises StoppedError, whose text is the cause.
+    """
+    outcome = route.get()(Call(function, args, seconds)).outcome
+    if isinstance(outcome, BoundkitError | StoppedError):
         raise outcome
     return outcome
 
 
-def interrupt() -> None:
-    """End the calls in progress, in whichever thread."""
-    for process in list(_busy):
-        process.kill()
-
-
 @atexit.register
-def _stop_idle() -> None:
-    for process in _idle.pop(os.getpid(), []):
-        _stop(process)
-
-
-def serve() -> None:
-    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    sys.setrecursionlimit(10_000)
-    sys.set_int_max_str_digits(0)
-    with open(os.devnull, "w") as nowhere, suppress(EOFError, BrokenPipeError):
-        while True:
-            name, args, seconds = pickle.load(requests)
-            function = resolve_name(name)
-            # This timer runs in C, so it fires even while a library holds the interpreter's lock.
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-            try:
-                outcome = function(*args)
-            except BoundkitError as error:
-                outcome = error
-            except Exception:
-                outcome = RuntimeError(f"A fault in boundkit:\n{traceback.format_exc()}")
-            faulthandler.cancel_dump_traceback_later()
-            pickle.dump(outcome, answers)
-            answers.flush()
-    os._exit(0)
+def _close_idle() -> None:
+    for worker in _idle.pop(os.getpid(), []):
+        worker.close()

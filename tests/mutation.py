@@ -101,7 +101,7 @@ def run(count, seed=0):
     def one(case):
         try:
             return case, worker.run("mutation:both", *case[0], case[1], seconds=5)
-        except worker.StoppedError:
+        except worker.TimeLimitError:
             return case, (False, False)
 
     with ThreadPoolExecutor(worker.cores()) as pool:

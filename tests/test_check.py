@@ -177,7 +177,7 @@ def test_a_proof_over_hypotheses_that_may_be_empty_is_unknown():
 
 
 def test_a_stuck_worker_ends_itself():
-    with pytest.raises(worker.StoppedError):
+    with pytest.raises(worker.TimeLimitError):
         worker.run("builtins:pow", 9, 9**10, seconds=0.3)
     assert worker.run("builtins:pow", 2, 3, seconds=5) == 8
 

@@ -124,8 +124,10 @@ def _decided(claim: Node, given: Sequence[Node], subject: Subject, seconds: floa
         function, details = "boundkit.prover.decide:decide", ()
     try:
         verdict: Verdict = worker.run(function, claim, given, seconds, *details, seconds=seconds + _GRACE)
-    except worker.StoppedError:
+    except worker.TimeLimitError:
         verdict = Verdict(
             Status.UNKNOWN, to_text(claim), f"The search was stopped at the time limit of {seconds:g} s."
         )
+    except worker.StoppedError as error:
+        verdict = Verdict(Status.UNKNOWN, to_text(claim), str(error))
     return verdict

@@ -5,8 +5,8 @@ from fractions import Fraction
 from boundkit.logic import terms
 from boundkit.logic.props import FALSE, TRUE, Junction, Prop, Rel
 from boundkit.logic.terms import Term
+from boundkit.messages import Message, joined
 from boundkit.syntax import tree
-from boundkit.syntax.printer import TextPrinter
 from boundkit.syntax.tree import Node
 
 
@@ -80,13 +80,12 @@ def relation_tree(relation: Rel) -> Node:
     return tree.relation(term_tree(left), sign, term_tree(right))
 
 
-def show(item: Term | Prop, printer: TextPrinter | None = None) -> str:
-    printer = printer or TextPrinter()
+def show(item: Term | Prop) -> Message:
     if isinstance(item, Term):
-        return printer.print(term_tree(item))
+        return Message(term_tree(item))
     if isinstance(item, Rel):
-        return printer.print(relation_tree(item))
+        return Message(relation_tree(item))
     if item in (TRUE, FALSE):
-        return "0 = 0" if item == TRUE else "0 = 1"
-    parts = (f"({show(p, printer)})" if isinstance(p, Junction) else show(p, printer) for p in item.parts)
-    return printer.words(item.op).join(parts)
+        return Message(tree.relation(tree.number(0), "=", tree.number(int(item == FALSE))))
+    parts = (Message("(", show(p), ")") if isinstance(p, Junction) else show(p) for p in item.parts)
+    return joined(parts, f" {item.op} ")

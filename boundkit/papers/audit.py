@@ -144,6 +144,9 @@ def _runs(progress: Progress) -> Iterator[Run]:
 
 def audit(progress: Progress = lambda stage, done, total: None) -> Audit:
     report = verify(
-        bundled_proofs(), timeout=_STEP_SECONDS, progress=partial(progress, "Checking the proofs")
+        bundled_proofs(),
+        timeout=_STEP_SECONDS,
+        cache=False,
+        progress=partial(progress, "Checking the proofs"),
     )
     return Audit(report, tuple(results_in(report)), tuple(_runs(progress)))

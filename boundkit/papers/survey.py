@@ -16,11 +16,11 @@ from boundkit.api.checking import judge, valid_timeout
 from boundkit.elaborate.display import show
 from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError
+from boundkit.jobs import Jobs
 from boundkit.logic.props import FALSE, TRUE
 from boundkit.papers.derivation import Displayed, Place, read_derivation
 from boundkit.papers.files import named_files
 from boundkit.papers.scope import Scope
-from boundkit.papers.verification import workers
 from boundkit.syntax import tree
 from boundkit.syntax.opaque import abstracted, has_opaque, settle
 from boundkit.syntax.printer import to_text
@@ -204,7 +204,7 @@ def survey(
             (s, f, usages.get(s.place.section, NO_USAGE)) for s, f in zip(displays, formulas, strict=True)
         ]
     findings = []
-    with workers() as pool:
+    with Jobs() as pool:
         for future in [pool.submit(_examined, *job, seconds) for job in jobs]:
             findings.append(future.result())
             if progress:

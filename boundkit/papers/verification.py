@@ -3,14 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
-from boundkit import worker
 from boundkit.api.checking import DEFAULT_TIMEOUT, valid_timeout
-from boundkit.errors import BoundkitError
+from boundkit.errors import BoundkitError, described_fault
+from boundkit.jobs import Executor, Jobs, Progress
 from boundkit.papers.derivation import Citation, Derivation, Disproof, Place, Task, read_derivation
 from boundkit.papers.files import named_files
 from boundkit.papers.parts import located
@@ -18,10 +17,9 @@ from boundkit.papers.steps import Checker, Outcome, Step
 from boundkit.showing import Reported
 from boundkit.syntax.printer import continues, to_text
 from boundkit.typesetting import align, renamed
+from boundkit.verdict import Status, Verdict
 
 __all__ = ["Report", "Step", "verify"]
-
-_MAX_WORKERS = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,40 +104,47 @@ def _derivations(paths: object) -> Iterator[Derivation]:
         yield from found
 
 
-@contextmanager
-def workers() -> Iterator[ThreadPoolExecutor]:
-    """Threads that each wait on a worker process. Ctrl-C stops them all."""
-    pool = ThreadPoolExecutor(min(worker.cores(), _MAX_WORKERS))
+def _checked(checker: Checker, task: Task) -> Step:
+    """A fault in one step costs that step alone."""
     try:
-        yield pool
-    except KeyboardInterrupt:
-        pool.shutdown(wait=False, cancel_futures=True)
-        worker.interrupt()
+        step = checker.step(task)
+        _ = step.verdict.repair  # Looked for here, so that it too is found in parallel, and cached.
+    except BoundkitError:
         raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+    except Exception as error:
+        verdict = Verdict(Status.UNKNOWN, to_text(task.claim), described_fault(error))
+        return Step(task, verdict, Outcome.UNKNOWN)
+    return step
 
 
 def verify(
     *paths: str | os.PathLike[str],
     timeout: float = DEFAULT_TIMEOUT,
-    progress: Callable[[int, int], None] | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+    on_step: Callable[[Step], None] | None = None,
 ) -> Report:
     """Checks Markdown and TeX files, or those under folders, with `timeout` seconds a step.
 
-    Steps run in parallel. `progress` is called with the number of steps done and their total.
+    `jobs` steps run at once, on every core by default, or on `executor`. With `cache`, a step that has not
+    changed since an earlier run keeps its verdict. `on_step` is called with each step, in order, as soon as
+    it is checked, and `progress` with the number of steps done and their total.
     """
-    derivations = list(_derivations(paths))
     futures: dict[Task, Future[Step]] = {}
     checker = Checker(valid_timeout(timeout), lambda task: futures[task].result())
     steps = []
-    # Tasks start in order and wait only for earlier ones, so the pool cannot deadlock.
-    with workers() as pool:
+    with Jobs(jobs, executor, cache) as pool:
+        derivations = list(_derivations(paths))
+        # Tasks start in order and wait only for earlier ones, so the pool cannot deadlock.
         for task in (task for derivation in derivations for task in derivation.tasks):
-            futures[task] = pool.submit(checker.step, task)
+            futures[task] = pool.submit(_checked, checker, task)
         for task, future in futures.items():
             with located(task.place.path, task.place.line):
                 steps.append(future.result())
+            if on_step:
+                on_step(steps[-1])
             if progress:
                 progress(len(steps), len(futures))
     return Report(

@@ -16,6 +16,7 @@ from boundkit.kernel.polynomial import Settings
 from boundkit.kernel.theorem import Proof, certify, obligations
 from boundkit.logic import terms
 from boundkit.logic.props import FALSE
+from boundkit.messages import Message, joined
 from boundkit.prover import strategy
 from boundkit.prover.equality import likely_minima
 from boundkit.prover.explain import pack
@@ -125,5 +126,5 @@ class Decision:
             slack, point = self.refuter.tightest
             message += f" The least relative slack was {slack:.3g}{describe_point(self.problem, point)}."
         goal = self.search.remaining or self.goals[len(self.proofs)]
-        given = f", given {', '.join(map(show, goal.hypotheses))}" if goal.hypotheses else ""
-        return f"{message} It remained to show {show(goal.conclusion)}{given}."
+        given = Message(", given ", joined(map(show, goal.hypotheses))) if goal.hypotheses else ""
+        return Message(message, " It remained to show ", show(goal.conclusion), given, ".")

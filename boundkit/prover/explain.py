@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+from boundkit import messages
 from boundkit.elaborate.display import show
 from boundkit.kernel import rules
 from boundkit.kernel.calculus import Arch, End, Slide
@@ -16,7 +17,6 @@ from boundkit.logic import props, terms
 from boundkit.logic.props import TRUE, Prop, instantiate
 from boundkit.logic.terms import Term
 from boundkit.prover.equality import equality_cases
-from boundkit.syntax.latex import LatexPrinter
 
 Piece: TypeAlias = str | Term | Prop
 Line: TypeAlias = tuple[int, list[Piece]]
@@ -27,28 +27,23 @@ def pack(stated: Sequence[Prop], theorem: Theorem) -> bytes:
     return pickle.dumps((stated, theorem.proofs))
 
 
-def explain(packed: bytes, latex: bool) -> str:
+def explain(packed: bytes) -> list[messages.Line]:
     rules.forget()
     stated, (*conditions, claim) = pickle.loads(packed)
     needed = [proof.goal.conclusion for proof in conditions if not isinstance(proof.rule, rules.Evident)]
-    lines: list[Line] = [(0, ["Assume ", props.all_of(*stated), "."])] if stated else []
-    lines += [(0, ["Every term is defined, since ", props.all_of(*needed), "."])] if needed else []
+    lines: list[Line] = [(0, ["Every term is defined, since ", props.all_of(*needed), "."])] if needed else []
     if claim.goal.conclusion == TRUE:
         lines.append((0, ["Collecting terms on both sides shows the claim."]))
     else:
         lines += [(0, ["To show: ", claim.goal.conclusion, "."]), *_narrate(claim, 0)]
     lines += [(0, ["Equality holds where ", case, "."]) for case in equality_cases(claim.goal)]
-    return "\n".join(_as_latex(*line) if latex else _as_text(*line) for line in lines)
+    assumed = messages.Line(0, _message(["Assume ", props.all_of(*stated), "."]), is_assumption=True)
+    narrated = [messages.Line(depth, _message(pieces)) for depth, pieces in lines]
+    return [assumed, *narrated] if stated else narrated
 
 
-def _as_text(indent: int, pieces: list[Piece]) -> str:
-    return "  " * indent + "".join(piece if isinstance(piece, str) else show(piece) for piece in pieces)
-
-
-def _as_latex(indent: int, pieces: list[Piece]) -> str:
-    printer = LatexPrinter({})
-    words = "".join(piece if isinstance(piece, str) else f"${show(piece, printer)}$" for piece in pieces)
-    return rf"{{\leftskip={indent}em \noindent {words}\par}}"
+def _message(pieces: list[Piece]) -> messages.Message:
+    return messages.Message(*(piece if isinstance(piece, str) else show(piece) for piece in pieces))
 
 
 def _nested(heading: list[Piece], proof: Proof, indent: int) -> Iterator[Line]:

@@ -11,10 +11,10 @@ from boundkit.elaborate.lowering import Lowering
 from boundkit.elaborate.problem import Problem
 from boundkit.errors import BoundkitError
 from boundkit.kernel import rules
+from boundkit.messages import Message
 from boundkit.prover.decide import Decision
 from boundkit.refuter.scalars import Refuter
 from boundkit.syntax import tree
-from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
 _THRESHOLDS = [Fraction(0), Fraction(1), Fraction(1, 2), Fraction(-1), *map(Fraction, (2, 3, 4, 5, 8, 10))]
@@ -47,7 +47,7 @@ def _hypotheses(problem: Problem, good: Sequence[Point], bad: Sequence[Point]) -
     # Only points strictly inside count, so that a bound cannot pin a variable to one value.
     kept = {b: _keeping(replace(b, text=b.text[0]), good) for b in bounds if not _keeping(b, bad)}
     ranked = sorted((bound for bound in kept if kept[bound] > len(good) // 8), key=lambda bound: -kept[bound])
-    return [Repair(problem.claim, (*problem.given, b), f"It holds given {to_text(b)}.") for b in ranked]
+    return [Repair(problem.claim, (*problem.given, b), Message("It holds given ", b, ".")) for b in ranked]
 
 
 def _with_operand(node: Node, index: int, new: Node) -> Node:
@@ -80,12 +80,12 @@ def _constants(problem: Problem, least: float, most: float) -> Iterator[Repair]:
     """Changes of one constant by a ratio between `least` and `most`."""
     claim, given = problem.claim, problem.given
     options = [
-        (ratio, Repair(new, given, f"It holds as {to_text(new)}."))
+        (ratio, Repair(new, given, Message("It holds as ", new, ".")))
         for ratio, new in _with_other_constant(claim)
     ]
     for index, hypothesis in enumerate(given):
         for ratio, new in _with_other_constant(hypothesis) if len(hypothesis.names()) > 1 else ():
-            description = f"It holds given {to_text(new)} in place of {to_text(hypothesis)}."
+            description = Message("It holds given ", new, " in place of ", hypothesis, ".")
             options.append((ratio, Repair(claim, (*given[:index], new, *given[index + 1 :]), description)))
     return (
         repair for ratio, repair in sorted(options, key=lambda option: option[0]) if least < ratio <= most
@@ -100,7 +100,7 @@ def _factors(problem: Problem) -> Iterator[Repair]:
         for factor in (2, 4):
             larger = tree.product([tree.number(factor), claim.args[place]])
             new = replace(claim, args=(claim.args[0], larger) if place else (larger, claim.args[1]))
-            yield Repair(new, problem.given, f"It holds as {to_text(new)}.")
+            yield Repair(new, problem.given, Message("It holds as ", new, "."))
 
 
 def _candidates(problem: Problem, good: Sequence[Point], bad: Sequence[Point]) -> Iterator[Repair]:

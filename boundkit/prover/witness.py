@@ -6,21 +6,26 @@ from boundkit.elaborate.problem import Fault, Link, Problem
 from boundkit.logic import terms
 from boundkit.logic.conditions import Condition
 from boundkit.logic.props import FALSE, Junction, Prop
+from boundkit.logic.terms import Term
+from boundkit.messages import At, Message
 from boundkit.numeric.digits import approximate
-from boundkit.syntax.printer import to_text
+from boundkit.syntax import tree
 from boundkit.verdict import Status, Verdict
 
 _DIGITS = (6, 12, 24, 48)
+_LONGEST_VALUE = 40
 
 
-def describe_point(problem: Problem, point: Point) -> str:
-    """The words "at x = 1, y = 2" after a space, or nothing. A long value is rounded."""
-    exact = {name: show(value) for name, value in problem.values_at(point).items()}
-    shown = [
-        f"{name} = {exact[name]}" if len(exact[name]) <= 40 else f"{name} ≈ {approximate(value, 12)}"
-        for name, value in problem.values_at(point).items()
-    ]
-    return f" at {', '.join(shown)}" if shown else ""
+def _equation(name: str, value: Term) -> Message:
+    """A long value is rounded."""
+    if len(show(value)) <= _LONGEST_VALUE:
+        return Message(tree.relation(tree.name(name), "=", term_tree(value)))
+    return Message(tree.name(name), f" ≈ {approximate(value, 12)}")
+
+
+def describe_point(problem: Problem, point: Point) -> Message:
+    """The words "at x = 1, y = 2" after a space, or nothing."""
+    return Message(At({name: _equation(name, value) for name, value in problem.values_at(point).items()}))
 
 
 def side_values(link: Link, point: Point) -> tuple[str, str] | None:
@@ -44,11 +49,11 @@ def fault_verdict(problem: Problem, fault: Fault) -> Verdict:
     where = describe_point(problem, fault.point)
     witness = {name: term_tree(value) for name, value in problem.values_at(fault.point).items()}
     if isinstance(fault.cause, Condition):
-        message = f"{to_text(fault.cause.source)} has no real value{where}."
+        message = Message(fault.cause.source, " has no real value", where, ".")
         if missing := missing_hypothesis(fault.cause):
-            message += f" It needs the hypothesis {missing}."
+            message = Message(message, " It needs the hypothesis ", missing, ".")
         return Verdict(Status.UNDEFINED, problem.text, message, witness)
-    subject = f"The link {to_text(fault.cause.source)} is false" if len(problem.links) > 1 else "False"
+    subject = Message("The link ", fault.cause.source, " is false") if len(problem.links) > 1 else "False"
     sides = side_values(fault.cause, fault.point)
     values = f": the left side is {sides[0]} and the right side {sides[1]}" if sides else ""
-    return Verdict(Status.REFUTED, problem.text, f"{subject}{where}{values}.", witness, sides)
+    return Verdict(Status.REFUTED, problem.text, Message(subject, where, values, "."), witness, sides)

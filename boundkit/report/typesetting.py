@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from boundkit.catalogue.bound import Bound
 from boundkit.catalogue.lookup import form_of
-from boundkit.report.pages.escaping import escape
+from boundkit.escaping import escape
 from boundkit.report.pages.verdicts import chains
 from boundkit.syntax import tree
 from boundkit.syntax.latex import name_to_latex, printer_for

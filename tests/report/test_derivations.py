@@ -5,7 +5,7 @@ import pytest
 from readers import Page, assert_renders, assert_self_contained, compiled_text
 
 import boundkit as bk
-from boundkit.report.pages.escaping import escape
+from boundkit.escaping import escape
 from boundkit.report.pages.mathml import to_mathml
 
 MARKUP = r"<script>alert(1)</script> \input{secret} $x^2$ 100% a_b #1 & ~"

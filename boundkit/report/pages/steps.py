@@ -5,11 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from boundkit.api.checking import NUMBERS
+from boundkit.jobs import Jobs
 from boundkit.papers.derivation import Citation, Place, Task
 from boundkit.papers.steps import Step, bearing_on
-from boundkit.papers.verification import Report, workers
+from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import (
     Badge,
+    Block,
     Code,
     Entry,
     Inline,
@@ -52,7 +54,7 @@ def _idle_names(task: Task) -> set[str]:
     return {name for hypothesis in task.hypotheses if hypothesis not in needed for name in hypothesis.names()}
 
 
-def _evidence_of(step: Step) -> list[Paragraph]:
+def _evidence_of(step: Step) -> list[Block]:
     if step.verdict and step.task.subject.model:
         return [Paragraph(["It holds at the model's exact values."])]
     return evidence(step.verdict, _idle_names(step.task))
@@ -63,7 +65,7 @@ class Entries:
 
     def __init__(self, report: Report) -> None:
         tasks = [step.task for step in report.steps]
-        with workers() as pool:
+        with Jobs() as pool:
             self._evidence = dict(zip(tasks, pool.map(_evidence_of, report.steps), strict=True))
         items: list[Task | Citation] = [*tasks, *report.citations]
         self._anchors = {item: f"step-{number}" for number, item in enumerate(items, 1)}

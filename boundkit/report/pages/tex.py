@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import count
 
+from boundkit.escaping import escape
 from boundkit.report.pages.blocks import (
     Badge,
     Block,
@@ -20,7 +21,6 @@ from boundkit.report.pages.blocks import (
     Tone,
     Words,
 )
-from boundkit.report.pages.escaping import escape
 
 _HEADINGS = {1: "section", 2: "subsection", 3: "subsubsection*", 4: "bkminor"}
 _PREAMBLE = r"""\documentclass[10pt]{article}
@@ -73,7 +73,7 @@ def _target(anchor: str) -> str:
 def _table(table: Table) -> str:
     """Columns share the line by the length of their text."""
     titles = [[Strong(title)] for title in table.header]
-    columns = zip(titles, *table.rows, strict=True)
+    columns = zip(*filter(None, (titles, *table.rows)), strict=True)
     needs = [min(28, 5 + max(sum(map(_length, cell)) for cell in column)) for column in columns]
     widths = (0.99 * need / max(sum(needs), 100) for need in needs)
     layout = "".join(
@@ -81,7 +81,8 @@ def _table(table: Table) -> str:
     )
     top, *lines = (" & ".join(map(_words, row)) + r" \\" for row in (titles, *table.rows))
     opening = rf"{{\small\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}[l]{{{layout}}}"
-    return "\n".join([opening, r"\toprule", top, r"\midrule\endhead", *lines, r"\bottomrule\end{longtable}}"])
+    head = [top, r"\midrule\endhead"] if titles else []
+    return "\n".join([opening, r"\toprule", *head, *lines, r"\bottomrule\end{longtable}}"])
 
 
 def _length(piece: Inline) -> int:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 
-from boundkit.catalogue.lookup import resolve
+from boundkit import messages
 from boundkit.errors import BoundkitError
+from boundkit.messages import At, Line, Message
 from boundkit.numeric.digits import approximate
 from boundkit.numeric.evaluate import constant
 from boundkit.report.pages.blocks import (
@@ -17,13 +17,13 @@ from boundkit.report.pages.blocks import (
     Math,
     Paragraph,
     Strong,
+    Table,
     Tone,
     joined,
 )
 from boundkit.syntax import tree
 from boundkit.syntax.latex import printer_for
 from boundkit.syntax.printer import continues, to_text
-from boundkit.syntax.reading import read
 from boundkit.syntax.regime import states_order
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
@@ -35,8 +35,6 @@ TONES = {
     Status.SURVIVED: Tone.QUIET,
     Status.UNKNOWN: Tone.DOUBTFUL,
 }
-_PROOF_LINE = re.compile(r"\{\\leftskip=(\d+)em \\noindent (.*)\\par\}")
-_POINT_IN_WORDS = re.compile(r"False at [^:]*: (the left side is \S+ and the right side \S+\.)(?!\S)")
 _LONGEST_VALUE, _DIGITS, _LARGEST_ENTRY = 60, 12, 70
 
 
@@ -99,52 +97,53 @@ def setting(claim: Node, hypotheses: Sequence[Node]) -> Iterator[Paragraph]:
         yield Paragraph([Strong("Written as "), Code(to_text(claim))])
 
 
-def _pieces(line: str) -> Iterator[Inline]:
-    """Words and formulas in turn. A dollar sign inside braces belongs to a formula's own text."""
-    piece, depth, is_math = "", 0, False
-    for token in re.findall(r"\\.|.", line):
-        depth += (token == "{") - (token == "}")
-        if token == "$" and not depth:
-            yield Math(piece) if is_math else piece
-            piece, is_math = "", not is_math
+def _words(message: str, hidden: Collection[str] = ()) -> Iterator[Inline | messages.Table]:
+    for piece in Message(message).pieces:
+        if isinstance(piece, At):
+            yield from _words(piece.words(hidden))
         else:
-            piece += token
-    yield piece
+            yield typeset(piece) if isinstance(piece, Node) else piece
 
 
-def proof(verdict: Verdict) -> list[Paragraph]:
+def _table(table: messages.Table) -> Table:
+    rows = [[[w for w in _words(cell) if isinstance(w, Inline)] for cell in row] for row in table.cells()]
+    return Table((), rows)
+
+
+def message_blocks(
+    message: str, label: Sequence[Inline] = (), depth: int = 0, hidden: Collection[str] = ()
+) -> Iterator[Block]:
+    """Paragraphs, and the tables between them. A point is shown without the variables in `hidden`."""
+    words = list(label)
+    for word in _words(message, hidden):
+        if isinstance(word, messages.Table):
+            yield Paragraph(words, depth)
+            yield _table(word)
+            words = []
+        else:
+            words.append(word)
+    if any(words):
+        yield Paragraph(words, depth)
+
+
+def proof(verdict: Verdict) -> Iterator[Block]:
     try:
-        lines = verdict.explain(latex=True).splitlines()
+        lines = verdict.explanation()
     except BoundkitError as error:
-        return [Paragraph([f"{verdict.message} {error}"])]
-    paragraphs: list[Paragraph] = []
-    for line in lines:
-        indent, text = match.groups() if (match := _PROOF_LINE.fullmatch(line)) else ("0", line)
-        # The hypotheses stand above the proof already, but not the threshold of an order of growth.
-        if text.startswith("Assume ") and not (verdict.statement and states_order(verdict.statement[0])):
-            continue
-        words = list(_pieces(text))
-        paragraphs.append(Paragraph(words if paragraphs else [Strong("Proof. "), *words], int(indent)))
-    return paragraphs
+        lines = [Line(0, Message(verdict.message, f" {error}"))]
+    # The hypotheses stand above the proof already, but not the threshold of an order of growth.
+    if not (verdict.statement and states_order(verdict.statement[0])):
+        lines = [line for line in lines if not line.is_assumption]
+    for number, line in enumerate(lines):
+        yield from message_blocks(line.message, [] if number else [Strong("Proof. ")], line.depth)
 
 
-def _repair(sentence: str) -> list[Inline]:
-    if said := re.fullmatch(r"(It holds (?:as|given) )(.*)\.", sentence):
-        with suppress(BoundkitError):
-            return [said[1], typeset(resolve(read(said[2]))), "."]
-    return [sentence]
-
-
-def evidence(verdict: Verdict, hidden: Collection[str] = ()) -> list[Paragraph]:
-    """The witness is shown without the variables in `hidden`."""
+def evidence(verdict: Verdict, hidden: Collection[str] = ()) -> list[Block]:
+    """The proof, or else the message and the repair."""
     if verdict.proof:
-        return proof(verdict)
-    point = {name: value for name, value in (verdict.point or {}).items() if name not in hidden}
-    label = Strong("Counterexample " if TONES[verdict.status] is Tone.BAD else "At ")
-    witness, reasons = [label, *values(point)] if point else [], verdict.message
-    if point and (said := _POINT_IN_WORDS.match(reasons)):
-        witness, reasons = [*witness, f", where {said[1]}"], reasons[said.end() :].strip()
-    return [Paragraph(words) for words in (witness, [reasons], _repair(verdict.repair or "")) if any(words)]
+        return list(proof(verdict))
+    label = [Strong("Counterexample. ")] if TONES[verdict.status] is Tone.BAD else []
+    return [*message_blocks(verdict.message, label, hidden=hidden), *message_blocks(verdict.repair or "")]
 
 
 def verdict_blocks(verdict: Verdict) -> list[Block]:

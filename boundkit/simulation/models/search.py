@@ -14,6 +14,7 @@ from boundkit.elaborate.problem import Fault, Problem
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.logic import terms
 from boundkit.logic.terms import Term
+from boundkit.messages import Message
 from boundkit.numeric.evaluate import exact_value
 from boundkit.numeric.hunting import hunt
 from boundkit.prover.decide import decide_problem
@@ -67,7 +68,8 @@ def _on_model(claim: Node, given: Sequence[Node], model: Model) -> Problem:
 
 
 def _verdict_on(model: Model, verdict: Verdict) -> Verdict:
-    return replace(verdict, message=f"{verdict.message}\nModel: {model.description}", model=model.description)
+    message = Message(verdict.message, f"\nModel: {model.description}")
+    return replace(verdict, message=message, model=model.description)
 
 
 def _focus(given: Sequence[Node]) -> Focus:
