@@ -25,7 +25,7 @@ class TimeLimitError(StoppedError):
 
 
 def described_fault(error: BaseException) -> str:
-    """A sentence on an exception that boundkit did not expect, with the line of boundkit that it came from."""
+    """A sentence on an unexpected exception, with the line of boundkit that it came from."""
     from traceback import extract_tb
 
     package = os.path.dirname(__file__)
