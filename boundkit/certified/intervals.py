@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 
 from boundkit.certified import balls, special
 from boundkit.logic.props import Junction, Prop
-from boundkit.logic.terms import SERIES, Term
+from boundkit.logic.terms import SERIES, STRUCTURED, Term
 
 Interval: TypeAlias = tuple[arb, arb]
 
@@ -191,7 +191,7 @@ class Box:
                 found = around(arb(term.value))
             elif term.op == "var":
                 found = self.sides.get(term.name, REALS)
-            elif term.op in SERIES:
+            elif term.op in SERIES or term.op in STRUCTURED:
                 found = self._sum(term) if term.op == "sum" else REALS
             elif term.op == "pow" and term.args[1].op == "num":
                 found = _rational_power(self.range(term.args[0]), term.args[1].value)

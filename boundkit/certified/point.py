@@ -62,6 +62,8 @@ class Point:
                 value = self._value(self.values[term.name])
             elif term.op in terms.SERIES:
                 value = self._sum(term)
+            elif term.op in terms.STRUCTURED:
+                value = NO_VALUE
             else:
                 value = special.apply(term.op, [self._value(arg) for arg in term.args])
             self._enclosures[term] = value

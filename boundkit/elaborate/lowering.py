@@ -150,7 +150,7 @@ class Lowering:
         self._require(node, all_of(is_integer(first), is_integer(last), ge(last + 1, first)))
         outer = self._sums
         # No user's name has a #. The number exceeds that of every sum in the body or the limits.
-        span = Range(f"#{sum(part.kind in terms.SERIES for part in node.walk())}", first, last)
+        span = Range(f"i#{sum(part.kind in terms.SERIES for part in node.walk())}", first, last)
         self._sums = outer | {node.args[1].text: span}
         body = self.term(node.args[0])
         self._sums = outer

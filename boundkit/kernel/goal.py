@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from boundkit.logic import props, terms
-from boundkit.logic.props import FALSE, Prop, Rel, conjuncts
+from boundkit.logic import domains, props, terms
+from boundkit.logic.props import Prop, Rel, conjuncts
 from boundkit.logic.signs import Signs
 from boundkit.logic.terms import Term
 
@@ -80,10 +80,8 @@ class Goal:
         values = values or {}
         parts = [*terms.subterms(values.values()).keys() - self.parts.keys()]
         unseen = [p for p in terms.subterms(new) if p not in self.parts or not p.variables.isdisjoint(values)]
-        if any(part.op in terms.SERIES for part in (*parts, *unseen)):
-            return [FALSE]
-        instances = (props.instantiate(prop, values) for prop in props.domain(unseen))
-        return [*props.domain(terms.in_order(parts)), *instances]
+        instances = (props.instantiate(prop, values) for prop in domains.conditions(unseen))
+        return [*domains.conditions(terms.in_order(parts)), *instances]
 
     def in_turn(self, claims: Iterable[Prop]) -> list["Goal"]:
         """A goal for each claim that is not evident. Each may assume the claims before it."""

@@ -54,7 +54,7 @@ class Limits:
             return Leading(term)
         if term.op == "var":
             return Leading(ONE, (fmpq(-1), fmpq(0)))
-        if term.op in terms.SERIES:
+        if term.op in terms.SERIES or not term.is_scalar:
             raise RuleError("no limit of a sum")
         parts = [self._leading(arg) for arg in term.args]
         growths = [part.growth for part in parts if part.growth]

@@ -63,6 +63,10 @@ def _meaning(part: Term) -> list[Prop]:
     if part.op in ("abs", "max"):
         options = part.args if part.op == "max" else (*part.args, -part.args[0])
         return [*(ge(part, option) for option in options), any_of(*(eq(part, option) for option in options))]
+    if part.op in terms.TRUTHS:
+        stated = _without_integer(props.statement(part))
+        opposite = _without_integer(props.negation(props.statement(part)))
+        return [any_of(all_of(eq(part, 1), stated), all_of(eq(part), opposite))]
     return []
 
 

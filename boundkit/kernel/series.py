@@ -24,6 +24,7 @@ class Dominate:
     def premises(self, goal: Goal) -> list[Goal]:
         x = terms.var(self.x)
         require(self.x in goal.variables and self.start >= LEAST_START, "no such tail")
+        require(all(part.is_scalar for part in goal.parts), "not a goal about plain numbers")
         conclusion = props.instantiate(goal.conclusion, {self.x: 1 / x} if self.inverse else {})
         others = {name: side for name, side in outer_box(goal).sides.items() if name != self.x}
         with balls.precision(QUICK_BITS):

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from boundkit.kernel.goal import Goal, RuleError
 from boundkit.kernel.rules import Rule, premises
 from boundkit.logic.conditions import Condition
-from boundkit.logic.props import Prop, instantiate
+from boundkit.logic.props import Prop
 from boundkit.logic.signs import essential
-from boundkit.logic.terms import var
 
 _SEAL = object()
 
@@ -42,12 +41,9 @@ def obligations(hypotheses: Sequence[Prop], conditions: Sequence[Condition], cla
     goals = []
     for condition in conditions:
         within = [prop for span in condition.ranges for prop in span.membership]
-        # Renamed, so that no sum in a hypothesis can capture an index.
-        free = {span.index: var(f"i{span.index}") for span in condition.ranges}
-        *within, requirement = (instantiate(prop, free) for prop in (*within, condition.requirement))
-        goals.append(Goal.of(essential([*known, *within]), requirement))
+        goals.append(Goal.of(essential([*known, *within]), condition.requirement))
         if not condition.ranges:
-            known.append(requirement)
+            known.append(condition.requirement)
     return [*goals, Goal.of(essential(known), claim)]
 
 

@@ -44,7 +44,7 @@ class Normaliser:
 
     def rewrite(self, term: Term) -> Term:
         """Normalises each function and root, and leaves the arithmetic around them as it is."""
-        if not term.args or term.op in terms.SERIES:
+        if not term.args or term.op in terms.SERIES or term.op in terms.STRUCTURED:
             return term
         if term not in self._rewritten:
             if term.op in ("add", "mul") or (term.op == "pow" and term.args[1].is_whole_number):

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from boundkit.logic import terms
 from boundkit.logic.terms import Operand, Term, as_term
 
 Sign: TypeAlias = Literal[">", ">=", "=", "!=", "integer"]
 
-# The signs of a term that make each relation true.
-ALLOWED = {">": {1}, ">=": {0, 1}, "=": {0}, "!=": {-1, 1}}
+ALLOWED = terms.ALLOWED
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +103,20 @@ def implies(condition: Prop, *consequences: Prop) -> Prop:
     return any_of(negation(condition), all_of(*consequences))
 
 
+def holds(prop: Prop) -> Term:
+    """The statement as a term, 1 or 0: its indicator."""
+    if isinstance(prop, Rel):
+        return terms.truth(prop.op, prop.term)
+    return terms.junction(prop.op, *map(holds, prop.parts))
+
+
+def statement(truth: Term) -> Prop:
+    """That a term which is 1 or 0 is 1. It undoes `holds`."""
+    if truth.op in ("and", "or"):
+        return (all_of if truth.op == "and" else any_of)(*map(statement, truth.args))
+    return rel(cast(Sign, truth.op), truth.args[0]) if truth.op in terms.RELATIONS else gt(truth)
+
+
 def conjuncts(prop: Prop) -> tuple[Prop, ...]:
     return prop.parts if isinstance(prop, Junction) and prop.op == "and" else (prop,)
 
@@ -139,6 +152,8 @@ def operation_domain(op: str, *args: Term) -> Prop:
     match op, args:
         case "log", (argument,):
             return gt(argument)
+        case "at", (_, index, length):
+            return all_of(is_integer(index), ge(index, 1), ge(length, index))
         case "logfact", (argument,):
             return ge(argument)
         case "binomial", (top, bottom):

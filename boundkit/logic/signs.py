@@ -110,6 +110,8 @@ class Signs:
                 return reduce(lambda xs, ys: frozenset(max(x, y) for x in xs for y in ys), map(self.of, args))
             case "binomial" | "binomial_tail" | "binomial_inverse" | "kl_inverse", _:
                 return NONNEGATIVE
+            case op, _ if op in terms.TRUTHS:
+                return NONNEGATIVE
             case "lambert", (argument,):
                 return self.of(argument)
             case "lambert_low", _:
@@ -127,6 +129,8 @@ class Signs:
 
     def is_integer(self, term: Term) -> bool:
         if term.is_whole_number or term.op == "floor" or Rel("integer", term) in self._stated:
+            return True
+        if term.op in terms.TRUTHS:
             return True
         if term.op == "pow" and not self.of(term.args[1]) <= NONNEGATIVE:
             return False

@@ -3,9 +3,17 @@
 A term denotes a partial function of its variables. Every constructor keeps one promise: wherever the
 operation that was asked for is defined, the term returned is defined and has its value. So `x/x` may
 become 1, and whoever needs the domain must collect it first.
+
+Every term is real-valued. A statement is the term 1 or 0, and a vector, a set, an outcome or a law is
+a real number that stands for it. A sequence, a random variable and a function are all `apply`.
+
+A bound variable is named #1, #2, ... by how many binders are nested inside its own, so terms that differ
+only in the names of bound variables are one object. No other variable starts with #, and `replace` opens
+each binder that it enters, so nothing is ever captured.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+import itertools
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache, partial
 from math import comb
 from typing import Any, TypeAlias
@@ -17,21 +25,49 @@ from flint import fmpq, fmpz
 MAX_EXACT_BITS = 100_000
 _MAX_UNROLLED = 64
 _REMEMBERED = 30_000
-SERIES = ("sum", "product")  # These bind an index, which is their `name`.
+SERIES = ("sum", "product")  # Over the integers from a first to a last.
+# How many arguments of each binder see its variable, which is its `name`. binders.py says what each means.
+BINDERS = {
+    **dict.fromkeys([*SERIES, "series", "total", "mean", "tuple", "function"], 1),
+    **dict.fromkeys(["area", "conditional", "sup", "forall"], 2),
+}
+# The signs of a term that make each relation true.
+ALLOWED = {">": {1}, ">=": {0, 1}, "=": {0}, "!=": {-1, 1}}
+RELATIONS = (*ALLOWED, "integer")
+TRUTHS = frozenset([*RELATIONS, "and", "or", "forall", "finite"])  # Their value is 1 or 0.
+# What the scalar rules treat as an unknown real number.
+STRUCTURED = frozenset([*BINDERS, *TRUTHS, "apply", "at", "choice"]) - frozenset(SERIES)
 
 Operand: TypeAlias = "Term | int | fmpq"
 
 
 class Term:
-    """`op` is num, var, pi, add, mul, pow, a series or a function. Build terms with the functions below."""
+    """Build terms with the functions below.
 
-    __slots__ = ("__weakref__", "args", "name", "op", "order", "size", "value", "variables")
+    `variables` are the free ones, with the names of the functions that are applied. `height` is the
+    number of the outermost bound variable. A term that `is_scalar` holds nothing in STRUCTURED.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "height",
+        "is_scalar",
+        "name",
+        "op",
+        "order",
+        "size",
+        "value",
+        "variables",
+    )
     op: str
     args: tuple["Term", ...]
     name: str
     value: fmpq
     variables: frozenset[str]
     size: int
+    height: int
+    is_scalar: bool
     order: tuple[int, str, int]  # Depends on the structure alone, so results do not vary between runs.
 
     def __add__(self, other: Operand) -> "Term":
@@ -72,7 +108,8 @@ class Term:
     def __repr__(self) -> str:
         if self.op == "num":
             return str(self.value)
-        return self.name if self.op == "var" else f"{self.op}({', '.join(map(repr, self.args))})"
+        head = self.name if self.op in ("var", "apply") else self.op + self.name
+        return head if self.op == "var" else f"{head}({', '.join(map(repr, self.args))})"
 
     @property
     def is_whole_number(self) -> bool:
@@ -88,8 +125,12 @@ def _make(op: str, args: tuple[Term, ...] = (), name: str = "") -> Term:
         term = Term()
         term.op, term.args, term.name = op, args, name
         term.variables = frozenset().union(*[arg.variables for arg in args])
-        if name:
-            term.variables = term.variables | {name} if op == "var" else term.variables - {name}
+        term.height = max([arg.height for arg in args], default=0)
+        term.is_scalar = op not in STRUCTURED and all(arg.is_scalar for arg in args)
+        if op in BINDERS:
+            term.variables, term.height = term.variables - {name}, max(term.height, int(name[1:]))
+        elif name and not name.startswith("@"):
+            term.variables |= {name}
         term.size = 1 + sum([arg.size for arg in args])
         term.order = (
             term.size,
@@ -106,6 +147,7 @@ def num(value: int | fmpq, denominator: int = 1) -> Term:
     if (term := _shared.get(key)) is None:
         term = Term()
         term.op, term.args, term.name, term.value = "num", (), "", ratio
+        term.height, term.is_scalar = 0, True
         term.variables, term.size, term.order = frozenset(), 1, (0, "", hash((*key, key[0] < 0, -key[0])))
         term = _shared.setdefault(key, term)
     return term
@@ -342,12 +384,117 @@ def cos(angle: Term) -> Term:
     return cos(-angle) if leads_negative(angle) else _known_sine(angle + PI / 2) or _make("cos", (angle,))
 
 
+def apply(name: str, *args: Term) -> Term:
+    """A function that has a value everywhere. One whose name starts with @ has a fixed meaning."""
+    return _make("apply", args, name)
+
+
+def truth(op: str, term: Term) -> Term:
+    """1 if `term op 0`, or if the term is an integer, and otherwise 0."""
+    if term.op == "num":
+        sign = (term.value > 0) - (term.value < 0)
+        return num(int(term.is_whole_number if op == "integer" else sign in ALLOWED[op]))
+    if op in ("=", "!=") and leads_negative(term):
+        term = -term
+    return term if op == ">" and term.op in TRUTHS else _make(op, (term,))
+
+
+def junction(op: str, *truths: Term) -> Term:
+    """The "and" or the "or" of terms that are 1 or 0."""
+    unit, absorbing = (ONE, ZERO) if op == "and" else (ZERO, ONE)
+    parts = {part for term in truths for part in (term.args if term.op == op else (term,))} - {unit}
+    if absorbing in parts or not parts:
+        return absorbing if parts else unit
+    return parts.pop() if len(parts) == 1 else _make(op, tuple(in_order(parts)))
+
+
+def choice(condition: Term, then: Term, otherwise: Term) -> Term:
+    """One of two values, by a condition that is 1 or 0. The other need not be defined."""
+    if condition.op == "num" or then is otherwise:
+        return otherwise if condition is ZERO else then
+    return _make("choice", (condition, then, otherwise))
+
+
+def at(whole: Term, index: Term, length: Term) -> Term:
+    """A member of a tuple. For each length, every real number stands for exactly one tuple."""
+    if whole.op == "tuple" and whole.args[1] is length:
+        return opened(whole, index)[0]
+    return _make("at", (whole, index, length))
+
+
+def finite(binder: Term) -> Term:
+    """1 if a supremum, a series or an integral, whose inside is defined, has a finite value."""
+    return _make("finite", (binder,)) if binder.op in ("sup", "series", "area") else ONE
+
+
 def series(body: Term, first: Term, last: Term, index: str, op: str) -> Term:
-    """The sum or product over whole `index` from first to last. No other term may use `index` freely."""
-    if (last - first).is_whole_number and (last - first).value < _MAX_UNROLLED:
-        steps = range(int((last - first).value.p) + 1)
-        return (add if op == "sum" else mul)(*(substitute(body, {index: first + step}) for step in steps))
-    return _make(op, (body, first, last), index)
+    """The sum or product over whole `index` from first to last."""
+    return bind(op, index, body, first, last)
+
+
+def bind(op: str, name: str, *args: Term) -> Term:
+    """Binds the variable `name` in the first BINDERS[op] arguments."""
+    if (simpler := _without_binder(op, name, *args)) is not None:
+        return simpler
+    inside, outside = args[: BINDERS[op]], args[BINDERS[op] :]
+    taken = [int(x[1:]) for arg in args for x in arg.variables if x[0] == "#" and x != name]
+    bound = f"#{1 + max([*taken, *(arg.height for arg in inside)])}"
+    if any(name in arg.variables for arg in outside) and name == bound:
+        bound = f"#{int(bound[1:]) + 1}"
+    return _make(op, (*(_renamed(arg, name, bound) for arg in inside), *outside), bound)
+
+
+def _without_binder(op: str, name: str, body: Term, *rest: Term) -> Term | None:
+    if op in SERIES and (span := rest[1] - rest[0]).is_whole_number and span.value < _MAX_UNROLLED:
+        members = (substitute(body, {name: rest[0] + step}) for step in range(int(span.value.p) + 1))
+        return (add if op == "sum" else mul)(*members)
+    if op == "forall" and (body is ONE or rest[0] is ZERO):
+        return ONE
+    if op in ("sum", "total", "series", "area") and body is ZERO:
+        return ZERO
+    is_constant = name not in body.variables
+    if is_constant and (op in ("mean", "conditional") or (op == "forall" and rest[0] is ONE)):
+        return body
+    if op == "tuple" and body.op == "at" and body.args[1:] == (var(name), *rest):
+        return None if name in body.args[0].variables | rest[0].variables else body.args[0]
+    return None
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _renamed(term: Term, old: str, new: str) -> Term:
+    """`new` is neither free nor bound in the term."""
+    if old not in term.variables or old == new:
+        return term
+    if term.op == "var":
+        return var(new)
+    args = tuple(_renamed(arg, old, new) for arg in term.args)
+    return _make(term.op, args, term.name) if term.op in BINDERS else rebuilt(term, *args)
+
+
+def rebuilt(term: Term, *args: Term) -> Term:
+    """The same operation, which is no binder, on other arguments."""
+    return apply(term.name, *args) if term.op == "apply" else CONSTRUCTORS[term.op](*args)
+
+
+def fresh_name(taken: Container[str], stem: str = "%") -> str:
+    return next(name for number in itertools.count() if (name := f"{stem}{number}") not in taken)
+
+
+_serial_numbers = itertools.count()
+
+
+def unique_variable() -> Term:
+    """A variable that no term holds yet. Bind it at once: its name differs between runs."""
+    return var(f"%%{next(_serial_numbers)}")
+
+
+def opened(binder: Term, value: Term) -> tuple[Term, ...]:
+    """The arguments of a binder, with `value` for its variable."""
+    inside, outside = binder.args[: BINDERS[binder.op]], binder.args[BINDERS[binder.op] :]
+    if value.op == "var" and value.name[0] != "#" and value.name not in binder.variables:
+        return (*(_renamed(arg, binder.name, value.name) for arg in inside), *outside)
+    name = fresh_name(binder.variables | value.variables)
+    return (*(substitute(_renamed(arg, binder.name, name), {name: value}) for arg in inside), *outside)
 
 
 def _special(op: str, *args: Term) -> Term:
@@ -373,39 +520,67 @@ CONSTRUCTORS: Mapping[str, Callable[..., Term]] = {
     "sin": sin,
     "cos": cos,
     **{op: partial(_special, op) for op in (*LAMBERT, "kl_inverse", "binomial_tail", "binomial_inverse")},
+    **{op: partial(truth, op) for op in RELATIONS},
+    **{op: partial(junction, op) for op in ("and", "or")},
+    "choice": choice,
+    "at": at,
+    "finite": finite,
 }
 
 
-def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """`term` with each of some subterms replaced, all at once."""
-    done = dict(replacements)
-    touched = [old.variables for old in replacements]
+def replace(
+    term: Term, replacements: Mapping[Term, Term], functions: Mapping[str, Term] | None = None
+) -> Term:
+    """`term` with each of some subterms replaced, and each of some functions, all at once."""
+    done, functions = dict(replacements), functions or {}
+    touched = [*(old.variables for old in replacements), *(frozenset([name]) for name in functions)]
 
     def visit(part: Term) -> Term:
         if part not in done:
             if not part.args or not any(variables <= part.variables for variables in touched):
                 return part
-            args = [visit(arg) for arg in part.args]
-            build = (
-                partial(series, index=part.name, op=part.op) if part.op in SERIES else CONSTRUCTORS[part.op]
-            )
-            done[part] = build(*args)
+            if part.op in BINDERS:
+                nearby = (*replacements.values(), *functions.values())
+                name = fresh_name(part.variables.union(*touched, *(other.variables for other in nearby)))
+                done[part] = bind(part.op, name, *map(visit, opened(part, var(name))))
+            elif part.op == "apply" and part.name in functions:
+                done[part] = called(functions[part.name], *map(visit, part.args))
+            else:
+                done[part] = rebuilt(part, *map(visit, part.args))
         return done[part]
 
     return visit(term)
 
 
+def called(function: Term, *args: Term) -> Term:
+    """The value of a "function" binder, which has one binder for each argument."""
+    for arg in args:
+        if function.op != "function":
+            raise ValueError("the function takes fewer arguments")
+        function = opened(function, arg)[0]
+    return function
+
+
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
-    return replace(term, {var(name): value for name, value in values.items()})
+    """Gives variables values. A "function" binder as a value also stands for the function of that name."""
+    functions = {name: value for name, value in values.items() if value.op == "function"}
+    return replace(term, {var(name): value for name, value in values.items()}, functions)
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    """The arguments that are defined wherever the term is."""
+    if term.op in BINDERS or term.op == "finite":
+        return ()
+    return term.args[:1] if term.op == "choice" else term.args
 
 
 def subterms(terms: Iterable[Term]) -> dict[Term, None]:
-    """Each distinct subterm, children first. The inside of a series is not entered."""
+    """Each distinct subterm, children first. Binders and the branches of a choice are not entered."""
     seen: dict[Term, None] = {}
 
     def visit(term: Term) -> None:
         if term not in seen:
-            for arg in () if term.op in SERIES else term.args:
+            for arg in children(term):
                 visit(arg)
             seen[term] = None
 
