@@ -89,7 +89,7 @@ def both(claim, given, integers, is_blind):
             patches.enter_context(mock.patch.object(module, "plausible", lambda *_: True))
         if any(map(decision.prove, range(3))):
             is_proved = bool(
-                certify(problem.hypotheses, problem.conditions, problem.conclusion, decision.proofs)
+                certify(decision.hypotheses, problem.conditions, problem.conclusion, decision.proofs)
             )
     refuter, deadline = decision.refuter, time.monotonic() + SECONDS
     return is_proved, bool(refuter.glance(deadline) or refuter.climb(2, deadline))

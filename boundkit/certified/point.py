@@ -1,6 +1,8 @@
 """Certified values and truths at one exact point."""
 
+import operator
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 
 from flint import arb, ctx, fmpq
 
@@ -16,6 +18,7 @@ from boundkit.logic.terms import Term
 QUICK_BITS = 160
 QUICK_SUMMANDS, MAX_SUMMANDS = 2_000, 100_000
 _LADDER = (QUICK_BITS, 1024, 8192, 40_000)
+_COMPARISONS = {">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
 
 
 class Point:
@@ -42,8 +45,9 @@ class Point:
 
     def extended(self, name: str, value: Term) -> "Point":
         """This point with a value for one more name."""
-        point = Point({**self.values, name: value}, self.bits, self.summands)
-        point._enclosures = dict(self._enclosures)
+        point = Point(self.values, self.bits, self.summands)
+        point.values[name] = value
+        point._enclosures = self._enclosures.copy()
         return point
 
     def value(self, term: Term) -> Value:
@@ -60,6 +64,8 @@ class Point:
         if (value := self._enclosures.get(term)) is None:
             if term.op == "var":
                 value = self._value(self.values[term.name])
+            elif term.op in ("add", "mul"):
+                value = self._arithmetic(term)
             elif term.op in terms.SERIES:
                 value = self._sum(term)
             elif term.op in terms.STRUCTURED:
@@ -68,6 +74,12 @@ class Point:
                 value = special.apply(term.op, [self._value(arg) for arg in term.args])
             self._enclosures[term] = value
         return value
+
+    def _arithmetic(self, term: Term) -> Value:
+        """Most operations are sums and products, so these go without the look-ups of `special.apply`."""
+        values = map(self._value, term.args)
+        result = reduce(operator.add if term.op == "add" else operator.mul, values)
+        return result if balls.is_known(result) else NO_VALUE
 
     def _indices(self, span: Range) -> range | None:
         first, last = self.value(span.first), self.value(span.last)
@@ -97,11 +109,11 @@ class Point:
         if isinstance(prop, Junction):
             return _combine(prop, map(self.glance, prop.parts))
         value = self.value(prop.term)
-        if not balls.is_known(value):
+        if type(value) is fmpq:
+            return bool(value.q == 1) if prop.op == "integer" else _COMPARISONS[prop.op](value.p, 0)
+        if not value.is_finite():
             return None
         if prop.op == "integer":
-            if type(value) is fmpq:
-                return bool(value.q == 1)
             return None if value.contains_integer() else False
         sign = balls.sign(value)
         return None if sign is None else sign in ALLOWED[prop.op]

@@ -1,13 +1,15 @@
 """Signs and integrality that can be read off a term's structure and simple hypotheses."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 
 from flint import fmpq
 
 from boundkit.logic import terms
 from boundkit.logic.normal import Normaliser
-from boundkit.logic.props import ALLOWED, Junction, Prop, Rel, negation, relations
+from boundkit.logic.props import ALLOWED, Junction, Prop, Rel, negation, relations, variables_of
+from boundkit.logic.relevance import among
 from boundkit.logic.terms import Term
 
 SignSet = frozenset[int]
@@ -18,12 +20,14 @@ def _sign(value: fmpq) -> int:
     return int(value > 0) - int(value < 0)
 
 
+@cache
 def _of_sum(first: SignSet, second: SignSet) -> SignSet:
     if any(a * b < 0 for a in first for b in second):
         return ANY
     return frozenset(a or b for a in first for b in second)
 
 
+@cache
 def _of_product(first: SignSet, second: SignSet) -> SignSet:
     return frozenset(a * b for a in first for b in second)
 
@@ -157,8 +161,13 @@ def essential(props: Sequence[Prop]) -> list[Prop]:
     def complexity(prop: Prop) -> tuple[int, bool]:
         return sum(relation.term.size for relation in relations([prop])), prop.op not in (">", "=")
 
-    kept: tuple[Prop, ...] = ()
+    # Only statements in the same variables, or fewer, are asked, so that the cost stays linear.
+    kept: dict[Prop, None] = {}
+    by_least_variable: defaultdict[str, list[Prop]] = defaultdict(list)
     for prop in sorted(props, key=complexity):
-        if not Signs.given(kept).shows(prop):
-            kept += (prop,)
+        names = variables_of(prop)
+        simpler = (other for name in ("", *sorted(names)) for other in by_least_variable[name])
+        if not Signs.given(tuple(among(simpler, names))).shows(prop):
+            kept[prop] = None
+            by_least_variable[min(names, default="")].append(prop)
     return [prop for prop in props if prop in kept]

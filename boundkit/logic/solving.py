@@ -45,7 +45,7 @@ def linear_form(term: Term, x: str) -> tuple[Term, Term] | None:
 def without(props: Sequence[Prop], x: str) -> tuple[Prop, ...]:
     """The statements that do not hold x, and what follows from pairs of linear bounds on it."""
     kept = [prop for prop in props if x not in variables_of(prop)]
-    signs = Signs(props)
+    signs = Signs.given(tuple(props))
     bounds: dict[int, list[tuple[Term, bool]]] = {1: [], -1: []}
     for prop in props:
         if isinstance(prop, Rel) and prop.op in (">", ">=", "=") and (line := linear_form(prop.term, x)):
@@ -53,7 +53,7 @@ def without(props: Sequence[Prop], x: str) -> tuple[Prop, ...]:
             if slope in ({1}, {-1}):
                 for side in (1, -1) if prop.op == "=" else slope:
                     bounds[side].append((-line[1] / line[0], prop.op == ">"))
-    known = Signs(kept)
+    known = Signs.given(tuple(kept))
     implied = (
         rel(">" if open_below or open_above else ">=", high - low)
         for low, open_below in bounds[1]

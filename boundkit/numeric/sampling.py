@@ -5,9 +5,12 @@ cells, and a value is taken from a cell or from a cut. The source of choices is 
 steered by Hypothesis.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain, islice, pairwise
+from operator import itemgetter
 from random import Random
 
 from flint import arb, fmpq
@@ -16,13 +19,17 @@ from boundkit.certified import balls
 from boundkit.certified.point import Point
 from boundkit.logic import terms
 from boundkit.logic.props import Prop, Rel, is_integer, relations, variables_of
+from boundkit.logic.relevance import among, by_variable
 from boundkit.logic.solving import roots, without
 from boundkit.logic.terms import Term
 
 _TRIES = 10
+_VARIANTS = 6
+_MANY = 12  # A variable that more hypotheses tie to others gets its value before those.
 _MILD_SCALES = (0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 6)
 _WILD_SCALES = (0, 0, 1, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 400)
 _JUMPS = (-8, -3, -2, -1, -1, 1, 1, 2, 3, 8)
+_TEN = fmpq(10)
 _LANDMARKS = (terms.ZERO, terms.ONE, terms.MINUS_ONE, terms.HALF)
 
 
@@ -35,20 +42,47 @@ class Stage:
     cuts: tuple[Term, ...]
     is_integer: bool
 
+    @cached_property
+    def has_equation(self) -> bool:
+        return any(relation.op == "=" for relation in relations(self.tests))
+
 
 def cuts_of(props: Iterable[Prop], name: str) -> tuple[Term, ...]:
     boundaries = (relation.term for relation in relations(props) if relation.op != "integer")
     return tuple(dict.fromkeys(root for term in boundaries for root in roots(term, name)))
 
 
-def _difficulty(props: Sequence[Prop], name: str) -> tuple[int, int, int]:
-    """How badly `name` would serve as the last variable to get a value."""
-    coupled = [p for p in props if name in variables_of(p) and len(variables_of(p)) > 1]
+def _difficulty(about: Sequence[Prop], name: str) -> tuple[int, int, int]:
+    """How badly `name` would serve as the last variable to get a value, given the statements about it."""
+    coupled = [prop for prop in about if len(variables_of(prop)) > 1]
     unsolved = sum(not cuts_of([prop], name) for prop in coupled)
     equations = sum(isinstance(prop, Rel) and prop.op == "=" for prop in coupled)
-    is_whole = is_integer(terms.var(name)) in props
-    is_free = not any(variables_of(prop) == {name} for prop in props)
-    return unsolved, equations * (1 if is_whole else -1), -is_free
+    is_whole = is_integer(terms.var(name)) in about
+    is_free = len(coupled) == len(about)
+    return unsolved + (len(coupled) > _MANY), equations * (1 if is_whole else -1), -is_free
+
+
+@lru_cache(maxsize=4096)
+def _plan(hypotheses: tuple[Prop, ...], names: tuple[str, ...]) -> tuple[Stage, ...]:
+    """Eliminates the variables one by one, the easiest first. They get their values in the reverse order."""
+    about = by_variable(hypotheses)
+    difficulty = {name: _difficulty(about[name], name) for name in reversed(names)}
+    stages = []
+    while difficulty:
+        name = min(difficulty, key=difficulty.__getitem__)
+        del difficulty[name]
+        tests = tuple(about.pop(name))
+        stages.append(Stage(name, tests, cuts_of(tests, name), is_integer(terms.var(name)) in tests))
+        others = variables_of(*tests) - {name}
+        if not others:
+            continue
+        context = dict.fromkeys(prop for other in sorted(others) for prop in among(about[other], others))
+        implied = by_variable(prop for prop in without([*context, *tests], name) if prop not in context)
+        for other in others:
+            about[other] = [p for p in about[other] if name not in variables_of(p)] + implied[other]
+            if len(about[other]) <= 2 * _MANY:
+                difficulty[other] = _difficulty(about[other], other)
+    return tuple(reversed(stages))
 
 
 class Sampler:
@@ -59,34 +93,30 @@ class Sampler:
         self.hypotheses = tuple(hypotheses)
         self.names = sorted(variables_of(*hypotheses).union(names))
         self._landmarks = tuple(landmarks)
-        self._plans: dict[int, list[Stage]] = {}
+        self._plans: dict[int, tuple[Stage, ...]] = {}
+        self._cuts_of_landmarks: dict[str, tuple[Term, ...]] = {}
 
-    def plan(self, variant: int = 0) -> list[Stage]:
+    def plan(self, variant: int = 0) -> tuple[Stage, ...]:
         """The variables in an order in which the hypotheses can be solved. Variants break ties otherwise."""
+        variant %= _VARIANTS
         if variant not in self._plans:
-            stages: list[Stage] = []
-            waiting = list(self.hypotheses)
-            names = self.names[variant:] + self.names[:variant]
-            while names:
-                name = min(reversed(names), key=lambda candidate: _difficulty(waiting, candidate))
-                names.remove(name)
-                tests = tuple(prop for prop in waiting if name in variables_of(prop))
-                stages.append(Stage(name, tests, cuts_of(tests, name), is_integer(terms.var(name)) in tests))
-                waiting = list(without(waiting, name))
-            self._plans[variant] = stages[::-1]
+            self._plans[variant] = _plan(self.hypotheses, (*self.names[variant:], *self.names[:variant]))
         return self._plans[variant]
 
     def draw(self, choices: Random, wild: bool = False) -> Point | None:
         """A point at which the hypotheses seem to hold, or None if these choices lead nowhere."""
-        point = Point()
+        point: Point | None = Point()
         scales = _WILD_SCALES if wild else _MILD_SCALES
         for stage in self.plan(choices.randrange(len(self.names) or 1)):
-            marks = [*_LANDMARKS, *point.values.values()]
-            marks += [c for c in cuts_of(self._landmarks, stage.name) if c.variables <= point.values.keys()]
-            if (extended := _extend(point, stage, marks, scales, choices)) is None:
-                return None
-            point = extended
-        return point if self.admits(point) else None
+            point = point and _extend(point, stage, self._marks, scales, choices)
+        return point if point and self.admits(point) else None
+
+    def _marks(self, point: Point, name: str) -> list[Term]:
+        """Values of a variable near which a claim may change."""
+        if name not in self._cuts_of_landmarks:
+            self._cuts_of_landmarks[name] = cuts_of(self._landmarks, name)
+        cuts = (cut for cut in self._cuts_of_landmarks[name] if cut.variables <= point.values.keys())
+        return [*_LANDMARKS, *point.values.values(), *cuts]
 
     def moved(self, point: Point, name: str, value: Term, follow: bool = False) -> Point | None:
         """`point` with a new value for one variable, and later ones pushed back inside the hypotheses.
@@ -125,7 +155,7 @@ class Sampler:
             else choices.choice(marks)[0] * (kind == 3)
         )
         factor = (
-            fmpq(10) ** choices.choice(_JUMPS)
+            _TEN ** choices.choice(_JUMPS)
             if choices.randrange(2)
             else 1 + fmpq(choices.choice((-1, 1)), 2 ** choices.randrange(1, 14))
         )
@@ -155,8 +185,8 @@ def nearby_rational(value: balls.Value) -> fmpq | None:
 
 
 def _located(point: Point, cuts: Iterable[Term]) -> list[tuple[fmpq, Term]]:
-    places = ((nearby_rational(point.value(cut)), cut) for cut in cuts)
-    return sorted(((place, cut) for place, cut in places if place is not None), key=lambda pair: pair[0])
+    places = [(place, cut) for cut in cuts if (place := nearby_rational(point.value(cut))) is not None]
+    return sorted(places, key=itemgetter(0))
 
 
 def exact_value(point: Point, term: Term) -> Term:
@@ -186,16 +216,20 @@ def _near_cuts(point: Point, stage: Stage, wanted: Term) -> Iterator[Term]:
 
 
 def _extend(
-    point: Point, stage: Stage, marks: list[Term], scales: Sequence[int], choices: Random
+    point: Point,
+    stage: Stage,
+    marks: Callable[[Point, str], list[Term]],
+    scales: Sequence[int],
+    choices: Random,
 ) -> Point | None:
     cuts = _located(point, stage.cuts)
-    on_cuts = any(relation.op == "=" for relation in relations(stage.tests))
     for attempt in range(_TRIES):
         places = cuts
         if attempt > _TRIES // 2 or choices.randrange(3) == 2:
-            places = sorted([*cuts, *_located(point, [choices.choice(marks)])], key=lambda pair: pair[0])
+            mark = choices.choice(marks(point, stage.name))
+            places = sorted([*cuts, *_located(point, [mark])], key=lambda pair: pair[0])
         candidates: Sequence[Term | tuple[fmpq | None, fmpq | None]]
-        if places and (choices.randrange(6) == 1) != on_cuts:
+        if places and (choices.randrange(6) == 1) != stage.has_equation:
             candidates = [cut for _, cut in places]
         else:
             ends = [None, *(place for place, _ in places), None]
@@ -223,9 +257,9 @@ def _is_wide(low: fmpq | None, high: fmpq | None) -> bool:
 def _inside(low: fmpq | None, high: fmpq | None, share: int, scale: int, style: int) -> fmpq:
     """A short rational in the cell, at a distance from one end that `share` and `scale` set."""
     if low is not None and high is not None:
-        step = (high - low) * fmpq(share, 20) / fmpq(10) ** (scale if style else 0)
+        step = (high - low) * fmpq(share, 20) / _TEN ** (scale if style else 0)
         return rounded(high - step if style == 2 else low + step, min(step, high - low - step) / 2)
-    step = fmpq(share, 4) * fmpq(10) ** (-scale if style == 1 else scale)
+    step = fmpq(share, 4) * _TEN ** (-scale if style == 1 else scale)
     if low is None and high is None:
         return step if share % 2 else -step
     end: fmpq = high if low is None else low
@@ -235,5 +269,5 @@ def _inside(low: fmpq | None, high: fmpq | None, share: int, scale: int, style: 
 
 def rounded(value: fmpq, tolerance: fmpq) -> fmpq:
     """A decimal with few digits within `tolerance` of `value`."""
-    unit = fmpq(10) ** int(float((arb(tolerance).log() / arb(10).log()).mid()) // 1)
+    unit = _TEN ** math.floor(math.log10(int(tolerance.p)) - math.log10(int(tolerance.q)))
     return (value / unit).round() * unit

@@ -27,7 +27,7 @@ from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
-_HUNT_EXAMPLES = 100
+_FIRST_POINTS, _HUNT_EXAMPLES = 8, 100
 
 
 def decide(claim: Node, given: Sequence[Node], seconds: float) -> Verdict:
@@ -49,7 +49,8 @@ class Decision:
         self.problem, self.deadline = problem, deadline
         self.refuter = Refuter(problem)
         self.search = Search(strategy.tactics_for, deadline)
-        self.goals = obligations(problem.hypotheses, problem.conditions, problem.conclusion)
+        self.hypotheses = self.refuter.sampler.hypotheses  # Those that have a bearing on the claim.
+        self.goals = obligations(self.hypotheses, problem.conditions, problem.conclusion)
         self.proofs: list[Proof] = []
 
     def verdict(self, max_depth: int = strategy.MAX_DEPTH) -> Verdict:
@@ -64,15 +65,16 @@ class Decision:
                 "It follows from the hypotheses, but no point was found that meets them. They may be empty."
             )
             return Verdict(Status.UNKNOWN, problem.text, reason)
-        theorem = certify(problem.hypotheses, problem.conditions, problem.conclusion, self.proofs)
+        theorem = certify(self.hypotheses, problem.conditions, problem.conclusion, self.proofs)
         return Verdict(
             Status.PROVED, problem.text, "The kernel accepted the proof.", proof=pack(problem.stated, theorem)
         )
 
     def _work(self, max_depth: int) -> Fault | None:
-        if fault := self.refuter.glance(self.deadline) or (
-            None if self.refuter.allowed else self._find_a_point()
-        ):
+        # Most false claims fail at one of the first few points, and most true ones are easy to prove.
+        if fault := self.refuter.glance(self.deadline, _FIRST_POINTS):
+            return fault
+        if not self.refuter.allowed and (fault := self.refuter.glance(self.deadline) or self._find_a_point()):
             return fault
         for depth in range(max_depth + 1):
             if self.prove(depth):
@@ -93,8 +95,11 @@ class Decision:
         """The longer a proof fails to come, the harder the look for a counterexample."""
         refuter = self.refuter
         if depth == 0:
-            hinted = refuter.examine(self._solver_point(self.goals[len(self.proofs)]))
-            return hinted or refuter.climb(3, self.deadline)
+            return (
+                refuter.glance(self.deadline)
+                or refuter.examine(self._solver_point(self.goals[len(self.proofs)]))
+                or refuter.climb(1, self.deadline)
+            )
         if depth == 1 and (fault := refuter.first_fault(likely_minima(self.goals[-1]), self.deadline)):
             return fault
         if depth == 2:
@@ -107,9 +112,11 @@ class Decision:
         model = rules.Polynomial(settings=Settings(integers=has_integers)).answer(goal).model
         if model is None:
             return None
-        return Point({name: terms.num(model.get(terms.var(name), 0)) for name in self.problem.names})
+        return Point({name: terms.num(model.get(terms.var(name), 0)) for name in self.refuter.sampler.names})
 
     def _find_a_point(self) -> Fault | None:
+        if self.refuter.allowed:
+            return None
         (contradiction,) = obligations(self.problem.hypotheses, (), FALSE)
         if proof := self.search.prove(contradiction, 1):
             certify(self.problem.hypotheses, (), FALSE, [proof])

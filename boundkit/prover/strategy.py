@@ -19,6 +19,7 @@ MAX_DEPTH = 5
 _AS_WRITTEN: tuple[Tactic, ...] = (
     reduce.evident,
     reduce.each_part,
+    reduce.try_nearest_hypotheses,
     reduce.focus,
     abstraction.by_intervals,
     abstraction.by_algebra_alone,

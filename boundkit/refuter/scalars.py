@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
-from itertools import islice, product, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain, islice, product, takewhile
 from random import Random
 
 from flint import arb, fmpq
@@ -12,7 +13,8 @@ from boundkit.certified import balls
 from boundkit.certified.point import Point
 from boundkit.elaborate.problem import Fault, Link, Problem
 from boundkit.logic import terms
-from boundkit.logic.props import Rel
+from boundkit.logic.props import Prop, Rel, variables_of
+from boundkit.logic.relevance import among, by_variable, linked
 from boundkit.logic.terms import Term
 from boundkit.numeric.hunting import CHOICES, hunt
 from boundkit.numeric.sampling import Sampler, nearby_rational, rounded
@@ -37,11 +39,13 @@ _SIMPLE = [
         (1, 10),
     ]
 ]
-_GRID = 300
+_GRID, _GLANCE = 300, 40
+_MOST_SHRUNK = 12  # With more variables, only those of the claim are made simple one by one.
 _SHRINKING_PASSES = 6
 _MAX_MOVES, _DRAWS_A_START, _PATIENCE = 200, 8, 16
 
 
+@lru_cache(maxsize=4096)
 def _complexity(value: Term) -> float:
     if value.op != "num":
         return 1000 + value.size
@@ -49,8 +53,29 @@ def _complexity(value: Term) -> float:
     return math.log2(int(above) + 1) + math.log2(int(below)) + int(value.value < 0)
 
 
-def _cost(point: Point) -> float:
-    return sum(map(_complexity, point.values.values()))
+def _values_for(names: frozenset[str], hypotheses: Sequence[Prop]) -> dict[str, Term] | None:
+    """Values that meet the hypotheses, if some are found. Variables that nothing ties are drawn apart."""
+    index, values, choices = by_variable(hypotheses), dict[str, Term](), Random(0)
+    for name in sorted(names):
+        if name in values:
+            continue
+        group = linked(index, [name])
+        about = list(dict.fromkeys(prop for member in sorted(group) for prop in index[member]))
+        sampler = Sampler(about, group)
+        simple = (Point(dict.fromkeys(group, value)) for value in (terms.ONE, terms.HALF, terms.ZERO))
+        points = filter(None, chain(simple, (sampler.draw(choices) for _ in range(_GLANCE))))
+        if not (point := next((p for p in points if all(map(p.glance, about))), None)):
+            return None
+        values |= point.values
+    return values
+
+
+@cache
+def _simple_values(count: int) -> list[tuple[Term, ...]]:
+    """A grid of values for `count` variables, the simplest first."""
+    width = max(2, min(len(_SIMPLE), int(_GRID ** (1 / max(1, count)))))
+    grid = islice(product(_SIMPLE[:width], repeat=count), _GRID)
+    return sorted(grid, key=lambda values: sum(map(_complexity, values)))
 
 
 def _relative_slack(link: Link, point: Point) -> float | None:
@@ -71,20 +96,42 @@ def slack_at(problem: Problem, point: Point) -> float | None:
     return min((slack for slack in slacks if slack is not None and math.isfinite(slack)), default=None)
 
 
+def _claimed_names(problem: Problem) -> frozenset[str]:
+    """The variables on which the claim's truth, or its having a value, depends."""
+    sides = (side for link in problem.links for side in link.sides)
+    ends = (end for need in problem.conditions for span in need.ranges for end in (span.first, span.last))
+    needs = variables_of(problem.conclusion, *(need.requirement for need in problem.conditions))
+    return needs.union(*(term.variables for term in chain(sides, ends)))
+
+
 class Refuter:
+    """Moves only the variables that hypotheses tie to the claim. The others get values once and for all."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         inside = [condition.requirement for condition in problem.conditions if not condition.ranges]
-        self.sampler = Sampler(problem.hypotheses, problem.names, [problem.conclusion, *inside])
+        self._claimed = frozenset(problem.names) & _claimed_names(problem)
+        moving = linked(by_variable(problem.hypotheses), self._claimed)
+        # A condition within a sum is not among the hypotheses, and may tie variables unseen.
+        if not moving or any(condition.ranges for condition in problem.assumed_conditions):
+            moving = frozenset(problem.names)
+        idle = frozenset(problem.names) - moving
+        self._choices = Random(0)
+        self._idle_values = _values_for(idle, problem.hypotheses) or {}
+        moving = frozenset(problem.names) - self._idle_values.keys()
+        self.sampler = Sampler(among(problem.hypotheses, moving), moving, [problem.conclusion, *inside])
         self.allowed: Point | None = None  # Shows that the hypotheses can be met.
         self.tried = 0
         self.tightest: tuple[float, Point] | None = None
-        self._choices = Random(0)
+
+    def _completed(self, point: Point) -> Point:
+        return Point(self._idle_values | point.values) if self._idle_values else point
 
     def examine(self, point: Point | None) -> Fault | None:
         if point is None:
             return None
         self.tried += 1
+        point = self._completed(point)
         if self.allowed is None and self.problem.allows(point):
             self.allowed = point
         slack = slack_at(self.problem, point)
@@ -92,24 +139,24 @@ class Refuter:
             self.tightest = slack, point
         return self.problem.fault_at(point)
 
-    def draws(self, deadline: float) -> Iterator[Point]:
-        for _ in range(40 if self.problem.names else 1):
+    def draws(self, deadline: float, count: int = _GLANCE) -> Iterator[Point]:
+        for _ in range(count if self.problem.names else 1):
             if point := self.sampler.draw(self._choices):
-                yield point
+                yield self._completed(point)
             if time.monotonic() > deadline:
                 return
 
     def first_fault(self, points: Iterable[Point], deadline: float) -> Fault | None:
         """Among points that may lack a variable that cancels, or be outside the hypotheses."""
         for point in takewhile(lambda _: time.monotonic() < deadline, points):
-            complete = Point(dict.fromkeys(self.problem.names, terms.ONE) | point.values)
+            complete = Point(dict.fromkeys(self.sampler.names, terms.ONE) | point.values)
             if self.sampler.admits(complete) and (fault := self.examine(complete)):
                 return fault
         return None
 
-    def glance(self, deadline: float) -> Fault | None:
+    def glance(self, deadline: float, count: int = _GLANCE) -> Fault | None:
         """A quick look at ordinary points."""
-        return next(filter(None, map(self.examine, self.draws(deadline))), None)
+        return next(filter(None, map(self.examine, self.draws(deadline, count))), None)
 
     def climb(self, starts: int, deadline: float) -> Fault | None:
         """Moves one variable at a time, keeping each move that lessens the slack."""
@@ -145,31 +192,32 @@ class Refuter:
     def shrink(self, fault: Fault, deadline: float) -> Fault:
         """The simplest witness of the same kind that small changes reach."""
         names = self.sampler.names
-        width = max(2, min(len(_SIMPLE), int(_GRID ** (1 / max(1, len(names))))))
-        grid = (
-            dict(zip(names, values, strict=True)) for values in product(_SIMPLE[:width], repeat=len(names))
-        )
-        fault = self._simplest(fault, map(Point, islice(grid, _GRID)), deadline)
+        grid = (Point(dict(zip(names, values, strict=True))) for values in _simple_values(len(names)))
+        cost = self._cost(fault.point)
+        fault = self._first_like(fault, takewhile(lambda point: self._cost(point) < cost, grid), deadline)
+        if len(names) > _MOST_SHRUNK:
+            names = [name for name in names if name in self._claimed]
         for _ in range(_SHRINKING_PASSES):
             before = fault
             for name in names:
-                fault = self._simplest(fault, self._neighbours(fault.point, name), deadline)
+                fault = self._first_like(fault, self._simpler(fault.point, name), deadline)
             if fault is before:
                 break
         return fault
 
-    def _simplest(self, fault: Fault, points: Iterable[Point], deadline: float) -> Fault:
-        if time.monotonic() > deadline:
-            return fault
-        for point in sorted(points, key=_cost):
-            if _cost(point) >= _cost(fault.point) or time.monotonic() > deadline:
-                break
-            found = self.sampler.admits(point) and self.problem.fault_at(point)
+    def _cost(self, point: Point) -> float:
+        return sum(_complexity(point.values[name]) for name in self.sampler.names)
+
+    def _first_like(self, fault: Fault, points: Iterable[Point], deadline: float) -> Fault:
+        """The first witness of the same kind as `fault`, or else `fault`."""
+        for point in takewhile(lambda _: time.monotonic() < deadline, points):
+            found = self.sampler.admits(point) and self.problem.fault_at(self._completed(point))
             if found and type(found.cause) is type(fault.cause):
                 return found
         return fault
 
-    def _neighbours(self, point: Point, name: str) -> Iterator[Point]:
+    def _simpler(self, point: Point, name: str) -> Iterator[Point]:
+        """Simpler points with another value for `name`, and others moved as the hypotheses require."""
         value = nearby_rational(point.value(point.values[name]))
         options = list(_SIMPLE)
         if value:
@@ -180,9 +228,13 @@ class Refuter:
             size = int(float((abs(arb(value)).log() / arb(10).log()).mid()))
             powers = {0, size, size // 2, 3 * size // 4, size - 1, size + 1}
             options += [terms.num((1 if value > 0 else -1) * fmpq(10) ** power) for power in sorted(powers)]
-        moved = (
-            self.sampler.moved(point, name, option, follow)
-            for option in dict.fromkeys(options)
-            for follow in (False, True)
-        )
-        return filter(None, moved)
+        cost = self._cost(point)
+        is_tied = any(name in cut.variables for stage in self.sampler.plan() for cut in stage.cuts)
+        # A value that is no simpler pays only if other variables move with it.
+        limit = cost if is_tied else _complexity(point.values[name])
+        for option in sorted(dict.fromkeys(options), key=_complexity):
+            if _complexity(option) >= limit:
+                break
+            for follow in (False, True) if is_tied else (False,):
+                if (moved := self.sampler.moved(point, name, option, follow)) and self._cost(moved) < cost:
+                    yield moved

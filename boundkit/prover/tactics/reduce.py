@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from boundkit.certified.point import Point
 from boundkit.kernel import rules
@@ -10,11 +11,14 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import props, terms
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.props import FALSE, Junction, Prop, Rel, ge, gt, rel, variables_of
+from boundkit.logic.relevance import among, by_variable, linked, neighbourhoods
 from boundkit.logic.ring import collected, factorise, monomial_term
 from boundkit.logic.solving import linear_form, without
 from boundkit.logic.terms import Term
 from boundkit.numeric.sampling import cuts_of, exact_value
 from boundkit.prover.search import DIRECT, DeadEndError, Prover, Search, functions_in, plausible, samples
+
+_MANY_HYPOTHESES = 12
 
 
 def evident(search: Search, goal: Goal, depth: int) -> Proof | None:
@@ -27,12 +31,19 @@ def each_part(search: Search, goal: Goal, depth: int) -> Proof | None:
 
 
 def _connected(goal: Goal) -> list[Prop]:
-    reached = variables_of(goal.conclusion)
-    while (
-        wider := reached | variables_of(*(p for p in goal.hypotheses if variables_of(p) & reached))
-    ) != reached:
-        reached = wider
+    reached = linked(by_variable(goal.hypotheses), variables_of(goal.conclusion))
     return [prop for prop in goal.hypotheses if variables_of(prop) & reached]
+
+
+def try_nearest_hypotheses(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """Of many hypotheses, tries first those in the conclusion's variables, then those one step further."""
+    if len(goal.hypotheses) <= _MANY_HYPOTHESES:
+        return None
+    for names in islice(neighbourhoods(by_variable(goal.hypotheses), variables_of(goal.conclusion)), 3):
+        near = Goal.of(among(goal.hypotheses, names), goal.conclusion)
+        if 2 * len(near.hypotheses) <= len(goal.hypotheses) and search.prove(near, depth):
+            return search.via(near, goal, search.at(depth), sides=search.at(DIRECT))
+    return None
 
 
 def _is_eliminable(goal: Goal, hypotheses: list[Prop], x: str) -> bool:
