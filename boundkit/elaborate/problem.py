@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Literal
 
 from boundkit.certified.point import Point
 from boundkit.elaborate.lowering import Lowering
+from boundkit.elaborate.symbols import Symbols
 from boundkit.logic.conditions import Condition
 from boundkit.logic.props import Prop, all_of
 from boundkit.logic.terms import Term
@@ -20,6 +23,26 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Hypothesis:
+    """One statement that a structured claim may rest on. Messages list only those that are "stated".
+
+    | role       | what it says                                                                        |
+    |------------|-------------------------------------------------------------------------------------|
+    | stated     | a formula that the author gave                                                      |
+    | domain     | that the terms of such a formula are defined                                        |
+    | kind       | what the table's sorts say: an index is whole, a set has a member                   |
+    | property   | what one of `Symbol.properties` unfolds to                                          |
+    | law        | independence, a law, measurability, a filtration or domination                      |
+    | definition | what defines a symbol that has an `Origin`                                          |
+    | existence  | that a supremum, a series or an integral of an arbitrary function is finite         |
+    """
+
+    prop: Prop
+    role: Literal["stated", "domain", "kind", "property", "law", "definition", "existence"]
+    source: Node | None = None
+
+
+@dataclass(frozen=True)
 class Fault:
     """A certified witness: the hypotheses hold at `point`, and a link is false or a term undefined there."""
 
@@ -28,7 +51,20 @@ class Fault:
 
 
 class Problem:
-    """`measured` and `tail` give a model's quantities their values. `names` are the variables left."""
+    """`measured` and `tail` give a model's quantities their values. `names` are the variables left.
+
+    Unless the problem `is_scalar`, it also has these, and no condition of it has ranges:
+    - `symbols`: every symbol that its terms hold, by name, but for probability.OUTCOMES.
+    - `premises`: the `hypotheses`, each with where it comes from.
+    - `obstacles`: why no instance refutes it, in sentences that name the missing phrase.
+    - `assumed_to_exist`: the expectations, integrals, series and suprema that are taken to be finite.
+    """
+
+    is_scalar = True
+    symbols: Symbols = MappingProxyType({})
+    premises: tuple[Hypothesis, ...] = ()
+    obstacles: tuple[str, ...] = ()
+    assumed_to_exist: tuple[Node, ...] = ()
 
     def __init__(
         self,
