@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from boundkit.elaborate.display import show
 from boundkit.elaborate.lowering import Lowering
-from boundkit.logic.props import all_of
+from boundkit.logic.props import Prop, all_of
 from boundkit.numeric.digits import decimal
 from boundkit.showing import Shown
 from boundkit.solver.pieces import Answer, Piece
@@ -30,6 +30,19 @@ def _is_long(end: Node) -> bool:
         return False
     value = Lowering().term(end)
     return not value.is_whole_number and (value.op != "num" or len(to_text(end)) > 8)
+
+
+def _printed(prop: Prop, printer: TextPrinter) -> str:
+    """As one formula: the "and" and "or" between its relations are set as words, and brackets as they are."""
+    return "".join(
+        printer.print(piece)
+        if isinstance(piece, Node)
+        else piece
+        if piece in ("(", ")")
+        else printer.words(piece.strip())
+        for piece in show(prop).pieces
+        if isinstance(piece, Node | str)
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +108,7 @@ class Solution(Shown):
             every = printer.words("every").lstrip() + printer.print(tree.name(self.variable))
             parts = [
                 printer.print(statement) if statement else every,
-                *(show(p, printer) for p in piece.also),
+                *(_printed(p, printer) for p in piece.also),
             ]
             texts.append(
                 printer.words("with").join([parts[0], ", ".join(parts[1:])] if piece.also else parts)
@@ -108,7 +121,10 @@ class Solution(Shown):
     def _where(self, printer: TextPrinter) -> str:
         used = (d for end in self._ends for d in tree.definitions(end.substitute(self.answer.abbreviations)))
         definitions = dict.fromkeys(map(printer.print, used))
-        clauses = {"where": definitions, "provided": [show(prop, printer) for prop in self.answer.provided]}
+        clauses = {
+            "where": definitions,
+            "provided": [_printed(prop, printer) for prop in self.answer.provided],
+        }
         return "".join(
             "," + printer.words(word) + ", ".join(items) for word, items in clauses.items() if items
         )
