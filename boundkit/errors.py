@@ -1,6 +1,7 @@
 """The errors that bad input and a stopped search raise."""
 
 import os
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -16,6 +17,17 @@ class UnknownNameError(BoundkitError, KeyError):
         return str(self.args[0])
 
 
+class LocatedError(BoundkitError):
+    """Bad input at a line of a file."""
+
+    def __init__(self, path: str, line: int, reason: str) -> None:
+        super().__init__(path, line, reason)
+        self.path, self.line, self.reason = path, line, reason
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.reason}"
+
+
 class StoppedError(Exception):
     """A worker gave no answer, through no fault of the input. The text is a sentence with the cause."""
 
@@ -25,9 +37,14 @@ class TimeLimitError(StoppedError):
 
 
 def described_fault(error: BaseException) -> str:
-    """A sentence on an unexpected exception, with the line of boundkit that it came from."""
-    from traceback import extract_tb
+    """A sentence on an unexpected exception, with the line of boundkit that it came from.
 
+    With PYTHONDEVMODE=1, the whole traceback is printed too.
+    """
+    from traceback import extract_tb, print_exception
+
+    if sys.flags.dev_mode:
+        print_exception(error)
     package = os.path.dirname(__file__)
     ours = [frame for frame in extract_tb(error.__traceback__) if frame.filename.startswith(package)]
     where = f" ({os.path.relpath(ours[-1].filename, package)}:{ours[-1].lineno})" if ours else ""

@@ -63,12 +63,17 @@ def worked(
 
 
 def _rows(links: Sequence[Node], remarks: Sequence[str], printer: LatexPrinter) -> Iterator[str]:
-    for before, link, remark in zip([None, *links], links, remarks, strict=False):
+    before = None
+    for stated, remark in zip(links, remarks, strict=False):
+        link, conditions = tree.split_conditions(stated)
         if link.kind != "relation":
             row = f"&{printer.print(link)}"
         else:
             left = "" if before and continues(before, link) else printer.print(link.args[0]) + " "
             row = f"{left}&{printer.sign(link)} {printer.print(link.args[1])}"
+        if conditions:
+            row += r" \quad" + printer.words("for") + printer.print(tree.conjunction(conditions))
+        before = link
         yield f"  {row}" + (rf" && \text{{({remark})}}" if remark else "")
 
 

@@ -63,7 +63,7 @@ def test_commands_as_text_and_as_json(boundkit, line, code, text):
         ("verify missing.md", "Cannot read"),
         ("collapse --n 0 --lambda 1", "n must be"),
         ("simulate --gamma 2", "gamma"),
-        ("chek", "Did you mean 'check'"),
+        ("chek", "No such command 'chek'"),
         ("check '9**9**9**9 > 1'", "thousands of digits"),
         ("eval 'sum(sum(1/(i + j), (i, 1, 9999)), (j, 1, 9999))'", "too many terms"),
         ("eval 'binomial_inverse(10^18, 10^17, 1/20)'", "too large"),

@@ -20,8 +20,13 @@ from boundkit.syntax.reading import (
     read_hypotheses,
     read_name,
 )
+from boundkit.watching import note_reading
 
 _MAX_FILE_BYTES = 1_000_000
+# A line break is meant, unless what follows would complete one of LaTeX's commands that begin with n.
+_ESCAPED = re.compile(
+    r"[\b\f\r\t][A-Za-z]*|\n(u|eq?|eg|i|ot(in)?|abla|orm|mid|[lg](eq|ess|tr)|onumber|otag|olimits)(?![A-Za-z])"
+)
 
 
 def _named_in(entry: Entry) -> set[str]:
@@ -102,6 +107,12 @@ def define(
     return Bound(entry)
 
 
+def forget_own_bounds() -> None:
+    for name in ENTRIES.keys() - BUILT_IN:
+        del ENTRIES[name]
+    form_of.cache_clear()
+
+
 def _require_own_variables(entry: Entry) -> None:
     form = form_of(entry.name, False)
     variables = form.formula.names()
@@ -114,6 +125,7 @@ def _require_own_variables(entry: Entry) -> None:
 
 def load_bounds(path: str | os.PathLike[str]) -> list[Bound]:
     """Defines each `[[bound]]` table of a TOML file. The keys are the arguments of `define`."""
+    note_reading(Path(path))
     try:
         if Path(path).stat().st_size > _MAX_FILE_BYTES:
             raise BoundkitError(f"{path} is larger than {_MAX_FILE_BYTES:,} bytes. Split it.")
@@ -140,14 +152,23 @@ def load_bounds(path: str | os.PathLike[str]) -> list[Bound]:
     return list(loaded.values())
 
 
+def _require_no_escapes(value: object, key: str = "") -> None:
+    r"""In double quotes "\nu" is a line break and u, and "\beta" a backspace and eta."""
+    if isinstance(value, dict | list):
+        for name, part in value.items() if isinstance(value, dict) else enumerate(value):
+            _require_no_escapes(part, key or str(name))
+    elif isinstance(value, str) and (found := _ESCAPED.search(value)):
+        raise BoundkitError(
+            f"{key} holds {found[0]!r}. In double quotes, TOML reads \\b, \\f, \\n, \\r and \\t as escapes. "
+            "Put LaTeX in single quotes, and indent a line that only continues the one before."
+        )
+
+
 def _defined_by(table: dict[str, object]) -> Bound:
     keys = inspect.signature(define).parameters
     for key in sorted(table.keys() - keys.keys()):
         raise BoundkitError(f"There is no key {key}.{suggestion(key, keys)} The keys are: {', '.join(keys)}.")
     for key in sorted({"name", "formula"} - table.keys()):
         raise BoundkitError(f"The key {key} is missing.")
-    if re.search(r"\\[btfr]|\\x08|\\x0c", repr(table).replace("\\\\", "")):
-        raise BoundkitError(
-            r"In double quotes, TOML reads \b, \f, \r and \t as escapes. Put LaTeX in single quotes."
-        )
+    _require_no_escapes(table)
     return define(**table)  # type: ignore[arg-type]

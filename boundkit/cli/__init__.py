@@ -1,6 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
-import io
+import signal
 import sys
 
 import click
@@ -13,17 +13,20 @@ from boundkit.cli import (
     evaluate,
     latex,
     listing,
+    output,
     show,
     simulate,
     solve,
     verify,
 )
-from boundkit.errors import BoundkitError
+from boundkit.cli.shared import BOUNDS_FILES
+from boundkit.errors import BoundkitError, described_fault
 
-_BAD_INPUT, _INTERRUPTED = 2, 130
+_BAD_INPUT, _UNKNOWN, _BY_SIGNAL = 2, 3, 128
 
 
 def _load_bounds(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
+    context.meta[BOUNDS_FILES] = paths
     for path in paths:
         from boundkit.catalogue.own import load_bounds
 
@@ -57,16 +60,37 @@ def boundkit() -> None:
     """
 
 
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+def _terminate(number: int, frame: object) -> None:
+    """Unwinds as Ctrl-C does, so that workers are stopped and no file is left half written."""
+    sys.exit(_BY_SIGNAL + number)
+
+
+def _run() -> int:
     try:
-        sys.exit(boundkit.main(prog_name="boundkit", standalone_mode=False))
+        # On Windows click would expand n*k as a file pattern.
+        code = boundkit.main(prog_name="boundkit", standalone_mode=False, windows_expand_args=False)
+    except click.Abort as abort:
+        if isinstance(abort.__cause__, EOFError):  # click takes it for Ctrl-D, but nothing here reads input.
+            raise abort.__cause__ from None
+        return _BY_SIGNAL + signal.SIGINT
+    output.finish()
+    return code or 0
+
+
+def main() -> None:
+    # Seen before click sees it, since a mistyped option must give a JSON document too.
+    as_json = "--json" in sys.argv and "--help" not in sys.argv
+    output.prepare(as_json)
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        sys.exit(_run())
     except click.ClickException as error:
         error.show()
-        sys.exit(_BAD_INPUT)
-    except BoundkitError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(_BAD_INPUT)
-    except click.Abort:
-        sys.exit(_INTERRUPTED)
+        message, code = error.format_message(), _BAD_INPUT
+    except Exception as error:
+        is_bad_input = isinstance(error, BoundkitError)
+        message, code = (str(error), _BAD_INPUT) if is_bad_input else (described_fault(error), _UNKNOWN)
+        click.echo(f"Error: {message}", err=True)
+    if as_json:
+        output.print_json_error(message)
+    sys.exit(code)

@@ -1,6 +1,5 @@
 """Options and output that several commands have."""
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,11 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from boundkit.cli.output import print_json as print_json
 from boundkit.errors import BoundkitError
 from boundkit.files import require_writable
 
 if TYPE_CHECKING:
     from boundkit.showing import Reported
+
+BOUNDS_FILES = "boundkit.bounds"  # The key in click's `meta` of the files that --bounds named.
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON document instead of text.")
 timeout_option = click.option(
@@ -48,10 +50,6 @@ class FormulaCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [f" {arg}" if re.match("-[^-]", arg) else arg for arg in args])
-
-
-def print_json(document: object) -> None:
-    click.echo(json.dumps(document, indent=2))
 
 
 def write_report(result: "Reported", out: Path | None) -> None:

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from boundkit.errors import BoundkitError
+from boundkit.errors import BoundkitError, LocatedError
 from boundkit.syntax.refusal import UnreadableError
 from boundkit.syntax.tex.source.macros import Macros
+from boundkit.watching import note_reading
 
 MAX_FILE_BYTES = 10_000_000
 
@@ -67,10 +68,11 @@ def located(path: str, line: int) -> Iterator[None]:
         yield
     except BoundkitError as error:
         line += error.lines_in if isinstance(error, UnreadableError) else 0
-        raise BoundkitError(f"{path}:{line}: {error}") from None
+        raise LocatedError(path, line, str(error)) from None
 
 
 def text_of(path: Path) -> str:
+    note_reading(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise BoundkitError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes. Split it.")

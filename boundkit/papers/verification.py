@@ -16,6 +16,7 @@ from boundkit.papers.parts import located
 from boundkit.papers.steps import Checker, Outcome, Step
 from boundkit.showing import Reported
 from boundkit.syntax.printer import continues, to_text
+from boundkit.syntax.tree import Node
 from boundkit.typesetting import align, renamed
 from boundkit.verdict import Status, Verdict
 
@@ -63,7 +64,7 @@ class Report(Reported):
 
     def align(self, *, symbols: Mapping[str, str] | None = None) -> str:
         """Each chain as an `align*` environment. A link that is not plainly proved says so beside it."""
-        chosen = renamed([step.task.claim for step in self.steps], symbols, {})
+        chosen = renamed(list(map(_as_written, self.steps)), symbols, {})
         chains: list[list[Step]] = []
         for step in self.steps:
             if not chains or not continues(chains[-1][-1].task.claim, step.task.claim):
@@ -71,7 +72,7 @@ class Report(Reported):
             chains[-1].append(step)
         return "\n\n".join(
             f"% {' '.join(str(chain[0].task.place).split())}\n"
-            + align([step.task.claim for step in chain], chosen, list(map(_remark, chain)))
+            + align(list(map(_as_written, chain)), chosen, list(map(_remark, chain)))
             for chain in chains
         )
 
@@ -89,6 +90,12 @@ class Report(Reported):
         }
 
 
+def _as_written(step: Step) -> Node:
+    """The link with the conditions that stand beside it, without which it may be false."""
+    task = step.task
+    return Node("provided", (task.claim, *task.conditions)) if task.conditions else task.claim
+
+
 def _remark(step: Step) -> str:
     return str(step.verdict.status) if not step.verdict else "rests on a citation" * bool(step.rests_on)
 
@@ -104,7 +111,7 @@ def _derivations(paths: object) -> Iterator[Derivation]:
         yield from found
 
 
-def _checked(checker: Checker, task: Task) -> Step:
+def checked(checker: Checker, task: Task) -> Step:
     """A fault in one step costs that step alone."""
     try:
         step = checker.step(task)
@@ -139,14 +146,14 @@ def verify(
         derivations = list(_derivations(paths))
         # Tasks start in order and wait only for earlier ones, so the pool cannot deadlock.
         for task in (task for derivation in derivations for task in derivation.tasks):
-            futures[task] = pool.submit(_checked, checker, task)
+            futures[task] = pool.submit(checked, checker, task)
         for task, future in futures.items():
             with located(task.place.path, task.place.line):
                 steps.append(future.result())
-            if on_step:
-                on_step(steps[-1])
             if progress:
                 progress(len(steps), len(futures))
+            if on_step:
+                on_step(steps[-1])
     return Report(
         tuple(steps),
         tuple(citation for derivation in derivations for citation in derivation.citations),

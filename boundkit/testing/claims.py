@@ -4,9 +4,10 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from boundkit.api.checking import DEFAULT_TIMEOUT, check
+from boundkit.api.checking import check
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.papers.verification import Report, verify
+from boundkit.report.streams import as_text
 from boundkit.syntax import tree
 from boundkit.syntax.names import variable_name
 from boundkit.syntax.reading import one_or_many, read_constant
@@ -62,10 +63,10 @@ def assert_survives(claim: object, *, over: str, **options: Any) -> Verdict:
     return _expect(Status.SURVIVED, claim, None, options | {"over": over})
 
 
-def assert_verified(*paths: str | os.PathLike[str], timeout: float = DEFAULT_TIMEOUT) -> Report:
-    """Every step of the derivation files is as stated."""
-    report = verify(*paths, timeout=timeout)
+def assert_verified(*paths: str | os.PathLike[str], **options: Any) -> Report:
+    """Every step of the derivation files is as stated. Takes the arguments of `verify`."""
+    report = verify(*paths, **options)
     if not report.ok:
         failures = (step_failure(step) for step in report.steps if not step.ok)
-        raise AssertionError("\n\n".join([report.summary, *failures]))
+        raise AssertionError(as_text("\n\n".join([report.summary, *failures])))
     return report

@@ -1,7 +1,9 @@
 """Derivation files as pytest's tests, one to a step."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,8 @@ from boundkit.papers.derivation import Task, read_derivation
 from boundkit.papers.files import standing_alone
 from boundkit.papers.parts import located
 from boundkit.papers.steps import Checker, Step
+from boundkit.papers.verification import checked
+from boundkit.report.streams import as_text
 from boundkit.syntax.printer import to_text
 from boundkit.testing.failures import step_failure
 
@@ -53,16 +57,39 @@ class DerivationFile(pytest.File):
             timeout = valid_timeout(self.config.getoption("boundkit_timeout"))
             tasks = read_derivation(self.path).tasks
         except BoundkitError as error:
-            raise self.CollectError(str(error)) from None
+            raise self.CollectError(as_text(str(error))) from None
         if not tasks and self.session.isinitpath(self.path):
             raise self.CollectError(f"{self.path} has nothing to check. Mark a step with check or refute.")
         # A step that is selected alone checks those that it uses, and no others.
-        self.step = cache(lambda task: Checker(timeout, self.step).step(task))
-        for task in tasks:
-            file = Path(task.place.path)
-            where = f"line {task.place.line}" + f" of {file.name}" * (file.resolve() != self.path.resolve())
-            name = f"{where}: {task.name or to_text(task.claim)[:_LONGEST_NAME]}"
+        self.step = cache(lambda task: checked(Checker(timeout, self.step), task))
+        for task, name in zip(tasks, _test_names(tasks), strict=True):
             yield StepItem.from_parent(self, name=name, task=task, file=self)
+
+
+def _digest(*texts: str) -> str:
+    return sha256(repr(texts).encode()).hexdigest()[:6]
+
+
+def _title(task: Task) -> str:
+    claim = to_text(task.claim)
+    if len(claim) > _LONGEST_NAME:
+        claim = f"{claim[:_LONGEST_NAME]}... {_digest(claim)}"
+    return as_text(f"{task.name}: {claim}" if task.name else claim).replace("::", ":")
+
+
+def _test_names(tasks: Sequence[Task]) -> Iterator[str]:
+    """A name tells what the step says, and not where it stands, so that --lf finds it after an edit above.
+
+    Steps that say the same are told apart by their setting, and failing that by their order.
+    """
+    titles = list(map(_title, tasks))
+    counts, seen = Counter(titles), Counter[str]()
+    for task, name in zip(tasks, titles, strict=True):
+        if counts[name] > 1:
+            setting = (*task.hypotheses, *(fact for used in task.uses for fact in used.facts))
+            name += f" ({_digest(task.keyword, *map(to_text, setting))})"
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} #{seen[name]}"
 
 
 class StepItem(pytest.Item):
@@ -75,9 +102,9 @@ class StepItem(pytest.Item):
             with located(self.task.place.path, self.task.place.line):
                 step: Step = self.file.step(self.task)
         except BoundkitError as error:
-            raise pytest.fail.Exception(str(error), pytrace=False) from None
+            raise pytest.fail.Exception(as_text(str(error)), pytrace=False) from None
         if not step.ok:
-            pytest.fail(step_failure(step), pytrace=False)
+            pytest.fail(as_text(step_failure(step)), pytrace=False)
 
     def reportinfo(self) -> tuple[str, int, str]:
         return self.task.place.path, self.task.place.line - 1, f"the step at {self.task.place}"
