@@ -32,6 +32,7 @@ class Request:
     timeout: float
     jobs: int | None
     cache: bool
+    encoding: str | None
 
 
 @click.command("verify", epilog="Example: boundkit verify paper.tex")
@@ -48,6 +49,7 @@ class Request:
 )
 @click.option("--jobs", type=int, metavar="N", help="Steps to check at once. [default: one for each core]")
 @click.option("--cache/--no-cache", default=True, help="Whether an unchanged step keeps its last verdict.")
+@click.option("--encoding", metavar="NAME", help="That of the files, such as latin-1. [default: utf-8]")
 @timeout_option
 @out_option
 @json_option
@@ -102,6 +104,7 @@ def _run(request: Request, between_steps: Callable[[], None]) -> int:
             timeout=request.timeout,
             jobs=request.jobs,
             cache=request.cache,
+            encoding=request.encoding,
             progress=partial(bars, "Checking steps"),
             on_step=show,
         )

@@ -7,32 +7,36 @@ from pathlib import Path
 from boundkit.errors import BoundkitError
 from boundkit.papers.markdown import read_markdown
 from boundkit.papers.parts import Part, text_of
-from boundkit.papers.tex import Paper
+from boundkit.papers.tex.document import Document
 from boundkit.syntax.reading import one_or_many
 
 
-def _is_tex(path: Path) -> bool:
+def is_tex(path: Path) -> bool:
     return path.suffix.lower() in (".tex", ".ltx")
 
 
-def parts_of(path: Path) -> Iterator[Part]:
-    return Paper(path).parts() if _is_tex(path) else read_markdown(path)
+def parts_of(path: Path, boundary: Path | None = None) -> Iterator[Part]:
+    return Document(path, boundary).parts() if is_tex(path) else read_markdown(path)
 
 
 def derivation_files(folder: Path) -> list[Path]:
     """The Markdown and TeX files under a folder, without those that another includes."""
-    return standing_alone(
-        sorted(p for p in folder.rglob("*") if p.is_file() and (p.suffix == ".md" or _is_tex(p)))
-    )
+    return standing_alone(sources_under(folder))
+
+
+def sources_under(folder: Path) -> list[Path]:
+    """macOS adds a file ._a.tex beside a.tex, which holds no text."""
+    found = (path for path in folder.rglob("*") if path.suffix == ".md" or is_tex(path))
+    return sorted(path for path in found if path.is_file() and not path.name.startswith("._"))
 
 
 def standing_alone(files: list[Path]) -> list[Path]:
     """An included file needs the macros and hypotheses of its document, and is checked there."""
     included: set[Path] = set()
-    papers = list(filter(_is_tex, files))
+    papers = list(filter(is_tex, files))
     for path in sorted(papers, key=lambda path: r"\documentclass" not in text_of(path)) if papers[1:] else ():
         if path.resolve() not in included:
-            paper = Paper(path)
+            paper = Document(path)
             for _ in paper.parts():
                 pass
             included.update(paper.files[1:])

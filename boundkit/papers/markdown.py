@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from boundkit.papers.parts import Block, Display, Heading, Part, text_of
-from boundkit.papers.tex import MARKER
+from boundkit.papers.parts import Block, Damage, Display, Heading, Label, Part, Prose, text_of
+from boundkit.papers.tex.lexer import MARKER
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.tex.source.macros import DEFINERS, Macros, define
-from boundkit.syntax.tex.source.tokens import Stream, tokenize
+from boundkit.syntax.tex.engine.definitions import DEFINERS
+from boundkit.syntax.tex.engine.formulas import formula_tokens
+from boundkit.syntax.tex.source.macros import Macros, expander
 from boundkit.syntax.tex.source.vocabulary import DISPLAYS
 
 _MARKDOWN = MarkdownIt("commonmark").disable("inline")
@@ -27,66 +29,128 @@ _INLINE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _QUOTED = re.compile(r"^[ \t]*(>[ \t]?)+", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#-]).*?\n(---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
+# MkDocs indents the body of an admonition or a tab, and Markdown that of a footnote or a definition.
+_INDENTS_BODY = re.compile(r"[ >]*(!!!|\?\?\?\+?|===) +\S|\[\^\w+\]:|: +\S")
+_DIRECTIVE = re.compile(r"\{(?!\.|(boundkit|math|code.*|literalinclude|r|python)\b)[\w:-]+\}|ad-\w+")
+_FENCE = re.compile(r"[\s>*+\d.):-]*(`{3,}|~{3,})\s*\{?\.?boundkit\b[^`]*$", re.IGNORECASE)
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+_MAX_NESTING = 20
+
+
+class _Piece(NamedTuple):
+    """`start` and `column` order the pieces, and `end` is the line after it."""
+
+    start: int
+    column: int
+    end: int
+    kind: str
+    content: str
 
 
 def read_markdown(path: Path) -> Iterator[Part]:
     text = text_of(path)
+    if front_matter := _FRONT_MATTER.match(text):
+        text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     lines = text.split("\n")
+    for _ in range(_MAX_NESTING):
+        if not _unwrap(lines):
+            break
     macros: Macros = {}
     after_block = -1
-    for start, end, kind, content in sorted(_pieces(lines)):
+    for start, _, end, kind, content in sorted(_pieces(lines)):
         block = Block(str(path), start + 1, content, macros)
         if kind[0] == "h":
             yield Heading(int(kind[1:]), content)
         elif kind == "statements":
             after_block = end
             yield block
+        elif kind == "prose":
+            yield Prose(block)
+        elif kind == "stray":
+            cause = "This block is indented as code, where it is not read. Indent it as the text around it."
+            yield Damage(str(path), start + 1, cause, may_hide_steps=True)
         else:
             macros, has_more = _definitions(content, macros)
             if kind == "display" and has_more:
                 is_adjacent = after_block >= 0 and not re.search(r"\w", "".join(lines[after_block:start]))
                 after_block = -1
-                yield Display(block, is_adjacent, tuple(_notes(block)))
+                yield Display(block, is_adjacent, tuple(_notes(block)), tuple(_labels(block)))
 
 
-def _pieces(lines: list[str]) -> Iterator[tuple[int, int, str, str]]:
-    """The first line of each piece, the line after it, its kind and its content."""
+def _unwrap(lines: list[str]) -> bool:
+    """Frees the content of admonitions, directives and HTML elements, line for line. Says if it did."""
+    before = list(lines)
+    for token in _MARKDOWN.parse("\n".join(lines)):
+        start, end = token.map or (0, 0)
+        if token.type == "fence" and _DIRECTIVE.match(token.info.strip()):
+            lines[start] = lines[start].partition(token.markup)[0]
+            lines[end - 1] = lines[end - 1].partition(token.markup)[0]
+        elif token.type == "html_block" and not re.match(r"\s*<(!--|pre|script|style)", token.content):
+            lines[start] = re.sub(r"<(?!!--)[^<>]*>?", "", lines[start])
+        elif token.type == "paragraph_open":
+            for opener in filter(lambda number: _INDENTS_BODY.match(lines[number]), range(start, end)):
+                _dedent_after(lines, opener)
+    return lines != before
+
+
+def _dedent_after(lines: list[str], opener: int) -> None:
+    margin = lines[opener][: len(lines[opener]) - len(lines[opener].lstrip(" >"))]
+    lines[opener] = margin
+    for number in range(opener + 1, len(lines)):
+        if body := re.match(rf"{margin}(    |\t)", lines[number]):
+            lines[number] = margin + lines[number][body.end() :]
+        elif lines[number].strip(" >\t"):
+            return
+
+
+def _pieces(lines: list[str]) -> Iterator[_Piece]:
     prose, outline = list(lines), list(lines)
     for token in _MARKDOWN.parse("\n".join(lines)):
         if token.type == "fence" and token.map:
             start, end = token.map
             prose[start:end] = ["\0"] * (end - start)
-            if kind := {"boundkit": "statements", "math": "display"}.get(
-                (token.info.lower().split() or [""])[0].strip("{.}")
-            ):
-                yield start + 1, end, kind, token.content
+            language = (token.info.lower().replace(",", " ").replace("{", " ").split() or [""])[0].strip(".}")
+            if kind := {"boundkit": "statements", "math": "display"}.get(language):
+                yield _Piece(start + 1, 0, end, kind, token.content)
+    text = "\n".join(prose)
     starts = list(accumulate((len(line) + 1 for line in prose), initial=0))
-    for match in _INLINE.finditer("\n".join(prose)):
+    words = list(text)
+    for match in _INLINE.finditer(text):
+        if match.lastgroup != "inline":
+            words[match.start() : match.end()] = re.sub(r"[^\n]", "\0", match[0])
         if kind := match.lastgroup:
             start, end = (bisect_right(starts, offset) - 1 for offset in match.span(kind))
-            is_quoted = _QUOTED.match(lines[start])
-            yield start, end + 1, kind, _QUOTED.sub("", match[kind]) if is_quoted else match[kind]
+            content = _QUOTED.sub("", match[kind]) if _QUOTED.match(lines[start]) else match[kind]
+            yield _Piece(start, match.start() - starts[start], end + 1, kind, content)
             if kind == "display":
                 # A line of = or - in a display would otherwise underline a heading.
                 outline[start + 1 : end] = [""] * max(0, end - start - 1)
+    for paragraph in re.finditer(r"[^\0\s#](?:[^\0\n]|\n(?![ \t]*[\n#]))*", "".join(words)):
+        start = bisect_right(starts, paragraph.start()) - 1
+        yield _Piece(start, paragraph.start() - starts[start], start, "prose", paragraph[0])
     for token, following in pairwise([*_MARKDOWN.parse("\n".join(outline)), Token("end", "", 0)]):
-        if token.type == "heading_open" and token.map:
-            yield token.map[0], token.map[0], token.tag, following.content
+        start, end = token.map or (0, 0)
+        if token.type == "heading_open":
+            yield _Piece(start, -1, start, token.tag, following.content)
+        elif token.type in ("code_block", "paragraph_open"):
+            yield from (_Piece(n, 0, n, "stray", "") for n in range(start, end) if _FENCE.match(prose[n]))
 
 
 def _definitions(formula: str, macros: Macros) -> tuple[Macros, bool]:
     """A macro holds for the rest of the page. Also says whether the formula is more than definitions."""
     if not any(definer in formula for definer in DEFINERS):
         return macros, True
-    stream, has_more = Stream(token for token in tokenize(formula) if token.text[0] != "%"), False
     with suppress(Refusal):  # The formula's reader reports this, if the formula is marked.
-        for token in stream:
-            if token.text in DEFINERS:
-                macros = define(token, stream, macros)
-            elif token.text != "$":
-                has_more = True
-        return macros, has_more
+        tex = expander(formula, macros)
+        typeset = [token.text for token in formula_tokens(tex)]
+        return tex.table.snapshot(), not set(typeset) <= {"$", r"\[", r"\]"}
     return macros, True
+
+
+def _labels(display: Block) -> Iterator[Label]:
+    for match in _LABEL.finditer(display.text):
+        yield Label(match[1], display.first_line + display.text.count("\n", 0, match.start()))
 
 
 def _notes(display: Block) -> Iterator[Block]:

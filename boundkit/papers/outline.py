@@ -1,32 +1,54 @@
 """A document's statements, each with the display that it marks and the region in which it holds."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 
 from boundkit.errors import BoundkitError
-from boundkit.papers.parts import Block, Closing, Display, Heading, Label, Opening, Part, located
+from boundkit.papers.parts import (
+    Block,
+    Closing,
+    Damage,
+    Display,
+    Heading,
+    Label,
+    Opening,
+    Part,
+    Prose,
+    Restatement,
+    located,
+)
+from boundkit.papers.proofs import Results
 from boundkit.papers.statements import Statement, read_statements
+from boundkit.syntax.tex.source.macros import UNDECODED
 from boundkit.syntax.usage import NO_USAGE, Usage
 
 MAX_DEPTH = 100
 _ENVIRONMENT_LEVEL = 7
-_REFERENCE = re.compile(r"ref\*? ?\{([^}]*)\}")
-_KIND = re.compile(r"\b(theorem|lemma|proposition|corollary|claim)\b", re.IGNORECASE)
+_STEPS = ("check", "refute", "cite", "false")
 
 
 @dataclass(eq=False)
 class Region:
-    """A section or an environment. A proof has its `result`. `titles` holds each heading with its level."""
+    """A section or an environment. A proof has its `result`. `titles` holds each heading with its level.
+
+    A section "Proof of Lemma 1" `is_about` that result, but inherits nothing from it.
+    """
 
     parent: "Region | None" = None
     titles: tuple[tuple[int, str], ...] = ()
     opened_by: Heading | Opening | None = None
     result: "Region | None" = None
+    is_about: "Region | None" = None
+    labels: list[str] = field(default_factory=list)
     _own: Usage = NO_USAGE
     _within: Usage = NO_USAGE
 
-    def _around(self) -> list["Region"]:
+    @property
+    def is_result(self) -> bool:
+        return isinstance(self.opened_by, Opening) and self.opened_by.is_result
+
+    def around(self) -> list["Region"]:
         regions = [self]
         for region in regions:
             regions += [outer for outer in (region.parent, region.result) if outer and outer not in regions]
@@ -34,14 +56,14 @@ class Region:
 
     def note(self, usage: Usage) -> None:
         self._own |= usage
-        for region in self._around():
+        for region in self.around():
             region._within |= usage
 
     @property
     def usage(self) -> Usage:
         """Of every statement that a statement here can meet: those around this region and those within."""
         usage = self._within
-        for region in self._around():
+        for region in self.around():
             usage |= region._own
         return usage
 
@@ -58,33 +80,68 @@ Entry = tuple[Region, Statement | Shown | None]
 @dataclass
 class _Outliner:
     regions: list[Region] = field(default_factory=lambda: [Region()])
-    labelled: dict[str, Region] = field(default_factory=dict)
-    results: list[Region] = field(default_factory=list)
-    last_result: Region | None = None
-    is_proof_due: bool = False
+    results: Results[Region] = field(default_factory=Results)
+    words_before: str = ""
     display_end: tuple[str, int] | None = None
     waiting: tuple[Statement, Region] | None = None
     citation: Statement | None = None
+    branches: dict[Statement, tuple[int, ...]] = field(default_factory=dict)
+    doubtful: list[tuple[Statement, Region]] = field(default_factory=list)
 
-    def entries(self, parts: Iterable[Part]) -> Iterator[Entry]:
-        for part in parts:
+    def entries(self, parts: Iterable[Part]) -> Iterator[Entry | tuple[Region, Prose | Damage]]:
+        for part, following in pairwise(chain(parts, [Closing("")])):
             here = self.regions[-1]
             if isinstance(part, Display):
                 yield from self._displayed(part)
+            elif isinstance(part, Prose | Damage):
+                yield here, part
             elif isinstance(part, Label):
-                if here is self.last_result:
-                    self.labelled[part.name] = here
+                self._label(part, here)
+            elif isinstance(part, Restatement):
+                self.results.due = self.results.labelled.get(part.label)
             elif isinstance(part, Block):
-                for statement in read_statements(part):
+                for statement in self._statements(part):
                     yield from self._stated(statement)
             else:
                 yield from self._cited()
                 if isinstance(part, Closing):
                     self._close(part)
                 else:
-                    yield self._open(part), None
+                    yield (
+                        self._open(part, following.source.text if isinstance(following, Prose) else ""),
+                        None,
+                    )
+            if not isinstance(part, Block | Label):
+                self.words_before = part.source.text if isinstance(part, Prose) else ""
         yield from self._cited()
         self._expect_no_display()
+
+    def _label(self, label: Label, here: Region) -> None:
+        if here.is_result:
+            here.labels.append(label.name)
+            self.results.labelled[label.name] = here
+
+    def _statements(self, block: Block) -> Iterator[Statement]:
+        for statement in read_statements(block):
+            with located(statement.path, statement.line):
+                if "\ufffd" in statement.body:
+                    raise BoundkitError(f"In this statement, {UNDECODED}.")
+                self._expect_certain(statement, block.branches)
+            self.branches[statement] = block.branches
+            if block.branches and (statement.name or statement.keyword not in _STEPS):
+                self.doubtful.append((statement, self.regions[-1]))
+            yield statement
+
+    def _expect_certain(self, statement: Statement, branches: tuple[int, ...]) -> None:
+        """Nothing may rest on a statement that TeX may have skipped."""
+        in_force = self.regions[-1].around()
+        for earlier, region in self.doubtful:
+            is_needed = earlier.name in statement.using if earlier.name else region in in_force
+            if is_needed and not _is_within(branches, self.branches[earlier]):
+                raise BoundkitError(
+                    f"TeX may skip the '{earlier.keyword}' at {earlier.path}:{earlier.line}: it stands "
+                    "under a condition or in a command that cannot be followed. Move it out of there."
+                )
 
     def _cited(self) -> Iterator[Entry]:
         if self.citation:
@@ -112,7 +169,7 @@ class _Outliner:
         if not marker and self.citation and display.is_adjacent:
             marker, self.citation = self.citation, None
         yield from self._cited()
-        notes = tuple(statement for block in display.notes for statement in read_statements(block))
+        notes = tuple(statement for block in display.notes for statement in self._statements(block))
         if (
             not marker
             and notes
@@ -133,6 +190,12 @@ class _Outliner:
                         "Inside a display only `cite TEXT` may stand, for one link of a checked chain. "
                         "Put other statements before the display."
                     )
+        if marker and not _is_within(self.branches[marker], display.source.branches):
+            with located(marker.path, marker.line):
+                raise BoundkitError(
+                    f"TeX may skip the display at line {display.source.first_line}: it stands under a "
+                    "condition or in a command that cannot be followed. Put the mark just before its display."
+                )
         yield here, Shown(display, bool(marker))
         if marker:
             yield here, replace(marker, display=display.source, cited_links=notes)
@@ -147,10 +210,10 @@ class _Outliner:
                     f"Nothing follows '{statement.keyword}'. Add a formula, or put it before a display."
                 )
 
-    def _open(self, part: Heading | Opening) -> Region:
+    def _open(self, part: Heading | Opening, first_words: str) -> Region:
         if isinstance(part, Heading):
             self._expect_no_display()
-            self.is_proof_due = False
+            self.results.due = None
             while self.regions[1:] and getattr(self.regions[-1].opened_by, "level", part.level) >= part.level:
                 self.regions.pop()
         parent = self.regions[-1]
@@ -158,43 +221,54 @@ class _Outliner:
             raise BoundkitError(f"Environments are nested more than {MAX_DEPTH} deep. Close them.")
         title = (part.level if isinstance(part, Heading) else _ENVIRONMENT_LEVEL, part.title)
         region = Region(parent, (*parent.titles, title) if part.title else parent.titles, part)
-        if isinstance(part, Opening) and part.is_result:
-            self.results.append(region)
-            self.last_result, self.is_proof_due = region, True
-        elif isinstance(part, Opening) and "proof" in part.name.lower():
-            region.result, self.is_proof_due = self._proved_by(part), False
-            if region.result and region.result not in self.regions:
-                region.titles += region.result.titles[-1:]
+        if isinstance(part, Heading):
+            region.is_about = self.results.named_in(part.title) if "proof" in part.title.lower() else None
+        elif part.is_result:
+            self.results.state(region, part)
+        elif part.is_proof:
+            self._link_proof(region, part, first_words)
         self.regions.append(region)
         return region
 
-    def _proved_by(self, proof: Opening) -> Region | None:
-        """The result that a proof names, in its title or else in a heading "Proof of ..." above it."""
-        around = self.regions[-1].opened_by
-        heading = around.title if isinstance(around, Heading) and not self.is_proof_due else ""
-        naming = proof.note or (heading if "proof" in heading.lower() else "")
-        if labels := _REFERENCE.findall(naming):
-            return next((self.labelled[label] for label in labels if label in self.labelled), None)
-        if not (kind := _KIND.search(naming)):
-            return self.last_result
-        alike = [result for result in self.results if result.titles[-1][1][:3].lower() == kind[1][:3].lower()]
-        if self.is_proof_due and self.last_result in alike:
-            return self.last_result
-        return alike[0] if len(alike) == 1 else None
+    def _link_proof(self, proof: Region, opening: Opening, first_words: str) -> None:
+        headings = [
+            region.opened_by.title for region in self.regions if isinstance(region.opened_by, Heading)
+        ]
+        proof.result = self.results.proved_by(opening.note, first_words, self.words_before, headings)
+        self.results.due = None
+        if proof.result:
+            self.results.proved.add(proof.result)
+            if proof.result not in self.regions:
+                proof.titles += proof.result.titles[-1:]
 
     def _close(self, part: Closing) -> None:
         names = [getattr(region.opened_by, "name", None) for region in self.regions]
         while part.name in names:
             region = self.regions.pop()
-            self.last_result = region.result or self.last_result
             if self.waiting and self.waiting[1] is region:
                 self._expect_no_display()
             if names.pop() == part.name:
                 return
 
 
-def outline(parts: Iterable[Part]) -> Iterator[Entry]:
-    """A region comes first with None, as it is entered."""
+def _is_within(inner: tuple[int, ...], outer: tuple[int, ...]) -> bool:
+    """Whether TeX reads the text in the `outer` branches whenever it reads that in the `inner` ones."""
+    return set(outer) <= set(inner)
+
+
+def read_through(parts: Iterable[Part]) -> Iterator[Entry | tuple[Region, Prose | Damage]]:
+    """The outline with the prose, and with what could not be read."""
     outliner = _Outliner()
     yield outliner.regions[0], None
     yield from outliner.entries(parts)
+
+
+def outline(parts: Iterable[Part]) -> Iterator[Entry]:
+    """A region comes first with None, as it is entered. A document whose steps may be missing is refused."""
+    for region, entry in read_through(parts):
+        if isinstance(entry, Damage):
+            if entry.may_hide_steps:
+                with located(entry.path, entry.line):
+                    raise BoundkitError(entry.message)
+        elif not isinstance(entry, Prose):
+            yield region, entry

@@ -12,7 +12,7 @@ from boundkit.errors import BoundkitError, described_fault
 from boundkit.jobs import Executor, Jobs, Progress
 from boundkit.papers.derivation import Citation, Derivation, Disproof, Place, Task, read_derivation
 from boundkit.papers.files import named_files
-from boundkit.papers.parts import located
+from boundkit.papers.parts import decoding, located
 from boundkit.papers.steps import Checker, Outcome, Step
 from boundkit.showing import Reported
 from boundkit.syntax.printer import continues, to_text
@@ -130,6 +130,7 @@ def verify(
     jobs: int | None = None,
     executor: Executor | None = None,
     cache: bool = True,
+    encoding: str | None = None,
     progress: Progress | None = None,
     on_step: Callable[[Step], None] | None = None,
 ) -> Report:
@@ -137,12 +138,13 @@ def verify(
 
     `jobs` steps run at once, on every core by default, or on `executor`. With `cache`, a step that has not
     changed since an earlier run keeps its verdict. `on_step` is called with each step, in order, as soon as
-    it is checked, and `progress` with the number of steps done and their total.
+    it is checked, and `progress` with the number of steps done and their total. Files are read as UTF-8,
+    unless `encoding` names another.
     """
     futures: dict[Task, Future[Step]] = {}
     checker = Checker(valid_timeout(timeout), lambda task: futures[task].result())
     steps = []
-    with Jobs(jobs, executor, cache) as pool:
+    with Jobs(jobs, executor, cache) as pool, decoding(encoding):
         derivations = list(_derivations(paths))
         # Tasks start in order and wait only for earlier ones, so the pool cannot deadlock.
         for task in (task for derivation in derivations for task in derivation.tasks):

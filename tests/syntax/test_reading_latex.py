@@ -109,7 +109,7 @@ def test_readings(latex, reading):
         (r"\mathbf{Xw}", "vector"),
         (r"\mathrm{KL}(, )", "argument is missing"),
         (r"\sum_{e=1}^n e", "e is a constant"),
-        (r"\def\a#1.{#1} \a x.", "beyond this reader"),
+        (r"\edef\a{\the\hsize} \a", "beyond this reader"),
         (r"\input{secret} \write18{ls}", "not defined"),
         (r"\def\a{\a} \a", "uses itself"),
         (r"\def\a#1{\a{#1#1}} \a x", "uses itself"),

@@ -16,6 +16,10 @@ _TOKEN = re.compile(
 )
 
 
+class RunawayError(Refusal):
+    """An expansion that does not end."""
+
+
 class Gap(IntEnum):
     """What stands before a token: nothing, a blank or a thin space, or a quad."""
 
@@ -94,11 +98,15 @@ class Stream:
     def push(self, tokens: Sequence[Token]) -> None:
         self._pushed += len(tokens) + 1
         if self._pushed > MAX_EXPANSION:
-            raise Refusal(
+            raise RunawayError(
                 f"macros and nested arguments grow past {MAX_EXPANSION:,} tokens here. "
                 "Look for a macro that uses itself",
                 tokens[0].place if tokens else self.end,
             )
+        self._pending += reversed(tokens)
+
+    def put_back(self, tokens: Sequence[Token]) -> None:
+        """Returns tokens that were only looked at."""
         self._pending += reversed(tokens)
 
     def skip(self, text: str) -> bool:
@@ -107,7 +115,10 @@ class Stream:
     def argument(self, owner: Token) -> list[Token]:
         """One token, or the content of a group."""
         token = self.next()
+        while token and token.text == "%":  # A comment is no argument.
+            token = self.next()
         if token is None or token.text == "}":
+            self.put_back([token] if token else [])
             raise Refusal(f"{owner.text} lacks an argument. Give it one in braces", owner.place)
         return self.until("}", token) if token.text == "{" else [token]
 
@@ -123,4 +134,5 @@ class Stream:
                 return tokens
             depth += (token.text == "{") - (token.text == "}")
             tokens.append(token)
+        self.put_back(tokens)
         raise Refusal(f"this {opening.text} is never closed. Add its {closing}", opening.place)
