@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from boundkit import worker
 from boundkit.api.checking import DEFAULT_TIMEOUT, declared_integers, valid_timeout
@@ -11,7 +10,7 @@ from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.numeric.digits import valid_digits
 from boundkit.numeric.evaluate import Described, constant, require_hypothesis, require_variables
-from boundkit.solver.answers import answer_in_numbers, require_possible, statements_of
+from boundkit.solver.answers import answer_in_numbers, forces_whole, require_possible, statements_of
 from boundkit.solver.pieces import EVERYTHING, Answer
 from boundkit.solver.solution import Solution
 from boundkit.solver.spans import Line
@@ -29,6 +28,8 @@ from boundkit.syntax.reading import (
 from boundkit.syntax.tree import Node
 
 CERTIFIED = "Certified by interval arithmetic."
+
+_CLOSED_FORM = "boundkit.solver.closed_forms:closed_form"
 
 
 @dataclass(frozen=True)
@@ -125,27 +126,29 @@ def solution_of(question: Question, digits: int, timeout: float) -> Solution:
     )
     whole = Node("integer", (tree.name(x),))
     others = [name for node in (relation, *hypotheses) for name in node.names() if name != x]
-    answer, message = None, CERTIFIED
+    answer, message, is_whole = None, CERTIFIED, whole in hypotheses
     if not others:
-        line = Line(x, whole in hypotheses, digits, deadline)
-        answer = answer_in_numbers(statements_of([*hypotheses, relation]), line, relation)
+        statements = statements_of([*hypotheses, relation])
+        line = Line(x, is_whole, digits, deadline)
+        is_whole = is_whole or forces_whole(statements, x)
+        answer = answer_in_numbers(statements, replace(line, is_integer=is_whole), relation)
         if not answer.pieces:
             require_possible(hypotheses, line)
-    seconds = deadline - time.monotonic()
+    seconds, cause = deadline - time.monotonic(), ""
     if (answer is None or answer.undecided) and seconds > 0:
-        with suppress(worker.StoppedError):
-            real = [hypothesis for hypothesis in hypotheses if hypothesis != whole]
-            arguments = (relation, real, x, seconds)
-            if closed := worker.run(
-                "boundkit.solver.closed_forms:closed_form", *arguments, seconds=seconds + 1
-            ):
-                proviso = ", under that proviso" if closed.provided else ""
-                answer, message = closed, f"The kernel proved that these are all the solutions{proviso}."
+        real = [hypothesis for hypothesis in hypotheses if hypothesis != whole]
+        try:
+            closed = worker.run(_CLOSED_FORM, relation, real, x, seconds, seconds=seconds + 1)
+        except worker.StoppedError as error:
+            closed, cause = None, f" {error}"
+        if closed:
+            proviso = ", under that proviso" if closed.provided else ""
+            answer, message = closed, f"The kernel proved that these are all the solutions{proviso}."
     if answer is None:
         answer = Answer((), undecided=(EVERYTHING,))
         remedy = f"Give values for {', '.join(dict.fromkeys(others))}, to get an answer in numbers."
-        message = f"No closed form was proved. {remedy}"
-    return Solution(written, x, whole in hypotheses, answer, message, digits)
+        message = f"No closed form was proved.{cause} {remedy}"
+    return Solution(written, x, is_whole, answer, message, digits)
 
 
 def _open_hypotheses(described: Described, known: Mapping[str, Node]) -> Iterator[Node]:

@@ -8,17 +8,16 @@ from boundkit.elaborate.display import term_tree
 from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError
 from boundkit.logic import terms
-from boundkit.logic.props import Prop, Rel, all_of, variables_of
+from boundkit.logic.props import Prop, Rel, all_of, conjuncts, variables_of
+from boundkit.logic.solving import linear_form
 from boundkit.numeric.digits import decimal
 from boundkit.solver.numbers import chart_of
 from boundkit.solver.pieces import Answer, Piece
-from boundkit.solver.spans import Chart, End, Line, Span
+from boundkit.solver.spans import SPARE_BITS, Chart, End, Line, Span
 from boundkit.solver.styling import Styler
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
-
-_SPARE_BITS = 30  # A few slivers together are still far thinner than the last digit.
 
 
 def statements_of(nodes: Sequence[Node]) -> list[Prop]:
@@ -39,6 +38,17 @@ def statements_of(nodes: Sequence[Node]) -> list[Prop]:
             statements.append(needed)
         statements.append(stated)
     return statements
+
+
+def forces_whole(statements: Sequence[Prop], x: str) -> bool:
+    """Whether only a whole x can meet the statements, as where x or x/2 is the last index of a sum."""
+    wholes = (
+        prop for prop in conjuncts(all_of(*statements)) if isinstance(prop, Rel) and prop.op == "integer"
+    )
+    forms = filter(None, (linear_form(prop.term, x) for prop in wholes))
+    return any(
+        (terms.ONE / slope).is_whole_number and (start / slope).is_whole_number for slope, start in forms
+    )
 
 
 def require_possible(hypotheses: Sequence[Node], line: Line) -> None:
@@ -91,9 +101,9 @@ def _sorted_out(chart: Chart, line: Line, relation: Prop) -> Iterator[tuple[str,
     for (span, truth), before, after in zip(chart, truths, truths[2:], strict=False):
         if truth:
             yield "pieces", span
-        elif truth is None and not (line.is_sliver(span, _SPARE_BITS) and {before, after} == {True, False}):
+        elif truth is None and not (line.is_sliver(span, SPARE_BITS) and {before, after} == {True, False}):
             is_crossing = False
-            if line.is_sliver(span, _SPARE_BITS) and isinstance(relation, Rel) and relation.op == "=":
+            if line.is_sliver(span, SPARE_BITS) and isinstance(relation, Rel) and relation.op == "=":
                 points = (Point({line.x: place}, span.bits + line.bits) for place in span.places)
                 is_crossing = {balls.sign(point.value(relation.term)) for point in points} == {1, -1}
             yield "crossings" if is_crossing else "undecided", span

@@ -1,8 +1,9 @@
 """The solutions of statements in one variable, as a chart of the line."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cmp_to_key
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
 from flint import fmpq
 
@@ -15,7 +16,9 @@ from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ZERO, Term
 from boundkit.solver.charting import Charter
 from boundkit.solver.roots import closed_roots
-from boundkit.solver.spans import Chart, End, Line, Span, merged
+from boundkit.solver.spans import SPARE_BITS, Chart, End, Line, Span, merged
+
+_MOST_JUMPS = 40
 
 
 def _exact_zeros(term: Term, line: Line) -> Iterator[Term]:
@@ -39,14 +42,14 @@ def _order(first: Term, second: Term) -> int:
     return balls.sign(Point().value(first - second)) or 0
 
 
-def _cells(statements: Iterable[Prop], line: Line) -> Iterator[Span]:
-    """The line, cut at 0, and at the zeros and kinks that have a closed form."""
+def _cells(statements: Iterable[Prop], line: Line, jumps: Iterable[Term] = ()) -> Iterator[Span]:
+    """The line, cut at 0, at `jumps`, and at the zeros and kinks that have a closed form."""
     changing = [relation.term for relation in relations(statements)]
     for part in terms.subterms(changing):
         changing += part.args if part.op == "abs" else ()
         changing += (a - b for a, b in combinations(part.args, 2)) if part.op == "max" else ()
     found = (root for term in changing for root in _exact_zeros(term, line))
-    cuts = sorted(terms.in_order({ZERO, *found}), key=cmp_to_key(_order))
+    cuts = sorted(terms.in_order({ZERO, *found, *jumps}), key=cmp_to_key(_order))
     ends = [End(), End(cuts[0]), *(End(cut) for before, cut in pairwise(cuts) if _order(before, cut)), End()]
     for low, high in pairwise(ends):
         for span in [Span(low, high), *([Span.point(high.place)] if high.place else [])]:
@@ -87,10 +90,30 @@ def _with_plain_constants(term: Term) -> Term:
     )
 
 
+def _jumps(whole: Prop, line: Line, chart: Chart) -> Iterator[Term]:
+    """The exact places at which a floor jumps within an undecided sliver, which no halving would find."""
+    parts = terms.subterms(relation.term for relation in relations([whole]))
+    rounded = [part.args[0] for part in parts if part.op == "floor" and part.variables == {line.x}]
+    for span, truth in chart:
+        if rounded and truth is None and line.is_sliver(span, SPARE_BITS):
+            low, high = span.places
+            for inside in rounded:
+                value = Point({line.x: low}, span.bits).value(terms.floor(inside + terms.HALF))
+                roots = _exact_zeros(inside - terms.num(value), line) if type(value) is fmpq else ()
+                yield from (root for root in roots if _order(low, root) <= 0 <= _order(high, root))
+
+
 def chart_of(statements: Sequence[Prop], line: Line) -> Chart:
     """Where all the statements hold. The terms of each must be defined where the earlier ones hold."""
     whole = map_terms(all_of(*statements), _with_plain_constants)
+
+    def charted(jumps: Iterable[Term] = ()) -> Chart:
+        return merged(pair for cell in _cells([whole], line, jumps) for pair in _chart(whole, line, cell))
+
     try:
-        return merged(pair for cell in _cells([whole], line) for pair in _chart(whole, line, cell))
+        chart = charted()
+        jumps = list(islice(_jumps(whole, line, chart), _MOST_JUMPS))
+        finer = charted(jumps) if jumps else chart
+        return finer if time.monotonic() < line.deadline else chart
     except TooLargeError:
         return [(Span(End(), End()), None)]

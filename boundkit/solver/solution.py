@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from boundkit.certified.point import Point
 from boundkit.elaborate.display import show
 from boundkit.elaborate.lowering import Lowering
 from boundkit.logic.props import Prop, all_of
-from boundkit.numeric.digits import decimal
+from boundkit.numeric.digits import MAX_DIGITS, decimal
 from boundkit.showing import Shown
 from boundkit.solver.pieces import Answer, Piece
 from boundkit.syntax import tree
@@ -86,24 +87,50 @@ class Solution(Shown):
 
     @property
     def lower(self) -> "sympy.Expr | None":
-        """The low end of the last piece: for a sample size, the least n from which on the relation holds."""
-        return self._sets.ends(self.answer.pieces[-1])[0] if self.answer.pieces else None
+        """The low end of the last piece: for a sample size, the least n from which on the relation holds.
+
+        None if there is no piece, or if what is undecided could move that end.
+        """
+        return self._outermost_end(-1)
 
     @property
     def upper(self) -> "sympy.Expr | None":
-        """The high end of the first piece."""
-        return self._sets.ends(self.answer.pieces[0])[1] if self.answer.pieces else None
+        """The high end of the first piece, or None as for `lower`."""
+        return self._outermost_end(0)
+
+    def _outermost_end(self, index: int) -> "sympy.Expr | None":
+        """The inner end of the first piece (`index` 0) or of the last (-1)."""
+        if not self.answer.pieces:
+            return None
+        low, high = self._sets.ends(self.answer.pieces[index])
+        step = int(self.is_integer)
+        for open_low, open_high in map(self._sets.ends, self.answer.undecided):
+            if open_high + step >= low if index else open_low - step <= high:
+                return None
+        return low if index else high
+
+    def _rounded(self, piece: Piece, way: int) -> Piece:
+        """To `digits` digits, or to as many more as keep the ends of a narrow piece apart."""
+        digits = self.digits
+        while True:
+            low, high = (
+                decimal(Lowering().term(end), digits, side * way) if end and _is_long(end) else end
+                for end, side in ((piece.low, 1), (piece.high, -1))
+            )
+            if not (low and high) or low.names() or high.names():
+                break
+            if Point().decide(Lowering().statement(tree.relation(low, "<", high))):
+                break
+            if (digits := 2 * digits) > MAX_DIGITS:
+                return piece
+        return replace(piece, low=low, high=high)
 
     def _listed(self, pieces: Sequence[Piece], printer: TextPrinter, way: int = 0) -> str:
         """With a `way`, long numbers are rounded: inward if it is 1, and outward if it is -1."""
         texts = []
         for piece in pieces[:_MOST_SHOWN]:
             if way and (piece.low != piece.high or way < 0):
-                low, high = (
-                    decimal(Lowering().term(end), self.digits, side * way) if end and _is_long(end) else end
-                    for end, side in ((piece.low, 1), (piece.high, -1))
-                )
-                piece = replace(piece, low=low, high=high)
+                piece = self._rounded(piece, way)
             statement = piece.statement(tree.name(self.variable))
             every = printer.words("every").lstrip() + printer.print(tree.name(self.variable))
             parts = [

@@ -17,6 +17,7 @@ from boundkit.logic.terms import Term
 from boundkit.numeric.digits import bits_for
 
 _GUARD_BITS, _MAX_BITS = 192, 40_000
+SPARE_BITS = 30  # A few slivers together are still far thinner than the last digit.
 
 
 @dataclass(frozen=True)

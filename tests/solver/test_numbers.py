@@ -173,3 +173,32 @@ def test_random_relations_against_mpmath(is_integer):
 def test_bad_input(arguments, values, cause):
     with pytest.raises(bk.BoundkitError, match=cause):
         bk.solve(*arguments, **values)
+
+
+@pytest.mark.parametrize(
+    ("relation", "values", "answer"),
+    [
+        ("log(k/x) + x >= 3", {"k": "2*x"}, "x >= 2.306"),
+        ("log(k*x/x) + x >= 3", {}, "x >= 3 - log(k) with"),
+        ("ceil(1 - x) < x - 1/2", {}, "x >= 1\n"),
+        ("floor(x) <= 3 - x", {}, "x < 2\n"),
+        ("floor(x) + x = 2", {}, "x = 1\n"),
+        ("floor(x) + x = 3/2", {}, "No x"),
+        ("sum(1/i, (i, 1, x)) >= 3", {}, "x >= 11\n"),
+        ("sum(1/i, (i, 1, x)) <= 3", {}, "0 <= x <= 10\n"),
+    ],
+)
+def test_cancelled_variables_jumps_and_last_indices(relation, values, answer):
+    assert str(bk.solve(relation, "x", timeout=60, **values)).startswith(answer)
+
+
+def test_a_narrow_piece_is_printed_with_enough_digits():
+    low, _, high = bk.solve("(x - 1/3)^2 <= 1e-40", "x", digits=15).brief.split(" <= ")
+    third, radius = sympy.Rational(1, 3), sympy.Rational(1, 10**20)
+    assert third - radius <= sympy.Rational(low) < third < sympy.Rational(high) <= third + radius
+
+
+def test_no_end_is_given_that_the_undecided_part_could_move():
+    solution = bk.solve("sin(x) >= 0", "x", given="x >= 0", timeout=1)
+    assert solution.answer.pieces and solution.answer.undecided
+    assert solution.lower is None
