@@ -76,6 +76,15 @@ def test_bad_input_gets_one_message(boundkit, line, cause):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"), [("check 'x >'", "ends where"), ("verify --jobz", "No such option")]
+)
+def test_bad_input_is_a_json_document_too(boundkit, line, cause):
+    done = boundkit(f"{line} --json")
+    assert done.returncode == 2
+    assert cause in json.loads(done.stdout)["error"]
+
+
 @pytest.mark.parametrize("name", cli.boundkit.commands)
 def test_the_example_in_each_help_is_a_valid_command(name):
     command = cli.boundkit.commands[name]

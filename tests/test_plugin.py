@@ -34,7 +34,22 @@ def test_one_test_to_a_step(run):
 
 
 def test_a_step_runs_alone_with_what_it_uses(run):
-    assert "1 passed" in run("--boundkit", "notes.md::line 4: x + 1/x >= 1")
+    assert "1 passed" in run("--boundkit", "notes.md::x + 1/x >= 1")
+
+
+def test_each_link_has_an_id_that_survives_an_edit_above(run, tmp_path):
+    notes = "```boundkit\ngiven x > 0\ncheck (chain) x <= 2*x\n  <= x^2\n  <= x^2 + 1\n```\n"
+    (tmp_path / "notes.md").write_text(notes)
+    assert "1 failed, 2 passed" in run("--boundkit")
+    (tmp_path / "notes.md").write_text("More prose.\n\n" + notes.replace("check", "check x >= 0\ncheck"))
+    again = run("--boundkit", "--lf")
+    assert "1 failed" in again
+    assert "passed" not in again
+
+
+def test_one_claim_under_other_hypotheses_has_another_id(run, tmp_path):
+    (tmp_path / "notes.md").write_text("```boundkit\ncheck x > 0\ngiven x > 1\ncheck x > 0\ncheck x > 0\n```")
+    assert len({line for line in run("--boundkit", "--collect-only", "-q").splitlines() if "::" in line}) == 3
 
 
 def test_bad_input_is_never_a_pass(run, tmp_path):
@@ -62,5 +77,5 @@ def test_an_included_file_is_checked_once_with_its_paper(run, tmp_path):
     )
     (tmp_path / "paper" / "parts" / "a.tex").write_text("% boundkit: check\n\\[ \\ln x < x \\]\n")
     output = run("--boundkit", "-v", "paper")
-    assert "line 2 of a.tex" in output
+    assert "main.tex::log(x) < x" in output
     assert "= 1 passed" in output

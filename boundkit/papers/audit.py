@@ -1,8 +1,7 @@
 """The main job: what holds in the two sources, and how their bounds compare with simulated runs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,53 +9,17 @@ from typing import Any
 from boundkit import worker
 from boundkit.compression import schemes
 from boundkit.data import problems
-from boundkit.papers.derivation import Citation, Place, Task
-from boundkit.papers.verification import Report, Step, verify
+from boundkit.papers.derivation import Place
+from boundkit.papers.results import Home, Result, results_of
+from boundkit.papers.verification import Report, verify
 from boundkit.runs.simulate import simulate
 from boundkit.showing import Reported
 from boundkit.simulation.comparison import Row, Standing
 from boundkit.simulation.measurements import Measurements
-from boundkit.verdict import Status
 
 Progress = Callable[[str, int, int], None]
 
 _STEP_SECONDS = 120  # Far more than a step takes, so that a busy machine gives the same audit.
-
-
-class Finding(StrEnum):
-    HOLDS = "holds"
-    FAULTY_STEP = "has a faulty step"
-    FALSE_BY_WITNESS = "false, by a witness"
-    FALSE_BY_CITATION = "false, by a cited argument"
-    NOT_REPRODUCED = "not reproduced"
-
-
-@dataclass(frozen=True)
-class Result:
-    """One numbered result: a second-level section of the proofs."""
-
-    source: str
-    name: str
-    finding: Finding
-    steps: tuple[Step, ...]
-    citations: tuple[Citation, ...]
-
-    @property
-    def faults(self) -> list[Step]:
-        return [step for step in self.steps if step.task.keyword == "refute" and step.ok]
-
-    def count(self, status: Status) -> int:
-        return sum(step.verdict.status is status for step in self.steps)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "source": self.source,
-            "result": self.name,
-            "status": self.finding,
-            **{status: self.count(status) for status in (Status.PROVED, Status.SURVIVED)},
-            "cited": len(self.citations),
-            "faults": [{"title": step.task.place.section[-1][1], **step.to_json()} for step in self.faults],
-        }
 
 
 @dataclass(frozen=True)
@@ -92,35 +55,14 @@ def bundled_proofs() -> Path:
     return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
 
 
-def _result_of(place: Place) -> tuple[str, ...]:
-    """The names of the source and of the result: their titles, up to a colon."""
-    return tuple(title.partition(":")[0] for _, title in place.section[:2])
+def _numbered_result(place: Place) -> Home:
+    """A second-level section of the proofs. It and its source are named by their titles, up to a colon."""
+    titles = tuple(title.partition(":")[0] for _, title in place.section[:2])
+    return titles[0], titles
 
 
 def results_in(report: Report) -> Iterator[Result]:
-    by_task = {step.task: step for step in report.steps}
-    for key in dict.fromkeys(_result_of(step.task.place) for step in report.steps):
-        steps = tuple(step for step in report.steps if _result_of(step.task.place) == key)
-        own = [citation for citation in report.citations if _result_of(citation.place) == key]
-        borrowed = [basis for step in steps for basis in step.rests_on if isinstance(basis, Citation)]
-        disproofs = [disproof.reasons for disproof in report.disproofs if _result_of(disproof.place) == key]
-        grounds = [
-            [by_task[reason] for reason in reasons if isinstance(reason, Task)] for reasons in disproofs
-        ]
-        if not all(step.ok for step in (*steps, *(step for ground in grounds for step in ground))):
-            finding = Finding.NOT_REPRODUCED
-        elif any(
-            len(g) == len(r) and not any(s.rests_on for s in g)
-            for g, r in zip(grounds, disproofs, strict=True)
-        ):
-            finding = Finding.FALSE_BY_WITNESS
-        elif disproofs:
-            finding = Finding.FALSE_BY_CITATION
-        else:
-            finding = (
-                Finding.FAULTY_STEP if any(step.task.keyword == "refute" for step in steps) else Finding.HOLDS
-            )
-        yield Result(key[0], key[-1], finding, steps, tuple(dict.fromkeys([*own, *borrowed])))
+    return (replace(result, finding=result.audited) for result in results_of(report, _numbered_result))
 
 
 def _runs(progress: Progress) -> Iterator[Run]:

@@ -7,7 +7,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from boundkit.papers.audit import Audit, Finding, Result, Run
+from boundkit.papers.audit import Audit, Run
+from boundkit.papers.results import Finding, Result
 from boundkit.papers.verification import Step
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
 from boundkit.report.derivations import step_lines

@@ -70,3 +70,10 @@ def test_bad_files(tmp_path, old, new, cause):
     (tmp_path / "b.toml").write_text(FILE.replace(old, new))
     with pytest.raises(bk.BoundkitError, match=cause):
         bk.load_bounds(tmp_path / "b.toml")
+
+
+@pytest.mark.parametrize("line", [r'formula = "2*\nu/n"', r'formula = "n"' + "\n" + r'given = ["n \neq 0"]'])
+def test_latex_that_toml_took_for_a_line_break_is_refused(tmp_path, line):
+    (tmp_path / "a.toml").write_text(f'[[bound]]\nname = "mine.nu"\n{line}\n')
+    with pytest.raises(bk.BoundkitError, match="single quotes"):
+        bk.load_bounds(tmp_path / "a.toml")

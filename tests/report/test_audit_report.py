@@ -4,7 +4,7 @@ import pytest
 from readers import assert_renders, assert_self_contained, compiled_text
 from support import ROOT
 
-from boundkit.papers.audit import Finding
+from boundkit.papers.results import Finding
 from boundkit.report.pages.audit import parts_in
 from boundkit.report.pages.results import Dependence, is_false
 

@@ -2,6 +2,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+import sympy
 import sympy as sp
 from support import VALUES, NoValue, TooClose, cases, mp, oracle, random_formula, real
 

@@ -5,8 +5,9 @@ from itertools import groupby
 
 from matplotlib.figure import Figure
 
-from boundkit.papers.audit import Audit, Finding, Result
+from boundkit.papers.audit import Audit
 from boundkit.papers.derivation import Place
+from boundkit.papers.results import Finding
 from boundkit.papers.steps import Step
 from boundkit.report.pages.blocks import (
     Badge,
@@ -24,11 +25,10 @@ from boundkit.report.pages.derivations import SEARCH_SEED, every_step, overview
 from boundkit.report.pages.experiments import Experiments
 from boundkit.report.pages.prose import Passage, passages, title_words
 from boundkit.report.pages.record import record
-from boundkit.report.pages.results import Dependence, Part, is_false, place_of
+from boundkit.report.pages.results import Dependence, Part, is_false, numbered, place_of
 from boundkit.report.pages.steps import Entries
 from boundkit.report.plots.graph import plot_dependence
 
-_TONES = {Finding.HOLDS: Tone.GOOD, Finding.FAULTY_STEP: Tone.DOUBTFUL}
 _KINDS = {
     "Not reproduced": (Finding.NOT_REPRODUCED,),
     "False statements": (Finding.FALSE_BY_WITNESS, Finding.FALSE_BY_CITATION),
@@ -41,20 +41,12 @@ def _titles(place: Place) -> tuple[str, ...]:
     return tuple(title for _, title in place.section)
 
 
-def _part(number: int, result: Result) -> Part:
-    """A result's own citations are those under its heading; the others it borrows."""
-    key = (result.source, result.name)
-    own = [c for c in result.citations if tuple(t.partition(":")[0] for t in _titles(c.place)[:2]) == key]
-    badge = Badge(result.finding, _TONES.get(result.finding, Tone.BAD))
-    return Part(result.source, result.name, badge, result.steps, own, f"result-{number}")
-
-
 def _faults(part: Part) -> list[Step]:
     return [step for step in part.steps if is_false(step) or not step.ok]
 
 
 def parts_in(audit: Audit) -> list[Part]:
-    return [_part(number, result) for number, result in enumerate(audit.results, 1)]
+    return numbered(audit.results)
 
 
 class _Chapters:
@@ -95,7 +87,7 @@ class _Chapters:
         yield Heading(1, ["Findings"], "findings")
         yield from _at_a_glance(self.parts)
         for title, findings in _KINDS.items():
-            if parts := [part for part in self.parts if part.badge.text in findings]:
+            if parts := [part for part in self.parts if part.result.finding in findings]:
                 yield Heading(2, [title])
                 yield from (block for part in parts for block in self._fault(part))
         questions = [(part, p) for part in self.parts for p in self._passages(part) if p.titles[-1] == _OPEN]
@@ -109,14 +101,14 @@ class _Chapters:
 def _at_a_glance(parts: Sequence[Part], *, linked: bool = True) -> Iterator[Block]:
     rows: list[list[Words]] = []
     for findings in _KINDS.values():
-        for part in (part for part in parts if part.badge.text in findings):
+        for part in (part for part in parts if part.result.finding in findings):
             faults = dict.fromkeys(_titles(s.task.place)[-1] for s in _faults(part))
             name = f"{part.source}, {part.name}"
             rows.append(
                 [[Link(name, part.anchor) if linked else name], [part.badge], title_words("; ".join(faults))]
             )
     yield Table(["result", "status", "what is wrong"], rows)
-    holding = sum(part.badge.text == Finding.HOLDS for part in parts)
+    holding = sum(part.result.finding is Finding.HOLDS for part in parts)
     yield Paragraph([f"No fault was found in {counted(holding, 'other result')}."])
 
 

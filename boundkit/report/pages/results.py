@@ -1,12 +1,11 @@
 """The results of a derivation, and what each rests on."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
 from boundkit.papers.derivation import Citation, Place, Task
+from boundkit.papers.results import Finding, Result, references, results_of
 from boundkit.papers.steps import Step
 from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import Badge, Tone
@@ -15,16 +14,23 @@ from boundkit.verdict import Status
 Ground: TypeAlias = Step | Citation
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One result: a theorem or a section, with the steps and citations that stand in it."""
+_TONES = {
+    **dict.fromkeys([Finding.STEPS_PROVED, Finding.HOLDS], Tone.GOOD),
+    **dict.fromkeys([Finding.CITED, Finding.NOT_SETTLED], Tone.DOUBTFUL),
+    Finding.NO_FAULT: Tone.QUIET,
+}
 
-    source: str
-    name: str
-    badge: Badge
-    steps: Sequence[Step]
-    citations: Sequence[Citation]
-    anchor: str
+
+class Part:
+    """A result as a page shows it. `number` is its place among the page's results."""
+
+    def __init__(self, number: int, result: Result) -> None:
+        self.result, self.anchor = result, f"result-{number}"
+        self.source, self.name = result.source, result.name
+        self.steps, self.citations = result.steps, result.own_citations
+        is_known_slip = result.audited is Finding.FAULTY_STEP
+        tone = Tone.DOUBTFUL if is_known_slip else _TONES.get(result.finding, Tone.BAD)
+        self.badge = Badge(result.finding, tone)
 
     @property
     def contents(self) -> list[Ground]:
@@ -44,37 +50,12 @@ def is_false(ground: Ground) -> bool:
     return isinstance(ground, Step) and ground.verdict.status in (Status.REFUTED, Status.UNDEFINED)
 
 
-def _badge(steps: Sequence[Step]) -> Badge:
-    statuses = {step.verdict.status for step in steps}
-    if any(map(is_false, steps)):
-        return Badge("has a faulty step", Tone.BAD)
-    if not all(step.ok for step in steps):
-        return Badge("not settled", Tone.DOUBTFUL)
-    if not steps:
-        return Badge("cited", Tone.DOUBTFUL)
-    return (
-        Badge("no fault found", Tone.QUIET)
-        if Status.SURVIVED in statuses
-        else Badge("steps proved", Tone.GOOD)
-    )
+def numbered(results: Iterable[Result]) -> list[Part]:
+    return [Part(number, result) for number, result in enumerate(results, 1)]
 
 
 def parts_of(report: Report) -> list[Part]:
-    """A result is the innermost section or environment, and a proof belongs to its theorem."""
-    groups: dict[tuple[str, tuple[str, ...]], list[Ground]] = {}
-    grounds: list[Ground] = [*report.steps, *report.citations]
-    paths = list(dict.fromkeys(place_of(ground).path for ground in grounds))
-    for ground in sorted(grounds, key=lambda g: (paths.index(place_of(g).path), place_of(g).line)):
-        place = place_of(ground)
-        titles = tuple(title for _, title in place.section if title.lower() != "proof")
-        groups.setdefault((place.path, titles), []).append(ground)
-    parts = []
-    for number, ((path, titles), group) in enumerate(groups.items(), 1):
-        steps = [item for item in group if isinstance(item, Step)]
-        citations = [item for item in group if isinstance(item, Citation)]
-        name = titles[-1] if titles else "Before any heading"
-        parts.append(Part(path, name, _badge(steps), steps, citations, f"result-{number}"))
-    return parts
+    return numbered(results_of(report))
 
 
 class Dependence:
@@ -89,17 +70,7 @@ class Dependence:
         self._steps = {step.task: step for part in parts for step in part.steps}
         self._homes = {_key(item): part for part in parts for item in part.contents}
         self._used = {used for task in self._steps for used in task.uses}
-        self._by_name = {(part.source, part.name.partition(":")[0].strip()): part for part in parts}
-
-    def _named(self, citation: Citation) -> list[Part]:
-        """The results in `cite Lemma 1 and Lemma 2, by a union bound`; none in `cite Lemma 1 of [3]`."""
-        home = self._homes[citation]
-        found: list[Part] = []
-        for phrase in re.split(r",\s*(?:and\s+)?|\s+and\s+", citation.text):
-            if (part := self._by_name.get((home.source, phrase))) is None:
-                return found if phrase[:1].islower() else []
-            found += [part] * (part is not home)
-        return found
+        self._references = references([part.result for part in parts])
 
     def own(self, part: Part) -> list[Ground]:
         # A search that nothing builds on is a test of the result, not a part of its proof.
@@ -114,10 +85,11 @@ class Dependence:
         if isinstance(item, Task):
             yield from item.uses
         else:
-            yield from (key for part in self._named(item) for key in self._argument(part))
+            yield from (key for result in self._references[item] for key in self._argument(result))
 
-    def _argument(self, part: Part) -> list[Task | Citation]:
-        return [*(s.task for s in part.steps if s.verdict.status is not Status.SURVIVED), *part.citations]
+    def _argument(self, result: Result) -> list[Task | Citation]:
+        checked = (step.task for step in result.steps if step.verdict.status is not Status.SURVIVED)
+        return [*checked, *result.own_citations]
 
     def _grounds(self, items: Sequence[Task | Citation]) -> list[Ground]:
         seen, waiting = dict.fromkeys(items), list(items)
