@@ -60,7 +60,7 @@ def _answer(request: bytes, answers: IO[bytes], nowhere: IO[str]) -> bytes:
             name, args, seconds = pickle.loads(request)
             function = resolve_name(name)
         finally:
-            _send(answers, pickle.dumps(time.process_time()))
+            _send(answers, pickle.dumps((time.monotonic(), time.process_time())))
         # This timer runs in C, so it fires even while a library holds the interpreter's lock.
         faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
         return pickle.dumps((function(*args), time.process_time()))

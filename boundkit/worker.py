@@ -23,6 +23,7 @@ from boundkit.serving import GREETING, MEMORY_SETTING, TIMER_EXIT_CODE, memory_c
 __all__ = ["Answer", "Call", "StoppedError", "TimeLimitError", "Worker", "answer", "cores", "route", "run"]
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from boundkit.serving import serve; serve()"
+_CLOCK_TICK = 0.05  # Seconds by which a timer may seem to fire early.
 _FAIR_SHARE = 0.5  # Of a core.
 _idle: dict[int, list["Worker"]] = {}  # By process id: a forked child must not share these.
 
@@ -98,14 +99,13 @@ class Worker:
 
     def _exchange(self, call: Call) -> Answer:
         request = pickle.dumps((call.function, call.args, call.seconds))
-        started, cpu_before = time.monotonic(), 0.0
+        started, cpu_before = float("inf"), 0.0  # Until the worker says that its clock runs.
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()
             # Whatever the interpreter printed while it started comes before the greeting.
             self._has_greeted = self._has_greeted or any(line.endswith(GREETING) for line in self._answers)
-            cpu_before = pickle.load(self._answers)
-            started = time.monotonic()
+            started, cpu_before = pickle.load(self._answers)
             outcome, cpu_after = pickle.load(self._answers)
         except (EOFError, OSError, pickle.UnpicklingError):
             code, cpu_after = self._wait()
@@ -125,8 +125,7 @@ class Worker:
 
 
 def _cause_of_death(code: int, elapsed: float, seconds: float) -> StoppedError:
-    # The parent's clock starts a moment after the worker's.
-    if code == TIMER_EXIT_CODE and elapsed > seconds / 2:
+    if code == TIMER_EXIT_CODE and elapsed >= seconds - _CLOCK_TICK:
         return TimeLimitError("The search was stopped at its time limit.")
     if code >= 0:
         return StoppedError(f"The worker process ended with exit code {code} before it answered.")

@@ -2,9 +2,10 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
+from itertools import takewhile
+from threading import Timer
 
 import pytest
 
@@ -80,9 +81,9 @@ def test_watching_follows_an_included_file_through_bad_input(tmp_path):
     with subprocess.Popen([*COMMAND, "--watch", "main.tex"], **options) as watching:
 
         def one_run():
-            return "".join(iter(watching.stdout.readline, "Watching 2 files. Ctrl-C ends this.\n"))
+            return "".join(takewhile(lambda line: not line.startswith("Watching"), watching.stdout))
 
-        signal.alarm(240)  # Or a run that never comes would hang the tests.
+        (patience := Timer(240, watching.kill)).start()  # Or a run that never comes would hang the tests.
         try:
             assert "part.tex:1: proved" in one_run()
             part.write_text("% boundkit: chek x^2 >= 0\n")
@@ -90,7 +91,7 @@ def test_watching_follows_an_included_file_through_bad_input(tmp_path):
             part.write_text("% boundkit: check x = x + 1\n")
             assert "part.tex:1: refuted" in one_run()
         finally:
-            signal.alarm(0)
+            patience.cancel()
             watching.terminate()
     assert watching.returncode == 143
 

@@ -30,10 +30,11 @@ class Styler:
         self._written: dict[Term, Node] = {}
         for part in source.walk():
             is_plain = part.size < 40 and all(inner.kind not in ("index", "defined") for inner in part.walk())
-            if is_plain and part.kind in ("add", "divide", "call", "power") and part.names():
-                # In log(2*n/n) the n cancels, and must not come back in the answer.
-                if (term := Lowering().term(part)).variables.issuperset(part.names()):
-                    self._written.setdefault(term, part)
+            if not (is_plain and part.kind in ("add", "divide", "call", "power") and part.names()):
+                continue
+            # In log(2*n/n) the n cancels, and must not come back in the answer.
+            if (term := Lowering().term(part)).variables.issuperset(part.names()):
+                self._written.setdefault(term, part)
 
     def __call__(self, term: Term) -> Node:
         return self._tree(self._with_plain_logs(term))

@@ -2,7 +2,6 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-import sympy
 import sympy as sp
 from support import VALUES, NoValue, TooClose, cases, mp, oracle, random_formula, real
 
@@ -195,8 +194,8 @@ def test_cancelled_variables_jumps_and_last_indices(relation, values, answer):
 
 def test_a_narrow_piece_is_printed_with_enough_digits():
     low, _, high = bk.solve("(x - 1/3)^2 <= 1e-40", "x", digits=15).brief.split(" <= ")
-    third, radius = sympy.Rational(1, 3), sympy.Rational(1, 10**20)
-    assert third - radius <= sympy.Rational(low) < third < sympy.Rational(high) <= third + radius
+    third, radius = sp.Rational(1, 3), sp.Rational(1, 10**20)
+    assert third - radius <= sp.Rational(low) < third < sp.Rational(high) <= third + radius
 
 
 def test_no_end_is_given_that_the_undecided_part_could_move():
