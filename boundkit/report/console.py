@@ -18,7 +18,7 @@ class _Screen(Console):
     """Sets its own colours, and shows as text any escape code in what it is given."""
 
     def __init__(self, stream: Any) -> None:
-        file = stream.styled if isinstance(stream, TextOnly) else stream
+        file: Any = stream.styled if isinstance(stream, TextOnly) else stream
         super().__init__(file=file, markup=False, highlight=False, emoji=False)
 
     def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterable[Segment]:
