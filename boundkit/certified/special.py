@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from math import comb
 
-from flint import arb, ctx, fmpq
+from flint import acb, acb_poly, arb, ctx, fmpq
 
 from boundkit.certified import balls
 from boundkit.certified.balls import NO_VALUE, Value
 from boundkit.certified.brackets import narrow
 
-_MAX_TERMS = 500_000  # About. Near the mean, the number needed is the root of k times the bits.
+_MAX_TERMS = 20_000  # About. Near the mean, the number needed is the root of k times the bits.
+_MAX_INTEGRAL_BITS = 2_000
 _EXACT_BITS = 4_000
 _ZERO, _ONE = fmpq(0), fmpq(1)
 
@@ -21,7 +22,7 @@ def _falling_sum(n: int, k: int, p: Value, q: Value) -> Value:
         first *= (k * arb(p).log() + (n - k) * arb(q).log()).exp()
     odds, total, term, negligible = arb(q / p), arb(1), arb(1), arb(2) ** -ctx.prec
     if k > _MAX_TERMS**2 // ctx.prec and not odds * k / (n - k + 1) < 1 - ctx.prec / _MAX_TERMS:
-        return NO_VALUE
+        return first * (n - k) / q * _beta_integral(k, n - k - 1, p, q)
     for i in range(k, 0, -1):
         ratio = odds * i / (n - i + 1)
         term *= ratio
@@ -31,6 +32,28 @@ def _falling_sum(n: int, k: int, p: Value, q: Value) -> Value:
         ):  # Later ratios are smaller, so a geometric series bounds the rest.
             return first * (total + arb(0, (term / (1 - ratio)).upper()))
     return first * total
+
+
+def _beta_integral(k: int, m: int, p: Value, q: Value) -> arb:
+    """The integral of (1 + u/p)^k*(1 - u/q)^m over u from 0 to q, for large k and m and p near k/(k + m).
+
+    The integrand is a narrow bell. Its logarithm is a small difference of huge terms, which ruins wide
+    balls, so it is replaced by its Taylor polynomial.
+    """
+    bits = ctx.prec
+    with balls.precision(bits + (k + m).bit_length()):
+        width = (2 * bits * arb(p * q) / (k + m)).sqrt().mid()
+        step = (width / arb(p).min(arb(q))).upper()
+        is_past_the_peak = (p + width) * (k + m) > k
+        if bits > _MAX_INTEGRAL_BITS or not (step < 0.5 and is_past_the_peak):
+            return NO_VALUE
+        degree = 2 + int(ctx.prec / -float(step.log()))
+        shares = [-(k * (-width / p) ** j + m * (width / q) ** j) / j for j in range(1, degree)]
+        exponent, error = acb_poly([0, *shares]), arb(0, (2 * (k + m) * step**degree).upper())
+        with balls.precision(bits):
+            bell = acb.integral(lambda s, _: exponent(s).exp(), 0, 1).real * width
+        beyond = arb(0, exponent(1).real.exp().upper())  # The integrand only falls from there on.
+        return (bell + beyond) * error.exp()
 
 
 def _are_counts(*values: Value) -> bool:
@@ -59,8 +82,6 @@ def binomial_inverse(trials: Value, most: Value, level: Value) -> Value:
         return NO_VALUE
     if most >= trials or level == 1:
         return _ONE if most >= trials else _ZERO
-    if min(most, trials - most) > _MAX_TERMS**2 // ctx.prec:
-        return NO_VALUE
 
     def excess(p: fmpq) -> Value:
         tail = binomial_tail(trials, most, p)

@@ -18,7 +18,7 @@ from boundkit.elaborate.lowering import Lowering
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.growth.deduction import Deduction, StuckError
 from boundkit.growth.estimator import Estimator
-from boundkit.growth.orders import Dominance, dominances
+from boundkit.growth.orders import Dominance, meaning
 from boundkit.growth.paths import Path, Paths
 from boundkit.kernel import rules
 from boundkit.kernel.theorem import Proof, certify, obligations
@@ -40,7 +40,7 @@ from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
 _STEERING_PATHS, _MOST_REPAIRS, _REPAIR_SECONDS, _MOST_DIRECT = 14, 3, 2.0, 40
-_LONGEST_SIDE = 120
+_LONGEST_SIDE, _MOST_LOGS = 120, 13
 _DIRECT_FACTORS = [terms.num(whole) for whole in (1, 2, 3, 4)]
 
 
@@ -70,11 +70,13 @@ class Growth:
             Lowering(),
             Signs([*self._hypotheses, *(gt(terms.var(x)) for x, _ in self._regime.limits)]),
         )
-        self._claims = [
-            d for link in claim.links() if states_order(link) for d in dominances(link, lowering, signs)
-        ]
+        meanings = [meaning(link, lowering, signs) for link in claim.links() if states_order(link)]
+        self._claims = list(dict.fromkeys(bound for link in meanings for bound in link.sufficient))
+        self._necessary = [bound for link in meanings for bound in link.necessary]
         self._plain_links = [lowering.statement(link) for link in claim.links() if not states_order(link)]
-        self._conditions = lowering.conditions
+        self._written_conditions = lowering.conditions
+        provisos = (Condition(prop, claim) for link in meanings for prop in link.provisos)
+        self._conditions = (*lowering.conditions, *provisos)
         self._needs = _plain(
             self._conditions,
             [*self._hypotheses, *(ge(terms.var(x), 1) for x, end in self._regime.limits if end == "oo")],
@@ -83,12 +85,14 @@ class Growth:
         self._defined = [path for path in self._paths if all(map(path.shows, self._needs))]
 
     def _breaks(self, path: Path) -> bool:
-        return any(map(path.breaks, self._claims)) or any(path.shows(negation(p)) for p in self._plain_links)
+        return any(map(path.breaks, self._necessary)) or any(
+            path.shows(negation(p)) for p in self._plain_links
+        )
 
     def refutation(self) -> Verdict | None:
         for path in filter(self._breaks, self._defined):
             message = f"False along {self._described(path)}"
-            for claim in islice(filter(path.breaks, self._claims), 1):
+            for claim in islice(filter(path.breaks, self._necessary), 1):
                 lesser, greater = (path.order_of(term) for term in (claim.lesser, claim.greater))
                 message += f": what should be the smaller side is {lesser}, and the other is {greater}"
             return Verdict(Status.REFUTED, self._text, f"{message}.", self._witness(path))
@@ -96,7 +100,8 @@ class Growth:
             condition, need = next(
                 pair for pair in zip(self._conditions, self._needs, strict=True) if not path.shows(pair[1])
             )
-            if not condition.ranges and path.shows(negation(need)):
+            is_written = condition in self._written_conditions
+            if is_written and not condition.ranges and path.shows(negation(need)):
                 message = f"{to_text(condition.source)} has no real value along {self._described(path)}."
                 if missing := missing_hypothesis(condition):
                     message += f" It needs the hypothesis {missing}."
@@ -201,16 +206,13 @@ class Growth:
         return Verdict(Status.PROVED, self._text, message, proof=pack(near, theorem))
 
     def _bound(self, estimator: Estimator, claim: Dominance, is_direct: bool) -> tuple[Term, Term, Proof]:
-        """For a strict claim, the greater side gets a factor that tends to 0."""
+        """The greater side as it is used, the constant, and the proof."""
         if is_direct and claim.lesser.size + claim.greater.size > _MOST_DIRECT:
             raise StuckError
         has_series = any(part.op in terms.SERIES for part in terms.subterms([claim.lesser, claim.greater]))
-        shrunk = (
-            claim.greater * small for small in (estimator.steps.vanishing() if claim.is_strict else [ONE])
-        )
-        for greater in islice(
-            (g for g in shrunk if estimator.seems_within(claim.lesser, g)), 1 if is_direct else 3
-        ):
+        scaled = (claim.greater * factor for factor in _factors(estimator.steps, claim))
+        fitting = (greater for greater in scaled if estimator.seems_within(claim.lesser, greater))
+        for greater in islice(fitting, 1 if is_direct else 3):
             with suppress(StuckError):
                 if is_direct:
                     return greater, *estimator.ratios.guessed(
@@ -218,6 +220,27 @@ class Growth:
                     )
                 return greater, *estimator.ratios.dominate(claim.lesser, greater)
         raise StuckError
+
+
+def _is_algebraic(term: Term) -> bool:
+    moving = (part for part in terms.subterms([term]) if part.variables)
+    return all(
+        part.op in ("var", "add", "mul") or terms.split_exponent(part)[0] is not part for part in moving
+    )
+
+
+def _factors(steps: Deduction, claim: Dominance) -> list[Term]:
+    """What the greater side may be multiplied by: for o, a term that tends to 0; for Õ, logarithms."""
+    if not claim.hides_logs:
+        return steps.vanishing() if claim.is_strict else [ONE]
+    of_limits = terms.add(*map(terms.log, steps.large.values()))
+    written = [
+        abs(part)
+        for part in terms.subterms([claim.lesser])
+        if part.op == "log" and part.variables and _is_algebraic(part.args[0])
+    ]
+    own = [terms.mul(*(1 + part for part in written)) ** count for count in range(1, _MOST_LOGS) if written]
+    return [*(of_limits**count for count in range(_MOST_LOGS)), *own]
 
 
 def _plain(conditions: Sequence[Condition], known: Sequence[Prop]) -> list[Prop]:

@@ -89,7 +89,17 @@ class Path:
 
     def breaks(self, claim: Dominance) -> bool:
         """Whether the claim, whose terms are defined along the path, is certainly false on it."""
-        return self.horizon.outgrows(self.at(claim.lesser), self.at(claim.greater), claim.is_strict)
+        horizon, lesser, greater = self.horizon, self.at(claim.lesser), self.at(claim.greater)
+        if not horizon.outgrows(lesser, greater, claim.is_strict):
+            return False
+        if not claim.hides_logs or horizon.shows(ge(-greater)):
+            return True
+        # The ratio must outgrow every power of every logarithm that a writer could mean to hide.
+        moving = [abs(value) for value in (*self.values.values(), greater) if value.variables]
+        if not all(horizon.shows(props.gt(value)) for value in (greater, *moving)):
+            return False
+        logs = terms.add(*(abs(log(value)) for value in moving))
+        return horizon.outgrows(log(lesser / greater), log(3 + logs))
 
 
 class Paths:

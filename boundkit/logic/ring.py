@@ -12,6 +12,7 @@ from boundkit.logic.terms import Term
 _MAX_DEGREE = 40
 _MAX_PRODUCTS = 200_000
 _MAX_MONOMIALS = 3_000
+_MAX_GENERATORS = 300
 
 Quotient = tuple[fmpq_mpoly, fmpq_mpoly]
 Monomial = list[tuple[Term, int]]
@@ -82,6 +83,8 @@ class Ring:
         self.roots = {base ** fmpq(1, degree): (base, degree) for base, degree in radicals.items()}
         used = {generator for monomial in self._monomials.values() for generator, _ in monomial}
         self.generators = terms.in_order(used | self.roots.keys())
+        if len(self.generators) > _MAX_GENERATORS:  # Each monomial has an exponent for every one.
+            raise TooLargeError
         self._context = fmpq_mpoly_ctx.get(("g", max(1, len(self.generators))), "lex")
         self._symbols = dict(zip(self.generators, self._context.gens(), strict=False))
         self._one = self._context.constant(1)

@@ -11,6 +11,7 @@ from boundkit.logic.terms import HALF, ONE, ZERO, Term
 
 _MAX_NESTING = 5
 _MAX_IMPLIED = 8
+_MAX_SIZE = 600
 
 
 @lru_cache(maxsize=20_000)
@@ -20,13 +21,15 @@ def roots(term: Term, x: str, nesting: int = 0) -> tuple[Term, ...]:
         return ()
     if line := linear_form(term, x):
         return (-line[1] / line[0],)
+    if term.size > _MAX_SIZE:
+        return ()
     try:
         ring = Ring([term])
         _, parts = ring.factor(*ring.quotient(term))
+        moving = (part for part, _ in parts if x in part.variables)
+        return tuple(dict.fromkeys(root for part in moving for root in _of_factor(part, x, nesting + 1)))
     except TooLargeError:
         return ()
-    found = (root for part, _ in parts if x in part.variables for root in _of_factor(part, x, nesting + 1))
-    return tuple(dict.fromkeys(found))
 
 
 def linear_form(term: Term, x: str) -> tuple[Term, Term] | None:

@@ -10,7 +10,7 @@ from boundkit.errors import BoundkitError
 
 CONSTANTS = {"e": "e", "E": "e", "pi": "pi"}
 
-ORDERS = ("O", "o", "Omega", "omega", "Theta")
+ORDERS = ("O", "o", "Omega", "omega", "Theta", "O_tilde")
 NOT_IN_SYMPY = ("tail", "kl", "kl_inverse", "binomial_tail", "binomial_inverse", *ORDERS)
 
 # The least and the most arguments of each function.

@@ -9,6 +9,7 @@ from boundkit.syntax.reading import one_or_many, read_name
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
+UP_TO_A_CONSTANT = ("lesssim", "gtrsim", "asymp")
 _ENDS = {
     **dict.fromkeys(["oo", "+oo", "inf", "infinity", "∞", r"\infty", r"+\infty"], "oo"),
     **dict.fromkeys(["0", "0+", "0^+", "0^{+}"], "0"),
@@ -54,7 +55,8 @@ def _end(name: object, written: object) -> str:
 
 
 def states_order(node: Node) -> bool:
-    return any(part.kind == "call" and part.text in ORDERS for part in node.walk())
+    kinds = {"call": ORDERS, "relation": UP_TO_A_CONSTANT}
+    return any(part.text in kinds.get(part.kind, ()) for part in node.walk())
 
 
 NO_LIMITS = Regime()

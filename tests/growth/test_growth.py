@@ -94,6 +94,31 @@ def test_a_ladder_of_rates():
             )
 
 
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("5*n = O(n) = n + O(n)", "5*n = O(n) = n + O(1)"),
+        ("n + O(1) = n + O(log(n))", "n + O(log(n)) = n + O(1)"),
+        ("o(n) = O(n)", "O(n) = o(n)"),
+        ("Theta(n^2) = Omega(n)", "Omega(n) = Omega(n^2)"),
+        ("n*2^(-n) = exp(-Omega(n))", "1/n = exp(-Omega(n))"),
+        ("n^3 + 5*n = n^O(1)", "2^n = n^O(1)"),
+        ("n! = 2^O(n*log(n))", "n! = 2^O(n)"),
+        ("1/(n + 1) <= 1/Omega(n)", "1/sqrt(n) <= 1/Omega(n)"),
+        ("n^2*log(n) = n^(2 + o(1))", "n^3 = n^(2 + o(1))"),
+        ("n*log(n)^3 = O_tilde(n)", "n^1.01 = O_tilde(n)"),
+    ],
+)
+def test_chains_functions_of_orders_and_hidden_logs(true, false):
+    assert bk.check(true, limits=N, timeout=120).status == "proved"
+    assert bk.check(false, limits=N, timeout=120).status == "refuted"
+
+
+@pytest.mark.parametrize("claim", ["2^(-n) = n^O(1)", "-1 <= exp(-Omega(n))", "-n^2 + O(n) <= O(1)"])
+def test_a_claim_that_is_true_on_a_usual_reading_is_not_refuted(claim):
+    assert bk.check(claim, limits=N, timeout=1).status in ("proved", "unknown")
+
+
 def test_a_term_without_a_value():
     verdict = bk.check("log(5 - n) = O(n)", limits=N)
     assert verdict.status == "undefined"
@@ -106,7 +131,12 @@ def test_a_term_without_a_value():
         ("n = O(n)", {"limits": {"n": 3}}, "may tend to"),
         ("n = O(n)", {"limits": N, "constants": "n"}, "both"),
         ("n = O(1)", {"limits": N, "given": "n <= 10"}, "cannot hold near the limit"),
-        ("n = 2^O(n)", {"limits": N}, "Take logs"),
+        ("n = sin(O(n))", {"limits": N}, "may stand inside"),
+        ("n = sum(O(i), (i, 1, n))", {"limits": N}, "vary with the index"),
+        ("n^2 = O(n^2) = 0", {"limits": N}, "left to right"),
+        ("n^2 = Omega(n) <= n", {"limits": N}, "left to right"),
+        ("1 <= 1/(O(1) - n)", {"limits": N}, "not evident"),
+        ("1 <= 1/(1 + O(n))", {"limits": N}, "not evident"),
         ("n >= O(n)", {"limits": N}, "bound from above"),
         ("n = O(n) + o(n)", {"limits": N}, "several orders"),
         ("n > 0", {"given": "n = O(1)"}, "has no value"),

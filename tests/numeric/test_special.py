@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 from support import mp, oracle, real
 
 import boundkit as bk
@@ -22,6 +23,16 @@ FORMULAS = [
 @pytest.mark.parametrize("text", FORMULAS)
 def test_against_mpmath(text):
     assert abs(mp.mpf(bk.evaluate(text)) / real(oracle(read(text), {})) - 1) < 1e-29
+
+
+def test_tails_of_very_many_trials():
+    # By symmetry, the tail at the centre is a half plus half the central term.
+    n = 4 * 10**10
+    centre = mp.exp(mp.loggamma(n + 1) - 2 * mp.loggamma(n // 2 + 1) - n * mp.log(2))
+    assert abs(mp.mpf(bk.evaluate(f"binomial_tail({n}, {n // 2}, 1/2)")) - (1 + centre) / 2) < 1e-25
+    for n, k, p in [(10**7, 3 * 10**6, "0.3001"), (10**7, 3 * 10**6, "0.2999"), (10**15, 10**7, "1.001e-8")]:
+        expected = binom.cdf(k, float(n), float(p))
+        assert float(bk.evaluate(f"binomial_tail({n}, {k}, {p})")) == pytest.approx(expected, rel=1e-9)
 
 
 def test_a_rational_limit_is_exact():
