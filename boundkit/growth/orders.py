@@ -182,9 +182,7 @@ class _Link:
     def _undone(self, value: Term, node: Node, place: int, direction: int) -> tuple[Term, int]:
         """What the argument at `place` must be for the node to have a value, and the sign of its slope."""
         if node.kind not in ("add", "negate", "multiply", "divide", "power", "call"):
-            raise self._unclear(
-                "the constant of an order in a sum may vary with the index. Move it out"
-            )
+            raise self._unclear("the constant of an order in a sum may vary with the index. Move it out")
         others = [self._term(arg) for index, arg in enumerate(node.args) if index != place]
         match node.kind, node.text, place, others:
             case "add", _, _, _:
