@@ -1,6 +1,5 @@
 """Prove, refute, evaluate and simulate the bounds of learning theory."""
 
-import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from boundkit.simulation.models.collapse import collapse
     from boundkit.solver.solution import Solution
     from boundkit.verdict import Status, Verdict
-
-IMPORTED_AT = time.time_ns()  # The cache must know whether a source file has been edited since.
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {

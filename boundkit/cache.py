@@ -17,9 +17,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from boundkit import IMPORTED_AT
 from boundkit.errors import TimeLimitError
-from boundkit.worker import Answer, Call
+from boundkit.worker import IMPORTED_AT, Answer, Call
 
 MAX_BYTES = 200 << 20
 _BLOCK = 4096  # What the smallest file takes on a disk.
@@ -53,7 +52,7 @@ def source_digest() -> bytes:
 
 
 def _is_source_as_imported() -> bool:
-    """After an edit, the running processes may hold the old code, the new, or some of each."""
+    """After an edit, the workers may hold the old code, the new, or some of each."""
     return all(path.stat().st_ctime_ns < IMPORTED_AT for path in _sources())
 
 

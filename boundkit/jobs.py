@@ -50,9 +50,9 @@ class Jobs:
     """
 
     def __init__(self, jobs: int | None = None, executor: Executor | None = None, cache: bool = False):
-        if executor is not None and not callable(getattr(executor, "submit", None)):
+        if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
             raise BoundkitError(
-                f"executor must have a submit method, as a Dask client has; got {executor!r}."
+                f"executor must be an instance of an executor, or a Dask client; got {executor!r}."
             )
         if not isinstance(cache, bool):
             raise BoundkitError(f"cache must be True or False; got {cache!r}. XDG_CACHE_HOME sets its place.")
@@ -119,7 +119,10 @@ class Jobs:
         if self._executor is None:
             taken = Worker.take()
             return lambda: taken.ask(call), taken.kill
-        future = self._executor.submit(_answer_elsewhere, call, source_digest())
+        try:
+            future = self._executor.submit(_answer_elsewhere, call, source_digest())
+        except RuntimeError as error:
+            raise BoundkitError(f"The executor takes no more work ({error}). Start a new one.") from error
         return lambda: _result_of(future), future.cancel
 
 

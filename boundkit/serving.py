@@ -15,27 +15,17 @@ from boundkit.errors import BoundkitError, StoppedError, described_fault
 
 GREETING = b"boundkit's worker is ready\n"
 TIMER_EXIT_CODE = 1  # faulthandler's choice.
-MEMORY_SETTING, _DEFAULT_MEGABYTES, _LEAST_MEGABYTES = "BOUNDKIT_MEMORY_MB", 2048, 200
+MEMORY_SETTING = "BOUNDKIT_MEMORY_MB"
 
 
-def memory_cap() -> int:
-    """In megabytes."""
-    setting = os.environ.get(MEMORY_SETTING) or str(_DEFAULT_MEGABYTES)
-    if not setting.isdecimal() or int(setting) < _LEAST_MEGABYTES:
-        raise BoundkitError(
-            f"{MEMORY_SETTING} must be a whole number of megabytes, {_LEAST_MEGABYTES} or more; "
-            f"got {setting!r}."
-        )
-    return int(setting)
-
-
-def _cap_memory() -> None:
+def _cap_memory(megabytes: int | None) -> None:
     if sys.platform == "linux":
         import resource
 
+        _, most = resource.getrlimit(resource.RLIMIT_DATA)
         # This fails only where a lower limit is in force already.
         with suppress(ValueError, OverflowError):
-            resource.setrlimit(resource.RLIMIT_DATA, (memory_cap() << 20, memory_cap() << 20))
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20 if megabytes else most, most))
 
 
 def _listen(requests: "SimpleQueue[bytes]") -> None:
@@ -55,9 +45,11 @@ def _send(answers: IO[bytes], data: bytes) -> None:
 def _answer(request: bytes, answers: IO[bytes], nowhere: IO[str]) -> bytes:
     """Says when the clock starts, and returns the outcome. Each comes with the processor time so far."""
     outcome: object
+    megabytes = None
     try:
         try:
-            name, args, seconds = pickle.loads(request)
+            name, args, seconds, megabytes = pickle.loads(request)
+            _cap_memory(megabytes)
             function = resolve_name(name)
         finally:
             _send(answers, pickle.dumps((time.monotonic(), time.process_time())))
@@ -73,9 +65,8 @@ def _answer(request: bytes, answers: IO[bytes], nowhere: IO[str]) -> bytes:
     finally:
         faulthandler.cancel_dump_traceback_later()
     if outcome is None:
-        outcome = StoppedError(
-            f"The search reached the cap of {memory_cap()} MB of memory, which {MEMORY_SETTING} sets."
-        )
+        cap = f" Its cap is {megabytes} MB of memory, which {MEMORY_SETTING} sets." if megabytes else ""
+        outcome = StoppedError(f"The worker process ran out of memory.{cap}")
     return pickle.dumps((outcome, time.process_time()))
 
 
@@ -86,7 +77,6 @@ def serve() -> None:
     os.dup2(2, 1)  # From here on, nothing that is printed can be taken for an answer.
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
-    _cap_memory()
     requests: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(requests,), daemon=True).start()
     with open(os.devnull, "w") as nowhere, suppress(BrokenPipeError):

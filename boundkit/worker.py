@@ -18,12 +18,14 @@ from dataclasses import dataclass
 from typing import IO, Any, cast
 
 from boundkit.errors import BoundkitError, StoppedError, TimeLimitError
-from boundkit.serving import GREETING, MEMORY_SETTING, TIMER_EXIT_CODE, memory_cap
+from boundkit.serving import GREETING, MEMORY_SETTING, TIMER_EXIT_CODE
 
 __all__ = ["Answer", "Call", "StoppedError", "TimeLimitError", "Worker", "answer", "cores", "route", "run"]
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from boundkit.serving import serve; serve()"
+IMPORTED_AT = time.time_ns()  # Every worker reads its code later than this.
 _CLOCK_TICK = 0.05  # Seconds by which a timer may seem to fire early.
+_DEFAULT_MEGABYTES, _LEAST_MEGABYTES = 2048, 200
 _FAIR_SHARE = 0.5  # Of a core.
 _idle: dict[int, list["Worker"]] = {}  # By process id: a forked child must not share these.
 
@@ -35,6 +37,7 @@ class Call:
     function: str
     args: tuple[Any, ...]
     seconds: float
+    megabytes: int | None = None  # The cap on the worker's memory, if there is one.
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,18 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _memory_cap() -> int:
+    setting = os.environ.get(MEMORY_SETTING) or str(_DEFAULT_MEGABYTES)
+    if not setting.isdecimal() or int(setting) < _LEAST_MEGABYTES:
+        raise BoundkitError(
+            f"{MEMORY_SETTING} must be a whole number of megabytes, {_LEAST_MEGABYTES} or more; "
+            f"got {setting!r}."
+        )
+    return int(setting)
+
+
 class Worker:
     def __init__(self) -> None:
-        memory_cap()  # A bad setting is reported here, and not by a worker that dies of it.
         self._process = subprocess.Popen(
             [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)],
             stdin=subprocess.PIPE,
@@ -98,7 +110,7 @@ class Worker:
         return answer
 
     def _exchange(self, call: Call) -> Answer:
-        request = pickle.dumps((call.function, call.args, call.seconds))
+        request = pickle.dumps((call.function, call.args, call.seconds, call.megabytes))
         started, cpu_before = float("inf"), 0.0  # Until the worker says that its clock runs.
         try:
             pickle.dump(request, self._requests)
@@ -109,7 +121,7 @@ class Worker:
             outcome, cpu_after = pickle.load(self._answers)
         except (EOFError, OSError, pickle.UnpicklingError):
             code, cpu_after = self._wait()
-            outcome = _cause_of_death(code, time.monotonic() - started, call.seconds)
+            outcome = _cause_of_death(code, time.monotonic() - started, call)
         elapsed = time.monotonic() - started
         is_long = elapsed > call.seconds / 2
         return Answer(outcome, was_starved=is_long and cpu_after - cpu_before < _FAIR_SHARE * elapsed)
@@ -124,14 +136,16 @@ class Worker:
         return self._process.wait(), float("inf")
 
 
-def _cause_of_death(code: int, elapsed: float, seconds: float) -> StoppedError:
-    if code == TIMER_EXIT_CODE and elapsed >= seconds - _CLOCK_TICK:
+def _cause_of_death(code: int, elapsed: float, call: Call) -> StoppedError:
+    if code == TIMER_EXIT_CODE and elapsed >= call.seconds - _CLOCK_TICK:
         return TimeLimitError("The search was stopped at its time limit.")
     if code >= 0:
         return StoppedError(f"The worker process ended with exit code {code} before it answered.")
     cause = f"The worker process was ended by signal {-code} ({signal.strsignal(-code)})."
-    if -code in (signal.SIGABRT, signal.SIGSEGV):
-        cause += f" It may have reached its cap of {memory_cap()} MB of memory, which {MEMORY_SETTING} sets."
+    if call.megabytes and -code in (signal.SIGABRT, signal.SIGSEGV):
+        cause += (
+            f" It may have reached its cap of {call.megabytes} MB of memory, which {MEMORY_SETTING} sets."
+        )
     elif -code == signal.SIGKILL:
         cause += " The system does that when it runs out of memory."
     return StoppedError(cause)
@@ -150,7 +164,7 @@ def run(function: str, *args: Any, seconds: float) -> Any:
 
     Bad input raises BoundkitError. Any other failure raises StoppedError, whose text is the cause.
     """
-    outcome = route.get()(Call(function, args, seconds)).outcome
+    outcome = route.get()(Call(function, args, seconds, _memory_cap())).outcome
     if isinstance(outcome, BoundkitError | StoppedError):
         raise outcome
     return outcome
