@@ -82,6 +82,7 @@ class Prose:
     """Part of a paragraph: words, formulas between $ signs, \\ref{label} and \\cite{key}."""
 
     source: Block
+    starts_paragraph: bool = False
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ _FIXED = frozenset([*_LEVELS, *INCLUDES]) | {
         "begin end document enddocument label ref eqref cref Cref cite item par footnote caption"
     )
     | words("newtheorem appendix maketitle tableofcontents bibliography proof endproof emph")
-    | words("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge")
+    | words("tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge rm bf it sf tt cal")
     | {f"{end}{name}{star}" for name in DISPLAY_ENVIRONMENTS for end in ("", "end") for star in ("", "*")}
 }
 
@@ -55,6 +55,7 @@ class Document:
         self._at_beginning: list[Token] = []
         self._at_end: list[Token] = []
         self._subfiles: list[int] = []
+        self._is_new_paragraph = True
         self._has_begun = self._is_adjacent = self._expects_argument = False
 
     @property
@@ -107,8 +108,11 @@ class Document:
 
     def _end_prose(self) -> None:
         if self._prose:
-            self._found.append(Prose(self._tex.block(self._prose, self._prose[0].place, self._unknown)))
+            source = self._tex.block(self._prose, self._prose[0].place, self._unknown)
             self._prose, self._unknown = [], {}
+            if source.text.strip():
+                self._found.append(Prose(source, self._is_new_paragraph))
+                self._is_new_paragraph = False
 
     def _take(self, token: Token) -> None:
         tex, text = self._tex, token.text
@@ -321,6 +325,7 @@ class Document:
 
     def _new_paragraph(self, token: Token) -> None:
         self._end_prose()
+        self._is_new_paragraph = True
         self._expects_argument = token.text == r"\item" and self._tex.peek().text == "["
 
     def _declare(self, token: Token) -> None:

@@ -11,7 +11,7 @@ from boundkit.papers.tex.lexer import NEAR_STATEMENT, Lexer, Source
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.engine.arguments import STATEMENT
 from boundkit.syntax.tex.engine.expander import Expander
-from boundkit.syntax.tex.engine.meanings import UNKNOWN, Doubt, Macro, Macros
+from boundkit.syntax.tex.engine.meanings import UNKNOWN, Doubt, Macros
 from boundkit.syntax.tex.engine.primitives import PRIMITIVES, package_meanings
 from boundkit.syntax.tex.source.tokens import Gap, Token
 from boundkit.syntax.tex.source.vocabulary import words
@@ -64,7 +64,6 @@ class DocumentStream(Expander):
         self.braces: list[Doubt | None] = []
         self._starts: list[int] = []
         self._spent = self._settled = 0
-        self._command = ""
 
     def open(self, path: Path, text: str, folders: tuple[Path, ...] = ()) -> OpenFile:
         last = self.sources[-1] if self.sources else None
@@ -131,15 +130,15 @@ class DocumentStream(Expander):
         if file.may_have_ended and not file.rest and len(self.conditionals) <= file.conditionals:
             file.rest = self.table.open_doubt()
         if token.text[0] == "\\":
-            self._start_afresh(token)
+            self._start_afresh()
         elif token.text in (STATEMENT, NEAR_STATEMENT) and not file.is_package:
             self.unread[token.place] = token.text
         return token
 
-    def _start_afresh(self, command: Token) -> None:
+    def _start_afresh(self) -> None:
         """The limit on expansion holds for each command in the file, and a larger one for all together."""
         self._spent, self._pushed = self._spent + self._pushed, 0
-        self._settled, self._command = len(self.conditionals), command.text
+        self._settled = len(self.conditionals)
         if self._spent > MAX_TOKENS:
             raise BoundkitError(
                 f"The macros of {self.root} grow past {MAX_TOKENS:,} tokens. Look for one that uses itself."
@@ -151,8 +150,7 @@ class DocumentStream(Expander):
         written = {token.place: token for token in self._pending if token.place > place}
         self._pending = sorted(written.values(), key=lambda token: -token.place)
         self._close_conditionals(self._settled)
-        if isinstance(self.table.meanings.get(self._command), Macro):
-            self.table.define(self._command, UNKNOWN, is_global=True)
+        self.table.define(self.last_called, UNKNOWN, is_global=True)
 
     def discard(self, tokens: Sequence[Token]) -> None:
         for token in tokens if self.unread else ():

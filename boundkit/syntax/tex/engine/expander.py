@@ -63,6 +63,7 @@ class Expander(Stream):
         # Counters of LaTeX's own, such as those of theorems, that the text has set.
         self.counters_set: set[str] = set()
         self.is_math = True
+        self.last_called = ""
         self._nesting = 0
 
     def meaning(self, token: Token) -> Meaning:
@@ -91,6 +92,7 @@ class Expander(Stream):
 
     def call(self, macro: Macro, name: Token) -> list[list[Token]]:
         """Puts the macro's body on the stream in place of its arguments, which are returned."""
+        self.last_called = name.text
         arguments = take_arguments(macro, name, self)
         tokens, used = substituted(macro.body or (), arguments, name)
         for number, argument in enumerate(arguments):
