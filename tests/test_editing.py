@@ -76,7 +76,6 @@ def test_json_is_one_document_whatever_else_prints():
 def test_watching_follows_an_included_file_through_bad_input(tmp_path):
     (tmp_path / "main.tex").write_text("\\documentclass{article}\\begin{document}\n\\input{part}\n")
     part = tmp_path / "part.tex"
-    part.write_text("% boundkit: check x^2 >= 0\n")
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen([*COMMAND, "--watch", "main.tex"], **options) as watching:
 
@@ -85,6 +84,8 @@ def test_watching_follows_an_included_file_through_bad_input(tmp_path):
 
         (patience := Timer(240, watching.kill)).start()  # Or a run that never comes would hang the tests.
         try:
+            assert "Error: " in one_run()
+            part.write_text("% boundkit: check x^2 >= 0\n")
             assert "part.tex:1: proved" in one_run()
             part.write_text("% boundkit: chek x^2 >= 0\n")
             assert "Error: part.tex:1" in one_run()

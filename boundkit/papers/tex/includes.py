@@ -16,6 +16,7 @@ from boundkit.syntax.tex.engine.expander import characters
 from boundkit.syntax.tex.engine.meanings import Macro
 from boundkit.syntax.tex.source.tokens import Token, braced, made
 from boundkit.syntax.tex.source.vocabulary import words
+from boundkit.watching import note_reading
 
 MAX_FILE_DEPTH = 20
 
@@ -50,6 +51,7 @@ class Includer:
         if PureWindowsPath(name).anchor or "\\" in name:
             return None
         for path in self._candidates(name, suffix, folders or self.tex.files[-1].folders):
+            note_reading(path)  # It may yet be written.
             if os.path.isfile(path) and (not self.boundary or path.resolve().is_relative_to(self.boundary)):
                 return path
         return None
