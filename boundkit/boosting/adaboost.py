@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from boundkit.boosting.loop import boost_learner
 from boundkit.boosting.stumps import lanes
-from boundkit.data.arrays import TIE, Classes, Floats, Integers, canonical_order, feature_rows, labelled
+from boundkit.data.arrays import (
+    TIE,
+    Classes,
+    Floats,
+    Integers,
+    as_signs,
+    canonical_order,
+    feature_rows,
+    labelled,
+)
 from boundkit.data.learners import Hypothesis, Learner
 from boundkit.data.parameters import MAX_ROUNDS, error_floor, whole
 from boundkit.errors import BoundkitError
@@ -81,7 +90,8 @@ def adaboost(X: ArrayLike, y: ArrayLike, *, T: int, gamma: object = None, base: 
     With `gamma`, alpha and the new weights use the error clipped to [gamma, 1 - gamma]. Without it,
     an error of 0 or 1 ends the run.
     """
-    (rows, signs, classes), rounds = labelled(X, y), whole(T, "T", MAX_ROUNDS)
+    rows, codes, classes = labelled(X, y)
+    signs, rounds = as_signs(codes, classes), whole(T, "T", MAX_ROUNDS)
     floor = None if gamma is None else float(error_floor(gamma))
     if base is None:
         hypotheses, errors, odds = _boost_stumps(rows, signs, rounds, floor or 0.0)

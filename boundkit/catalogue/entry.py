@@ -10,6 +10,9 @@ class Entry:
 
     Entries with the same `quantity` can be compared. A bound is vacuous from `trivial` on, which for a
     risk or a probability is 1 unless it is given.
+
+    A probability is that of reaching `threshold`: for the risk if `is_tail_of_risk`, and otherwise for a
+    deviation. `measured` names the quantity of a simulation that a variable stands for.
     """
 
     name: str
@@ -25,3 +28,6 @@ class Entry:
     printed: str = ""
     reason: str = ""
     symbols: Mapping[str, str] = field(default_factory=dict)
+    threshold: str = "epsilon"
+    is_tail_of_risk: bool = False
+    measured: Mapping[str, str] = field(default_factory=dict)

@@ -72,6 +72,8 @@ _ENTRIES = (
     Entry(
         name="gao_zhou.theorem4",
         quantity="probability",
+        threshold="epsilon + beta_2",
+        measured={"beta_1": "beta_1_max", "beta_2": "beta_2_max"},
         title="Tail of the gap from worst-case stability",
         bounds="P(|R - R_S| >= epsilon + beta_2), where beta_1 and beta_2 are worst-case stabilities. "
         "Expected stabilities are not valid inputs.",
@@ -152,6 +154,8 @@ _ENTRIES = (
     Entry(
         name="gao_zhou.theorem6",
         quantity="probability",
+        threshold="epsilon + gao_zhou.theorem5.beta_2",
+        measured={"eta": "eta_max", "zeta": "zeta_max"},
         title="Tail of AdaBoost's gap",
         bounds=f"P(|R - R_S| >= epsilon + beta_2), {IN_BAND}. eta and zeta are worst-case values over "
         "samples and rounds.",

@@ -28,6 +28,8 @@ ENTRIES = (
         citation='Bousquet and Elisseeff, "Stability and generalization" (2002)',
         formula="empirical + 2*beta + (4*n*beta + M)*sqrt(log(1/delta)/(2*n))",
         given=f"{CONFIDENCE}, beta >= 0, 0 <= empirical <= M",
+        # Replacing an example is all that the proof needs, and then half of beta_uniform would do.
+        measured={"beta": "beta_uniform", "M": "B"},
         integers="n",
     ),
     Entry(
@@ -43,6 +45,7 @@ ENTRIES = (
     Entry(
         name="classic.littlestone_warmuth.tail",
         quantity="probability",
+        is_tail_of_risk=True,
         title="Tail of the risk of an unordered compression scheme",
         bounds=f"P(risk > epsilon), for a consistent {_UNORDERED}.",
         citation=_LITTLESTONE,

@@ -32,6 +32,7 @@ ENTRIES = (
     Entry(
         name="mehta.theorem3",
         quantity="probability",
+        is_tail_of_risk=True,
         title="Tail of the risk of ERM in a VC class",
         bounds="P(risk > epsilon) for a consistent hypothesis from a class of VC dimension at most V.",
         citation=f"{_LECTURE}, Theorem 3 (quoted there from Lecture 7)",

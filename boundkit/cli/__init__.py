@@ -43,12 +43,12 @@ _with_own_bounds = click.option(
     callback=_load_bounds,
     help="A TOML file of your own bounds. May be repeated.",
 )
-_NAMING_BOUNDS = (check, verify, listing, show, latex, evaluate, solve, compare)
+_NAMING_BOUNDS = (check, verify, listing, show, latex, evaluate, solve, compare, simulate)
 
 
 @click.group(
     commands=[
-        *(module.command for module in (audit, collapse, simulate)),
+        *(module.command for module in (audit, collapse)),
         *(_with_own_bounds(module.command) for module in _NAMING_BOUNDS),
     ]
 )

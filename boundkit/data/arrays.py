@@ -1,5 +1,6 @@
 """Users' features and labels, as arrays."""
 
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from boundkit.errors import BoundkitError
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
-Classes = NDArray[Any]  # The two labels, as the user writes them, that stand for -1 and 1.
+Classes = NDArray[Any]  # The distinct labels, sorted, as the user writes them. Two stand for -1 and 1.
 
 SIGNS: Classes = np.array([-1, 1])
 TIE = 2.0**-40  # Numbers this close, as a share of their scale, count as equal.
@@ -40,7 +41,7 @@ def _distinct(labels: NDArray[Any]) -> Classes:
 
 
 def labelled(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Integers, Classes]:
-    """Features as rows, labels as -1 and 1, and the labels as given. The one that sorts last is 1."""
+    """Features as rows, the place of each label among the classes, and the classes."""
     rows = feature_rows(X)
     try:
         labels = np.asarray(y)
@@ -58,18 +59,27 @@ def labelled(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Integers, Classes]:
         raise BoundkitError("y has a missing label. Remove that example or fill it in.")
     if found in ([-1], [0], [1]):
         classes = np.array([0 if found == [0] or labels.dtype.kind in "bu" else -1, 1], labels.dtype)
+    return rows, classes.searchsorted(labels.ravel()), classes
+
+
+def listed(classes: Classes) -> str:
+    shown = ", ".join(map(reprlib.repr, classes[:4].tolist()))
+    return f"{shown}, ..." if len(classes) > 4 else shown
+
+
+def as_signs(codes: Integers, classes: Classes) -> Integers:
+    """AdaBoost's labels. The class that sorts last is 1."""
     if len(classes) != 2:
-        listed = ", ".join(map(repr, found)) + ", ..." * (len(classes) > len(found))
         raise BoundkitError(
-            f"y must have two labels, and has {len(classes):,}: {listed}. For one class against the "
-            "rest, pass y == that_label."
+            f"AdaBoost needs two labels, and has {len(classes):,}: {listed(classes)}. Take one class against "
+            "the rest, or simulate a learner of your own."
         )
-    return rows, SIGNS.take(labels.ravel() == classes[1]), classes
+    return SIGNS.take(codes)
 
 
-def canonical_order(rows: Floats, signs: Integers) -> Integers:
+def canonical_order(rows: Floats, labels: Integers) -> Integers:
     """An order that depends on the examples alone, and not on how they were listed."""
     first = rows[:, 0]
     order = first.argsort()
     first = first[order]
-    return np.lexsort((signs, *rows.T[::-1])) if np.count_nonzero(first[1:] == first[:-1]) else order
+    return np.lexsort((labels, *rows.T[::-1])) if np.count_nonzero(first[1:] == first[:-1]) else order

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from flint import fmpq
 
-from boundkit.data.arrays import SIGNS, Classes, Floats, Integers
+from boundkit.data.arrays import SIGNS, Classes, Floats, Integers, as_signs
 
 Example: TypeAlias = tuple[tuple[float, ...], int]
 
@@ -24,18 +24,33 @@ def described(distribution: Mapping[Example, fmpq]) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Population:
-    """Examples with probabilities: `weights`, or equal ones if that is None. `y` is -1 or 1."""
+    """Examples with probabilities: `weights`, or equal ones if that is None.
+
+    Row i has the label `classes[codes[i]]`. `features` names the columns of X, if they came from a file.
+    """
 
     name: str
     X: Floats
-    y: Integers
+    codes: Integers
     weights: tuple[fmpq, ...] | None = None
     classes: Classes = field(default_factory=SIGNS.copy)
+    features: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        if len(self.y) > 12:
+        if self.features:
+            return f"<Population {self.name}, with the features {list(self.features)}>"
+        if self.size > 12 or len(self.classes) != 2:
             return f"<Population {self.name}>"
-        return f"<Population {described(self.distinct())}>"
+        return f"<Population {described(self.distinct(self.y))}>"
+
+    @cached_property
+    def y(self) -> Integers:
+        """The labels as -1 and 1, if there are two."""
+        return as_signs(self.codes, self.classes)
+
+    @property
+    def size(self) -> int:
+        return len(self.codes)
 
     @property
     def width(self) -> int:
@@ -44,26 +59,28 @@ class Population:
     @cached_property
     def probabilities(self) -> Floats:
         if self.weights is None:
-            return np.full(len(self.y), 1 / len(self.y))
+            return np.full(self.size, 1 / self.size)
         return np.array([float(weight) for weight in self.weights])
 
     @cached_property
     def _cumulative(self) -> Floats:
         return np.cumsum(self.probabilities)[:-1]
 
+    def draw_rows(self, generator: np.random.Generator, *shape: int) -> Integers:
+        if self.weights is None:
+            return generator.integers(self.size, size=shape)
+        return np.searchsorted(self._cumulative, generator.random(shape), side="right")
+
     def draw(self, generator: np.random.Generator, *shape: int) -> tuple[Floats, Integers]:
         """Independent examples: their features along one more axis, and their labels as -1 and 1."""
-        if self.weights is None:
-            rows = generator.integers(len(self.y), size=shape)
-        else:
-            rows = np.searchsorted(self._cumulative, generator.random(shape), side="right")
+        rows = self.draw_rows(generator, *shape)
         return self.X.take(rows, axis=0), self.y[rows]
 
-    def distinct(self) -> dict[Example, fmpq]:
-        """The exact probability of each distinct example."""
+    def distinct(self, labels: Integers) -> dict[Example, fmpq]:
+        """The exact probability of each distinct example. `labels` is `y` or `codes`."""
         merged: dict[Example, fmpq] = {}
-        weights = self.weights or [fmpq(1, len(self.y))] * len(self.y)
-        examples = zip(map(tuple, self.X.tolist()), self.y.tolist(), strict=True)
+        weights = self.weights or [fmpq(1, self.size)] * self.size
+        examples = zip(map(tuple, self.X.tolist()), labels.tolist(), strict=True)
         for example, weight in zip(examples, weights, strict=True):
             merged[example] = merged.get(example, 0) + weight
         return merged
@@ -101,7 +118,7 @@ class Mixture:
     def population(self) -> Population:
         """Points that are drawn once and are the same in every run. Any risk on them is exact."""
         X, y = self.draw(np.random.default_rng(0), _FIXED_POINTS)
-        return Population(f"{_FIXED_POINTS:,} fixed points of {self.name}", X, y)
+        return Population(f"{_FIXED_POINTS:,} fixed points of {self.name}", X, (y + 1) // 2)
 
 
 Distribution = Population | Mixture

@@ -32,17 +32,20 @@ _MAX_VALUES = 50_000_000
 
 
 def finite(X: ArrayLike, y: ArrayLike, weights: Iterable[object] | None = None) -> Population:
-    """The distribution on the rows of X with any two labels y, in proportion to `weights`."""
-    rows, signs, classes = labelled(X, y)
+    """The distribution on the rows of X with labels y, in proportion to `weights`.
+
+    y may hold any number of classes, or real numbers.
+    """
+    rows, codes, classes = labelled(X, y)
     if weights is None:
-        return Population(f"{len(signs):,} examples", rows, signs, None, classes)
+        return Population(f"{len(codes):,} examples", rows, codes, None, classes)
     listed = weights if isinstance(weights, Iterable) and not isinstance(weights, str) else ()
     exact = [rational(weight, "a weight") for weight in listed]
-    if len(exact) != len(signs) or min(exact) < 0 or not any(exact):
-        raise BoundkitError(f"weights must be {len(signs)} numbers, none negative and not all 0.")
+    if len(exact) != len(codes) or min(exact) < 0 or not any(exact):
+        raise BoundkitError(f"weights must be {len(codes)} numbers, none negative and not all 0.")
     kept, total = np.array([weight > 0 for weight in exact]), sum(exact)
     shares = tuple(weight / total for weight in exact if weight)
-    return Population(f"{len(shares):,} examples", rows[kept], signs[kept], shares, classes)
+    return Population(f"{len(shares):,} examples", rows[kept], codes[kept], shares, classes)
 
 
 def from_csv(
@@ -62,8 +65,8 @@ def from_csv(
             f"data must be the path of a CSV file; got {data!r}. For arrays, use finite(X, y)."
         )
     left_out = [] if ignore is None else one_or_many(ignore)
-    population = finite(*read_examples(Path(data), label, left_out, decimal, encoding))
-    return replace(population, name=f"{len(population.y):,} rows of {Path(data).name}")
+    X, y, features = read_examples(Path(data), label, left_out, decimal, encoding)
+    return replace(finite(X, y), name=f"{len(y):,} rows of {Path(data).name}", features=features)
 
 
 def _mixture(
@@ -129,7 +132,7 @@ def halfspace(d: int = 5, noise: object = 0.1, *, population: int = 200_000) -> 
     d, flips = whole(d, "d", _MAX_WIDTH), float(probability(noise, "noise"))
     size, generator = whole(population, "population", _MAX_VALUES // d), np.random.default_rng(0)
     rows = generator.standard_normal((size, d))
-    labels = np.where((rows.sum(axis=1) > 0) != (generator.random(size) < flips), 1, -1)
+    labels = np.where((rows.sum(axis=1) > 0) != (generator.random(size) < flips), 1, 0)
     return Population(f"{size:,} fixed points of halfspace(d={d}, noise={flips:g})", rows, labels)
 
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +33,12 @@ _NUMBERS = {
     )
     for point, group in (".,", ",.")
 }
+
+_TRUTHS = {"false": 0.0, "true": 1.0}
+_MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null")
+# What pandas and R call a column whose header was empty, when they have read it and save it again.
+_NO_NAME = re.compile(r"(unnamed: \d+(\.\d+)*|\.\.\.\d+)?")
+_INDEX_NAMES = ("index", "level_0")  # From pandas' reset_index.
 
 Line = tuple[int, list[str]]
 
@@ -78,6 +83,8 @@ class _Column:
 
     def numbers(self, points: Sequence[str]) -> Floats:
         """`points` are the decimal marks that the file leaves possible."""
+        if all(cell.lower() in _TRUTHS for cell in self.cells):
+            return np.array([_TRUTHS[cell.lower()] for cell in self.cells])
         allowed = [point for point in self.points if point in points]
         if not allowed:
             usual = max(points, key=lambda point: sum(map(bool, map(_NUMBERS[point].fullmatch, self.cells))))
@@ -107,28 +114,31 @@ class _Column:
         return np.array([_number(cell, point) for cell in self.cells])
 
     def labels(self, points: Sequence[str]) -> list[Any]:
-        """Spellings of one number, and of one word in either case, are one label."""
-        if "" in self.cells:
-            raise self.fault(self.cells.index(""), "has no label. Fill it in, or remove the row.")
-        point = next((point for point in (*points, *_NUMBERS) if point in self.points), None)
-        meanings: dict[str, object] = {}
-        first_rows: dict[object, int] = {}
-        for row, cell in enumerate(self.cells):
-            if cell not in meanings:
-                value = _number(cell, point) if point else None
-                meanings[cell] = _key(cell) if value is None or not isfinite(value) else value
-                first_rows.setdefault(meanings[cell], row)
-            if len(first_rows) > 2:
-                first, second, third = (_shown(self.cells[each]) for each in first_rows.values())
-                raise self.fault(row, f"has a third label, {third}, after {first} and {second}. Keep two.")
-        if len(first_rows) < 2:
+        """Numbers, or words. Spellings of one number, and of one word in either case, are one label."""
+        # Of two words, one may well be NA: only beside two others does it mark a gap.
+        keys = list(map(_key, self.cells))
+        has_two = len(set(keys)) == 2
+        for row, key in enumerate(keys):
+            if key in _MISSING and not (key and has_two):
+                raise self.fault(row, "has no label. Fill it in, or remove the row.")
+        if self.points:
+            labels: list[Any] = self._numeric_labels(points)
+        else:
+            labels = self._words(keys)
+        if len(set(labels)) < 2:
             raise self.fault(0, f"has the one label {_shown(self.cells[0])} throughout. It needs two.")
-        spelt = {key: self.cells[row] if isinstance(key, str) else key for key, row in first_rows.items()}
-        if all(isinstance(key, str) for key in spelt) and sorted(spelt, key=str) != sorted(
-            spelt, key=lambda key: str(spelt[key])
-        ):
-            spelt = {key: key for key in spelt}  # Case must not decide which label is 1.
-        return [spelt[meanings[cell]] for cell in self.cells]
+        return labels
+
+    def _numeric_labels(self, points: Sequence[str]) -> list[float]:
+        return list(self.numbers([point for point in points if point in self.points] or self.points))
+
+    def _words(self, keys: Sequence[str]) -> list[str]:
+        spellings = dict(zip(keys[::-1], self.cells[::-1], strict=True))  # The first of each.
+        if len(spellings) > 2 and 2 * sum(map(_is_number, self.cells)) > len(keys):
+            self.numbers(list(_NUMBERS))  # Which names the cell that is no number.
+        if sorted(spellings) != sorted(spellings, key=spellings.__getitem__):
+            return list(keys)  # Case must not decide which label is 1.
+        return [spellings[key] for key in keys]
 
 
 def _text(path: Path, encoding: str) -> str:
@@ -146,14 +156,27 @@ def _text(path: Path, encoding: str) -> str:
     return _plain(text)
 
 
+def _are_rows(lines: Sequence[str], row: Sequence[str], delimiter: str) -> bool:
+    """Whether lines that quotation marks have joined into one row would each make such a row alone."""
+    return len(row) > 1 and all(line.count(delimiter) >= len(row) - 1 for line in lines if line.strip())
+
+
+def _extent(cells: Sequence[str]) -> int:
+    """The number of cells up to the last that is filled."""
+    return max(place for place, cell in enumerate(cells, 1) if cell)
+
+
 def _lines(path: Path, text: str, delimiter: str) -> Iterator[Line]:
     """The rows that are not empty, each with the line on which it starts."""
     reader = csv.reader(io.StringIO(f"{text}\n\n"), delimiter=delimiter, skipinitialspace=True)
-    line, last = 1, text.count("\n") + 2
+    physical = text.split("\n")
+    line, last = 1, len(physical) + 1
     try:
         for row in reader:
             if row and reader.line_num == last:  # An open quotation mark has swallowed all the rest.
                 raise csv.Error("a cell runs to the end of the file")
+            if reader.line_num > line and _are_rows(physical[line - 1 : reader.line_num], row, delimiter):
+                raise csv.Error(f"a cell runs over the rows down to line {reader.line_num}")
             if any(cells := [cell.strip() for cell in row]):
                 yield line, cells
             line = reader.line_num + 1
@@ -164,7 +187,7 @@ def _lines(path: Path, text: str, delimiter: str) -> Iterator[Line]:
 
 
 def _header(path: Path, text: str, label: str) -> tuple[str, Line]:
-    """The delimiter and the header: the fullest early row that names the label. Those above it are titles."""
+    """The delimiter and the header: the first of the widest rows that name the label. Titles precede it."""
     start = "\n".join(
         text.split("\n", 10 * _HEADER_WITHIN)[:-1] if text.count("\n") >= 10 * _HEADER_WITHIN else [text]
     )
@@ -176,7 +199,7 @@ def _header(path: Path, text: str, label: str) -> tuple[str, Line]:
         next(_lines(path, text, ","), None)  # Which names the fault, if there is one.
         raise BoundkitError(f"{path} has no rows. It needs a header, and a row for each example.")
     named = [row for row in rows if _key(label) in map(_key, row[1][1])]
-    delimiter, (line, names) = max(named or rows, key=lambda row: (sum(map(bool, row[1][1])), -row[1][0]))
+    delimiter, (line, names) = max(named or rows, key=lambda row: (_extent(row[1][1]), -row[1][0]))
     if not named:
         listed = ", ".join(map(_shown, names[:12])) + ", ..." * (len(names) > 12)
         raise BoundkitError(
@@ -193,7 +216,7 @@ def _columns(path: Path, text: str, label: str) -> tuple[str, list[_Column]]:
         raise BoundkitError(
             f"{path} has no rows below its header, on line {start}. Add a row for each example."
         )
-    needed = max(place for place, name in enumerate(names) if name) + 1
+    needed = _extent(names)
     for line, cells in body:
         if len(cells) < needed or any(cells[needed:]):
             raise BoundkitError(
@@ -205,17 +228,34 @@ def _columns(path: Path, text: str, label: str) -> tuple[str, list[_Column]]:
     columns = [
         _Column(path, name, lines, cells) for name, cells in zip(names[:needed], by_column, strict=False)
     ]
-    return delimiter, [column for column in columns if column.name or not _is_filler(column.cells)]
+    return delimiter, columns
 
 
-def _is_filler(cells: Sequence[str]) -> bool:
-    """Whether a column with no name is empty, or numbers the rows as pandas and R do."""
-    return not any(cells) or (all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells))
+def _is_filler(column: _Column) -> bool:
+    """Whether the column has no name and no values, or numbers the rows as pandas and R do."""
+    name, cells = _key(column.name), column.cells
+    if name in _INDEX_NAMES:
+        return set(cells) == set(map(str, range(len(cells))))
+    are_row_numbers = all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+    return bool(_NO_NAME.fullmatch(name)) and (are_row_numbers or not any(cells))
+
+
+def _require_header(path: Path, columns: Sequence[_Column], labels: _Column) -> None:
+    """Without a header, a label's value would be taken for its column's name."""
+    names = [column.name for column in columns if column.name]
+    is_from_pandas = len(columns) > 2 and names == list(map(str, range(len(names))))
+    are_numbers = all(_is_number(name) for name in names if name != labels.name)
+    if are_numbers and not is_from_pandas and _key(labels.name) in map(_key, set(labels.cells)):
+        raise BoundkitError(
+            f"{path} has {_shown(labels.name)} as a value in rows of numbers, and no column of that name. "
+            "Give the name in the header as label, and add a header if there is none."
+        )
 
 
 def read_examples(
     path: Path, label: str, ignore: Sequence[object], decimal: str | None, encoding: str
-) -> tuple[Floats, list[Any]]:
+) -> tuple[Floats, list[Any], tuple[str, ...]]:
+    """The features, the labels, and the names of the features."""
     if decimal not in (None, *_NUMBERS):
         raise BoundkitError(f"decimal must be '.' or ','; got {decimal!r}.")
     label, left_out = _plain(str(label)), [_key(_plain(str(name))) for name in ignore]
@@ -223,28 +263,30 @@ def read_examples(
         raise BoundkitError("label must be the name of a column.")
     delimiter, columns = _columns(path, _text(path, encoding), label)
     names = [_key(column.name) for column in columns]
-    for name in (name for name in left_out if name not in names):
-        raise BoundkitError(f"{path} has no column {_shown(name)} to ignore.{suggestion(name, names)}")
+    for name in left_out:
+        if name not in names:
+            raise BoundkitError(f"{path} has no column {_shown(name)} to ignore.{suggestion(name, names)}")
     if names.count(_key(label)) > 1:
         raise BoundkitError(f"{path} has several columns named {_shown(label)}. Rename all but one.")
-    features = [c for c, name in zip(columns, names, strict=True) if name not in (_key(label), *left_out)]
+    features = [
+        c
+        for c, name in zip(columns, names, strict=True)
+        if name not in (_key(label), *left_out) and not _is_filler(c)
+    ]
     if not features:
         raise BoundkitError(
             f"{path} needs a column of numbers beside {_shown(label)}, set off by , ; | or a tab."
         )
-    for column in (column for column in features if not column.name):
-        raise column.fault(0, "has values but no name. Name it in the header, or remove it.")
+    for column in features:
+        if _NO_NAME.fullmatch(_key(column.name)):
+            raise column.fault(0, "has values but no name. Name it in the header, or remove it.")
     labels = columns[names.index(_key(label))]
-    if all(_is_number(column.name) for column in features) and _key(label) in map(_key, set(labels.cells)):
-        raise BoundkitError(
-            f"{path} has {_shown(label)} as a value in rows of numbers, and no column of that name. Give the "
-            "name in the header as label, and add a header if there is none."
-        )
+    _require_header(path, columns, labels)
     shown = {column.points[0] for column in features if len(column.points) == 1}
-    has_commas = any("," in cell for column in features for cell in column.cells)
+    has_commas = any("," in cell for column in (*features, labels) for cell in column.cells)
     if decimal or len(shown) == 1:
         points = [decimal] if decimal else list(shown)
     else:
         points = ["."] if delimiter == "," and not has_commas else list(_NUMBERS)
     X = np.column_stack([column.numbers(points) for column in features])
-    return X, labels.labels(points)
+    return X, labels.labels(points), tuple(column.name for column in features)

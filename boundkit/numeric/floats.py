@@ -45,11 +45,27 @@ def log_binomial(n: Floats, k: Floats) -> Floats:
     return np.where(k > n, -np.inf, falling - special.gammaln(few + 1))
 
 
+def beta_tail_inverse(a: Floats, b: Floats, level: Floats) -> Floats:
+    """SciPy's inverse is off by percents at some large b. So it is checked, and bisection mends it."""
+    x: Floats = special.betainccinv(a, b, level)
+    is_off = ~(np.abs(special.betaincc(a, b, x) - level) <= 1e-9 * level)
+    a, b, level = a[is_off], b[is_off], level[is_off]
+    # Positive floats are ordered as their bits are, so halving those ends at two neighbouring floats.
+    low, high = np.zeros(len(a), np.int64), np.ones(len(a)).view(np.int64)
+    while np.any(high - low > 1):
+        middle = (low + high) // 2
+        is_below = special.betaincc(a, b, middle.view(np.float64)) > level
+        low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+    x[is_off] = high.view(np.float64)
+    return x
+
+
 def binomial_inverse(n: Floats, k: Floats, log_level: Floats) -> Floats:
     """Where the level is too small for a float, Newton's method on the log of the tail, from above."""
     n, k, log_level = np.broadcast_arrays(n, k, log_level)
     is_tiny = (log_level < -600) & (k < n)
-    limit = np.where(k < n, special.betainccinv(k + 1, n - k, np.exp(log_level)), 1.0)
+    limit, is_usual = np.ones(n.shape), (k < n) & ~is_tiny
+    limit[is_usual] = beta_tail_inverse(k[is_usual] + 1, (n - k)[is_usual], np.exp(log_level[is_usual]))
     n, k, log_level = n[is_tiny], k[is_tiny], log_level[is_tiny]
     s = np.fmin(-np.log1p(-_kl_inverse(k / n, -log_level / n)), 700)
     log_level = log_level - log_binomial(n, k)
@@ -66,6 +82,14 @@ def binomial_inverse(n: Floats, k: Floats, log_level: Floats) -> Floats:
     return limit
 
 
+def _lambert(x: Floats, branch: int) -> Floats:
+    """Near -1/e, where SciPy gives NaN or loses digits, by the series at that point."""
+    excess = 1 + np.e * x
+    p = np.sqrt(2 * np.where(excess > ROUNDING, excess, 0)) * (-1 if branch else 1)
+    series = -1 + p - p**2 / 3 + 11 * p**3 / 72
+    return np.where((excess >= -ROUNDING) & (excess < 1e-7), series, special.lambertw(x, branch).real)
+
+
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "abs": np.abs,
     "max": lambda *xs: reduce(np.maximum, xs),
@@ -75,8 +99,8 @@ FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "atan": np.arctan,
     "sin": np.sin,
     "cos": np.cos,
-    "lambert": lambda x: special.lambertw(x).real,
-    "lambert_low": lambda x: special.lambertw(x, -1).real,
+    "lambert": lambda x: _lambert(x, 0),
+    "lambert_low": lambda x: _lambert(x, -1),
     "kl_inverse": _kl_inverse,
     "binomial_tail": lambda n, k, p: np.where(k < n, special.betaincc(k + 1, n - k, p), 1.0),
 }

@@ -11,6 +11,7 @@ from typing import TypeVar
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings, target
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.internal.conjecture import providers
 
 Drawn = TypeVar("Drawn")
 Found = TypeVar("Found")
@@ -41,6 +42,8 @@ def hunt(
     """
     # Hypothesis would otherwise leave a cache in the user's folder; it does without one that it cannot write.
     set_hypothesis_home_dir(os.path.join(os.devnull, "unused"))
+    # It would also draw constants from the source of every imported module that is not installed.
+    providers.is_local_module_file = lambda path: False  # type: ignore[assignment, attr-defined]
     finds: list[Found] = []
 
     @seed(round_)

@@ -14,8 +14,8 @@ from boundkit.papers.results import Home, Result, results_of
 from boundkit.papers.verification import Report, verify
 from boundkit.runs.simulate import simulate
 from boundkit.showing import Reported
-from boundkit.simulation.comparison import Row, Standing
 from boundkit.simulation.measurements import Measurements
+from boundkit.simulation.standings import Row, Standing
 
 Progress = Callable[[str, int, int], None]
 

@@ -4,16 +4,19 @@ Samples come in batches whose size depends on the experiment alone. Each batch h
 and batches are handed back in order.
 """
 
+import os
+import pickle
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from itertools import islice
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,14 +31,36 @@ _BATCHES_A_TASK = 100  # At most. Other processes get the experiment with each t
 _UNKNOWN_WORKERS = 16
 _START_SECONDS = 0.5  # A shorter run would be over before processes had started.
 _CONNECT_SECONDS, _TASK_SECONDS = 10, 1_000_000
+_DESERTED_SECONDS = 20  # Time enough for Dask to restart a worker that has died.
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Without an executor, they are on this machine."""
+    """Without an executor, they are on this machine, and `processes` are those that the run has used."""
 
     count: int
     executor: Executor | None = None
+    processes: set[worker.Worker] = field(default_factory=set)
+
+
+class _Batches(NamedTuple):
+    tables: list[Floats]
+    warnings: bytes = b""  # Pickled, if they arose in another process.
+
+
+@contextmanager
+def _each_warning_once(show: Callable[..., None]) -> Iterator[None]:
+    """A learner warns at every fit, and scikit-learn keeps Python from remembering that it has."""
+    seen = set()
+
+    def show_first(message: object, category: type, filename: str, line: int, *_: object) -> None:
+        if (place := (category.__name__, filename, line)) not in seen:
+            seen.add(place)
+            show(message, category, filename, line)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show_first  # type: ignore[assignment]
+        yield
 
 
 @contextmanager
@@ -73,14 +98,21 @@ def workers(jobs: int | None, executor: Any, scheduler: str | None) -> Iterator[
         raise BoundkitError(
             f"executor must be an instance of a concurrent.futures executor; got {executor!r}."
         )
-    if scheduler is None:
-        yield Workers(count or (1 if executor is None else _UNKNOWN_WORKERS), executor)
-    else:
-        with _cluster(str(scheduler)) as cluster:
-            yield cluster
+    with ExitStack() as stack:
+        stack.enter_context(_each_warning_once(warnings.showwarning))
+        if scheduler is None:
+            pool = Workers(count or (1 if executor is None else _UNKNOWN_WORKERS), executor)
+        else:
+            pool = stack.enter_context(_cluster(str(scheduler)))
+        try:
+            yield pool
+        finally:
+            # They have imported the user's modules, which may be edited before the next run.
+            for process in pool.processes:
+                process.close()
 
 
-def observe_batches(experiment: Experiment, sampling: Sampling, numbers: range, stop: Stop) -> list[Floats]:
+def _tables(experiment: Experiment, sampling: Sampling, numbers: range, stop: Stop) -> list[Floats]:
     size, seed = experiment.batch_size, sampling.seed
     return [
         experiment.observe(
@@ -90,49 +122,84 @@ def observe_batches(experiment: Experiment, sampling: Sampling, numbers: range, 
     ]
 
 
-def _in_a_process(*arguments: object) -> list[Floats]:
-    found: list[Floats] = worker.run(f"{__name__}:observe_batches", *arguments, seconds=_TASK_SECONDS)
-    return found
+def observe_batches(caller: int, *arguments: Any) -> _Batches:
+    """`caller` is the id of the process that shows warnings."""
+    if os.getpid() == caller:
+        return _Batches(_tables(*arguments))
+    import cloudpickle
+
+    arisen: list[tuple[object, ...]] = []
+    with _each_warning_once(lambda message, *place: arisen.append((str(message), *place))):
+        tables = _tables(*arguments)
+    return _Batches(tables, cloudpickle.dumps(arisen))
 
 
-def _submitted(executor: Executor, task: Callable[[], list[Floats]]) -> "Future[list[Floats]]":
+def _in_a_process(pool: Workers, *arguments: object) -> _Batches:
+    pool.processes.add(process := worker.Worker.take())
+    outcome = process.ask(worker.Call(f"{__name__}:observe_batches", arguments, _TASK_SECONDS)).outcome
+    if not isinstance(outcome, _Batches):
+        raise outcome
+    return outcome
+
+
+def _submitted(executor: Executor, task: Callable[[], _Batches]) -> "Future[_Batches]":
     try:
         return executor.submit(task)
     except RuntimeError as error:
         raise BoundkitError(f"The executor takes no more work ({error}). Start a new one.") from error
 
 
-def _result(future: "Future[list[Floats]]") -> list[Floats]:
+def _wait_on_dask(future: "Future[_Batches]", executor: Executor) -> None:
+    """A scheduler that has no workers would keep the task for ever."""
+    if not type(executor).__module__.startswith("distributed"):
+        return
+    client, last_seen = getattr(executor, "_client", None), monotonic()
+    while client and wait([future], timeout=_DESERTED_SECONDS / 20).not_done:
+        if client.nthreads():
+            last_seen = monotonic()
+        elif monotonic() - last_seen > _DESERTED_SECONDS:
+            raise BoundkitError(
+                f"The cluster has had no workers for {_DESERTED_SECONDS} seconds. Start one, and run this "
+                "again. A sweep with save goes on from its finished runs."
+            )
+
+
+def _result(future: "Future[_Batches]", executor: Executor) -> list[Floats]:
     try:
-        return future.result()
+        _wait_on_dask(future, executor)
+        batches = future.result()
     except (BoundkitError, MemoryError):
         raise
     except Exception as error:
         is_lost = isinstance(error, BrokenExecutor | worker.StoppedError)
         if not (is_lost or type(error).__module__.startswith(("distributed", "concurrent"))):
             raise
+        cause = str(error) if isinstance(error, worker.StoppedError) else f"{type(error).__name__}."
         raise BoundkitError(
-            f"The workers ended before the run did ({type(error).__name__}). See that they have the memory "
-            "that it needs, and run it again."
+            f"The workers ended before the run did: {cause} See that they have the memory that it needs, and "
+            "run it again."
         ) from error
+    for warning in pickle.loads(batches.warnings) if batches.warnings else ():
+        warnings.warn_explicit(*warning)
+    return batches.tables
 
 
 def observations(experiment: Experiment, sampling: Sampling, pool: Workers) -> Generator[Floats, None, None]:
     """Close it to end the work early."""
     batches, stop = range(-(-sampling.samples // experiment.batch_size)), np.zeros(1, np.bool_)
-    run: Callable[..., list[Floats]] = observe_batches
+    run: Callable[..., _Batches] = observe_batches
     is_here = pool.executor is None and not experiment.holds_the_lock
     if pool.executor is None and experiment.holds_the_lock:
-        run, start_processes = _in_a_process, monotonic() + _START_SECONDS
+        run, start_processes = partial(_in_a_process, pool), monotonic() + _START_SECONDS
         while batches and (pool.count == 1 or monotonic() < start_processes):
-            yield from observe_batches(experiment, sampling, batches[:1], stop)
+            yield from _tables(experiment, sampling, batches[:1], stop)
             batches = batches[1:]
     step = 1 if is_here else min(1 + len(batches) // (16 * pool.count), _BATCHES_A_TASK)
     tasks = (
-        partial(run, experiment, sampling, batches[at : at + step], stop)
+        partial(run, os.getpid(), experiment, sampling, batches[at : at + step], stop)
         for at in range(0, len(batches), step)
     )
-    pending: deque[Future[list[Floats]]] = deque()
+    pending: deque[Future[_Batches]] = deque()
     with ExitStack() as stack:
         # Even one job gets a thread, so that Ctrl-C is heard while compiled code runs.
         executor = pool.executor or stack.enter_context(ThreadPoolExecutor(pool.count))
@@ -143,11 +210,12 @@ def observations(experiment: Experiment, sampling: Sampling, pool: Workers) -> G
                 )
                 if not pending:
                     return
-                yield from _result(pending[0])
+                yield from _result(pending[0], executor)
                 pending.popleft()
         finally:
             stop[0] = True
             for future in pending:
                 future.cancel()
-            if pending and run is _in_a_process:
-                worker.interrupt()
+            if pending:
+                for process in list(pool.processes):
+                    process.kill()

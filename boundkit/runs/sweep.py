@@ -1,7 +1,7 @@
-"""Runs over a grid of n, T and gamma, saved as each one finishes."""
+"""Runs over a grid of n, T, gamma and a learner's parameters, saved as each one finishes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from inspect import signature
@@ -14,8 +14,9 @@ from boundkit.compression.scheme import Scheme
 from boundkit.data.distributions import Distribution
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.runs.execution import workers
-from boundkit.runs.plans import Progress, listener, plan
-from boundkit.runs.records import Record, SavedRuns, as_record
+from boundkit.runs.plans import Plan, Progress, listener, named, plan
+from boundkit.runs.records import Record, as_record
+from boundkit.runs.saving import SavedRuns
 from boundkit.showing import Reported
 from boundkit.simulation.measurements import Measurements
 from boundkit.syntax.reading import one_or_many
@@ -62,6 +63,7 @@ def sweep(
     n: object,
     T: object = None,
     gamma: object = None,
+    parameters: Mapping[str, object] | None = None,
     save: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -69,28 +71,18 @@ def sweep(
     progress: Progress | None = None,
     **options: Any,
 ) -> Sweep:
-    """`simulate` at each combination of n, T and gamma, which may each be a list. It takes the same options.
+    """`simulate` at each combination of n, T, gamma and `parameters`, which may each be a list.
 
-    `save` names a .csv or .json file that gets a row as each run finishes. Runs that are in it already are
-    not repeated.
+    It takes the same options. `save` names a .csv or .json file that gets a row as each run finishes.
+    Runs that are in it already are not repeated.
     """
     known = list(signature(plan).parameters)
-    for name in options.keys() - known:
-        raise BoundkitError(f"sweep has no option {name}.{suggestion(name, [*known, 'save', 'jobs'])}")
-    axes: dict[str, Any] = {"n": n, "T": T, "gamma": gamma}
-    values: list[Sequence[Any]] = [
-        each if isinstance(each, range) else one_or_many(each) for each in axes.values()
-    ]
-    if not 0 < prod(len(each[: MAX_POINTS + 1]) for each in values) <= MAX_POINTS:
+    if unknown := [name for name in options if name not in known]:
         raise BoundkitError(
-            f"A sweep must have from 1 to {MAX_POINTS:,} points. Change the lists n, T and gamma."
+            f"sweep has no option {unknown[0]}.{suggestion(unknown[0], [*known, 'save', 'jobs'])}"
         )
-    plans = [plan(problem, **(options | dict(zip(axes, point, strict=True)))) for point in product(*values)]
-    saved = (
-        None
-        if save is None
-        else SavedRuns(Path(save if isinstance(save, os.PathLike) else str(save)), plans[0])
-    )
+    grid = named(parameters, "parameters", '{"alpha": [0.1, 1]}')
+    plans = _plans(problem, {"n": n, "T": T, "gamma": gamma}, grid, options)
     runs: list[Measurements] = []
     done, total, heard = 0, sum(each.steps for each in plans), listener(progress)
 
@@ -98,15 +90,46 @@ def sweep(
         heard(done + more, total)
 
     with workers(jobs, executor, scheduler) as pool:
+        saved = (
+            None
+            if save is None
+            else SavedRuns(Path(save if isinstance(save, os.PathLike) else str(save)), plans[0])
+        )
         for each in plans:
             if (run := saved.find(each) if saved else None) is None:
                 run = replace(each.run(pool, tell), tail_at=None)
                 if saved:
-                    saved.add(run)
+                    saved.add(each, run)
             runs.append(run)
             done += each.steps
             tell(0)
-    given = (name for name, value in axes.items() if value is not None)
-    return Sweep(
-        tuple(runs), tuple(name for name in given if len({run.parameters[name] for run in runs}) > 1)
-    )
+    axes = [*(name for name in ("n", "T", "gamma") if name in runs[0].parameters), *runs[0].settings]
+    if isinstance(problem, Scheme):
+        axes = ["n"]  # Its T follows from n.
+    return Sweep(tuple(runs), tuple(name for name in axes if len({run.shown(name) for run in runs}) > 1))
+
+
+def _plans(
+    problem: Distribution | Scheme,
+    axes: Mapping[str, object],
+    grid: Mapping[str, object],
+    options: Mapping[str, Any],
+) -> list[Plan]:
+    """`axes` holds the run's own parameters, and `grid` the learner's."""
+    lists: list[Sequence[Any]] = [
+        each if isinstance(each, range) else one_or_many(each) for each in axes.values()
+    ]
+    # An estimator or a dictionary can be iterated too, and is one value all the same.
+    lists += [
+        each if isinstance(each, list | tuple | range) or getattr(each, "ndim", 0) else [each]
+        for each in grid.values()
+    ]  # type: ignore[misc]
+    if not 0 < prod(len(each[: MAX_POINTS + 1]) for each in lists) <= MAX_POINTS:
+        raise BoundkitError(f"A sweep must have from 1 to {MAX_POINTS:,} points. Change the lists of values.")
+    plans = []
+    for point in product(*lists):
+        own, learners = dict(zip(axes, point, strict=False)), dict(zip(grid, point[len(axes) :], strict=True))
+        plans.append(plan(problem, **options, **own, parameters=learners))
+    if against := plans[0].blank.against:
+        against.require_fit([*plans[0].names, *plans[0].blank], has_tails=False)
+    return plans

@@ -100,11 +100,14 @@ class Means:
 
 def proportion(count: int, number: int, risk: float) -> Estimate:
     """Clopper and Pearson's interval."""
-    from scipy import special
+    from boundkit.numeric.floats import beta_tail_inverse  # SciPy is slow to import.
 
-    low = special.betaincinv(count, number - count + 1, risk) if count else 0
-    high = special.betainccinv(count + 1, number - count, risk) if count < number else 1
-    return Estimate(count / number, float(low), float(high))
+    def limit(a: int, b: int, level: float) -> float:
+        return float(beta_tail_inverse(*np.array([[a], [b], [level]], np.float64))[0])
+
+    low = limit(count, number - count + 1, 1 - risk) if count else 0.0
+    high = limit(count + 1, number - count, risk) if count < number else 1.0
+    return Estimate(count / number, low, high)
 
 
 class Law:

@@ -2,16 +2,31 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from boundkit.data.arrays import TIE, Floats
 from boundkit.logic.terms import Term
 from boundkit.simulation.confidence import Law, Means, proportion
-from boundkit.simulation.measurements import Estimate, Sampling, Tail, to_float
+from boundkit.simulation.measurements import Estimate, Found, SampleRisks, Sampling, to_float
 from boundkit.simulation.refits import Observations, Refitting
 
-Found = tuple[dict[str, Estimate], Tail]
+KEPT_SAMPLES = 2_000  # Whose risks are kept one by one, for bounds that hold with probability 1 - delta.
+
+
+class Ranges(NamedTuple):
+    """The most that a cost can be, that two can differ by, and that R_S or a round's cost can be."""
+
+    cost: float
+    change: float
+    training: float
+
+
+def _kept(earlier: Floats, *columns: Floats) -> Floats:
+    if len(earlier) == KEPT_SAMPLES:
+        return earlier
+    return np.concatenate([earlier, np.column_stack(columns)[: KEPT_SAMPLES - len(earlier)]])
 
 
 def _tail(law: Law, risk: float, threshold: Term) -> Estimate:
@@ -23,23 +38,26 @@ def _at_least(seen: float, most: float) -> Estimate:
     return Estimate(seen, max(0.0, seen * (1 - TIE) - TIE), max(seen, most))
 
 
-def of_stability(tables: Iterable[Floats], experiment: Refitting, sampling: Sampling, span: float) -> Found:
-    """Two costs differ by at most `span`. Training risks lie from 0 to 1."""
+def of_stability(
+    tables: Iterable[Floats], experiment: Refitting, sampling: Sampling, ranges: Ranges
+) -> Found:
+    span, unit = ranges.change, ranges.training
     gaps, squares, law = Means(0, span), Means(0, span**2), Law(span)
     means = {
-        "deviation": Means(-min(span, 1), span),
-        "training_change": Means(0, 1),
+        "risk": Means(0, ranges.cost),
+        "training_risk": Means(0, unit),
+        "deviation": Means(-min(span, unit), span),
+        "training_change": Means(0, unit),
         "validation_above": Means(0, span),
-        "validation_below": Means(0 if experiment.tries_every_example else -span, span),
-        "flips": Means(0, 1, experiment.rounds),
-        "error_changes": Means(0, 1, experiment.rounds),
+        "validation_below": Means(0 if experiment.listed else -span, span),
+        "flips": Means(0, unit, experiment.rounds),
+        "error_changes": Means(0, unit, experiment.rounds),
     }
-    outside, largest = (
-        0,
-        dict.fromkeys(("training_change_max", "validation_above", "flips", "error_change_max"), 0.0),
-    )
+    maxima = ("largest_change", "training_change_max", "validation_above", "flips", "error_change_max")
+    outside, largest, kept = 0, dict.fromkeys(maxima, 0.0), np.empty((0, 2))
     for table in tables:
         seen = Observations.from_table(table)
+        kept = _kept(kept, seen.risk, seen.training_risk)
         sizes = np.abs(seen.deviation)
         gaps.add(sizes)
         squares.add(sizes**2)
@@ -50,45 +68,48 @@ def of_stability(tables: Iterable[Floats], experiment: Refitting, sampling: Samp
         largest = {name: max(value, float(getattr(seen, name).max())) for name, value in largest.items()}
 
     risk, above, below = sampling.risk, means["validation_above"], means["validation_below"]
-    if experiment.tries_every_example:
+    if experiment.listed:
         low = below.low(risk)
     else:
-        # beta_2 is also at least the mean of R - R_S, which cannot be below -1 however large costs are.
+        # beta_2 is also at least the mean of R - R_S, which for AdaBoost is above -1 however large costs are.
         low = max(0.0, below.low(risk / 2), means["deviation"].low(risk / 2))
     high = max(low, above.high(risk))
     beta_2 = Estimate(min(max(low, (above.value + below.value) / 2), high), low, high)
     eta = means["flips"].estimate(risk)
     estimates = {
+        "risk": means["risk"].estimate(risk),
+        "training_risk": means["training_risk"].estimate(risk),
         "gap": gaps.estimate(risk),
         "mean_square_gap": squares.estimate(risk),
         "beta_1": means["training_change"].estimate(risk),
         "beta_2": beta_2,
         "eta": eta,
         "zeta": means["error_changes"].estimate(risk),
-        "beta_1_max": _at_least(largest["training_change_max"], 1),
+        "beta_uniform": _at_least(largest["largest_change"], span),
+        "beta_1_max": _at_least(largest["training_change_max"], unit),
         # The largest of sampled means may be above the worst case. The mean is not.
-        "beta_2_max": _at_least(largest["validation_above"] if experiment.tries_every_example else low, span),
-        "eta_max": _at_least(largest["flips"] if experiment.tries_every_example else eta.low, 1),
-        "zeta_max": _at_least(largest["error_change_max"], 1),
+        "beta_2_max": _at_least(largest["validation_above"] if experiment.listed else low, span),
+        "eta_max": _at_least(largest["flips"] if experiment.listed else eta.low, unit),
+        "zeta_max": _at_least(largest["error_change_max"], unit),
         "outside_band": proportion(outside, sampling.samples, risk),
     }
-    return estimates, partial(_tail, law, risk)
+    return Found(estimates, partial(_tail, law, risk), SampleRisks(*kept.T))
 
 
 def of_compression(
     tables: Iterable[Floats], epsilons: dict[int, float], delta: float, sampling: Sampling
 ) -> Found:
     """Each row holds a risk, and 1 if the hypothesis errs on its own sample."""
-    mean, law, risk = Means(0, 1), Law(1), sampling.risk
+    mean, law, risk, kept = Means(0, 1), Law(1), sampling.risk, np.empty((0, 2))
     counts = dict.fromkeys([*(f"failure_{number}" for number in epsilons), "inconsistent"], 0)
     for table in tables:
         risks, is_inconsistent = table.T
+        kept = _kept(kept, risks, np.full(len(risks), np.nan))  # The training risk is not measured.
         mean.add(risks)
         law.add(risks)
         counts["inconsistent"] += int(is_inconsistent.sum())
         for number, epsilon in epsilons.items():
             counts[f"failure_{number}"] += int((risks > epsilon).sum())
     rates = {name: proportion(count, sampling.samples, risk) for name, count in counts.items()}
-    return {"risk": mean.estimate(risk), "risk_quantile": law.quantile(delta, risk), **rates}, partial(
-        _tail, law, risk
-    )
+    estimates = {"risk": mean.estimate(risk), "risk_quantile": law.quantile(delta, risk), **rates}
+    return Found(estimates, partial(_tail, law, risk), SampleRisks(*kept.T))

@@ -20,8 +20,11 @@ OF_ANY_LEARNER = (
     "cost_max",
 )
 OF_BOOSTING = ("zeta", "zeta_max", "eta_1")
-OF_A_RUN = ("gap", "mean_square_gap", "beta_1", "beta_2", "eta", "beta_1_max", "beta_2_max", "eta_max")
-OF_A_BOOSTED_RUN = (*OF_A_RUN[:5], "zeta", *OF_A_RUN[5:], "zeta_max", "outside_band")
+_MEANS = ("risk", "training_risk", "gap", "mean_square_gap", "beta_1", "beta_2", "eta")
+_WORST_CASES = ("beta_uniform", "beta_1_max", "beta_2_max", "eta_max")
+OF_A_RUN = (*_MEANS, *_WORST_CASES)
+OF_A_BOOSTED_RUN = (*_MEANS, "zeta", *_WORST_CASES, "zeta_max", "outside_band")
+WORST_CASES = (*_WORST_CASES, "zeta_max")
 
 QUANTITIES_OF = {
     "learners": (*OF_ANY_LEARNER, "epsilon_erm", "epsilon_cons", "n", "B"),

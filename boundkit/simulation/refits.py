@@ -1,6 +1,7 @@
 """A learner on drawn samples, and on each with one example replaced."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
@@ -8,30 +9,33 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundkit.boosting.loop import boost_learner
 from boundkit.data.arrays import TIE, Floats, Integers
 from boundkit.data.distributions import Distribution, Population
-from boundkit.data.learners import Hypothesis, Learner
-from boundkit.simulation.experiment import BATCH_SECONDS, Stop
+from boundkit.data.losses import Loss
+from boundkit.simulation.experiment import Stop
 
 Truths = NDArray[np.bool_]
-_SECONDS_A_STEP = 1e-10  # Of the kernel, for one row, feature and round; roughly.
+_MOST_WATCHED = 1_000  # In a larger population, a refit's losses are taken at the drawn examples only.
 
 
 class Refits(NamedTuple):
     """Indexed by sample, by round where there is one, and by fit: that of S first, then those of each S'."""
 
     risks: Floats  # Of the first fit.
+    training_risks: Floats
     errors: Floats
-    odds: Floats
-    wrong_before: Truths  # Whether the first fit errs at each new example,
-    wrong_after: Truths  # and whether the fit that was given it does.
+    cost_changes: Floats  # At each new example, from the first fit to the one that was given it.
+    round_changes: Floats | Truths  # The size of that change, in the cost of each round's hypothesis.
+    largest_change: Floats  # Of any cost that was looked at.
 
 
 class Observations(NamedTuple):
     """What each sample shows. Means and maxima run over its replacements."""
 
+    risk: Floats
+    training_risk: Floats
     deviation: Floats  # R - R_S
+    largest_change: Floats
     is_outside_band: Any
     training_change: Floats
     training_change_max: Floats
@@ -63,39 +67,36 @@ class Refitting(ABC):
         return 1
 
     @property
-    def tries_every_example(self) -> bool:
-        """If so, the mean over the new example is exact."""
-        return isinstance(self.problem, Population) and len(self.problem.y) <= self.replacements
+    def listed(self) -> Population | None:
+        """The population, if it is so small that each example is tried as the new one, for an exact mean."""
+        problem = self.problem
+        return problem if isinstance(problem, Population) and problem.size <= self.replacements else None
 
     @abstractmethod
-    def refit(self, X: Floats, y: Integers, stop: Stop) -> Refits:
-        """For each sample, the first n rows are S. Each later row in turn replaces the last of those."""
+    def refit(self, generator: np.random.Generator, size: int, stop: Stop) -> Refits:
+        """Draws `size` samples. Each new example in turn replaces the last of a sample's n."""
 
-    def cost(self, mistakes: Floats | Truths, odds: Floats) -> Floats:
-        """The cost at a point, from whether each round errs there; the training risk, from their errors."""
-        costs: Floats = (1 - mistakes + mistakes * odds).prod(axis=1) / np.sqrt(odds.prod(axis=1))
-        return costs
+    def _rows(self, generator: np.random.Generator, size: int) -> Integers:
+        """Each sample followed by its new examples, as rows of the population."""
+        assert isinstance(self.problem, Population)
+        if not self.listed:
+            return self.problem.draw_rows(generator, size, self.n + self.replacements)
+        every = np.broadcast_to(np.arange(self.listed.size), (size, self.listed.size))
+        return np.concatenate([self.problem.draw_rows(generator, size, self.n), every], axis=1)
 
-    def _draw(self, generator: np.random.Generator, size: int) -> tuple[Floats, Integers, Floats]:
-        """Each sample followed by its new examples, and the weights of those."""
-        problem = self.problem
-        if not (isinstance(problem, Population) and self.tries_every_example):
-            X, y = problem.draw(generator, size, self.n + self.replacements)
-            return X, y, np.full(self.replacements, 1 / self.replacements)
-        X, y = (
-            np.concatenate([drawn, np.broadcast_to(each, (size, *each.shape))], axis=1)
-            for drawn, each in zip(problem.draw(generator, size, self.n), (problem.X, problem.y), strict=True)
-        )
-        return X, y, problem.probabilities
+    def _neighbours(self, count: int, stop: Stop) -> Iterator[Integers]:
+        """The places of S among `count` examples, and then those of each S'."""
+        for last in range(self.n - 1, count):
+            if stop[0]:
+                raise CancelledError
+            yield np.append(np.arange(self.n - 1), last)
 
     def observe(self, generator: np.random.Generator, size: int, stop: Stop) -> Floats:
-        X, y, chances = self._draw(generator, size)
-        refits = self.refit(X, y, stop)
-        training, before = (
-            self.cost(refits.errors, refits.odds),
-            self.cost(refits.wrong_before, refits.odds[..., :1]),
+        refits = self.refit(generator, size, stop)
+        chances = (
+            self.listed.probabilities if self.listed else np.full(self.replacements, 1 / self.replacements)
         )
-        cost_changes = before - self.cost(refits.wrong_after, refits.odds[..., 1:])
+        training, cost_changes = refits.training_risks, refits.cost_changes
         training_changes = np.abs(training[:, 1:] - training[:, :1])
         error_changes = np.abs(refits.errors[..., 1:] - refits.errors[..., :1])
 
@@ -106,14 +107,17 @@ class Refitting(ABC):
 
         above = np.abs(mean(cost_changes))
         seen = Observations(
+            risk=refits.risks,
+            training_risk=training[:, 0],
             deviation=refits.risks - training[:, 0],
+            largest_change=refits.largest_change,
             is_outside_band=(np.abs(refits.errors[..., 0] - 0.5) > 0.5 - self.gamma + TIE).any(axis=1),
             training_change=mean(training_changes),
             training_change_max=training_changes.max(axis=1),
             validation_above=above,
-            validation_below=above if self.tries_every_example else _signed_by_other_half(cost_changes),
+            validation_below=above if self.listed else _signed_by_other_half(cost_changes),
             error_change_max=error_changes.max(axis=(1, 2)),
-            flips=mean(refits.wrong_before != refits.wrong_after),
+            flips=mean(refits.round_changes),
             error_changes=mean(error_changes),
         )
         table = np.column_stack(seen)
@@ -129,78 +133,34 @@ def _signed_by_other_half(changes: Floats) -> Floats:
     return sizes
 
 
-class BoostedStumps(Refitting):
-    holds_the_lock: ClassVar[bool] = False
-
-    @property
-    def batch_size(self) -> int:
-        fits = (
-            len(self.problem.y)
-            if isinstance(self.problem, Population) and self.tries_every_example
-            else self.replacements
-        )
-        steps = (self.n + 64) * (self.problem.width + 4) * (self.rounds + 2) * (fits + 64)
-        return 1 + int(BATCH_SECONDS / _SECONDS_A_STEP / steps)
-
-    def refit(self, X: Floats, y: Integers, stop: Stop) -> Refits:
-        from boundkit.boosting.stumps import lanes  # Numba is slow to import, and only stumps need it.
-        from boundkit.boosting.stumps.risks import Votes, risks
-
-        columns = np.ascontiguousarray(X.transpose(0, 2, 1))
-        fits = lanes.fit(columns, y, self.n - 1, self.rounds, self.gamma, stop)
-        samples, width, rows = columns.shape
-        new = np.arange(samples)[:, None, None] * (width * rows) + np.arange(self.n, rows)
-
-        def is_wrong(fitted: slice) -> Truths:
-            features, thresholds, signs = (array[..., fitted] for array in fits[:3])
-            is_above = columns.take(new + features * rows) > thresholds
-            wrong: Truths = is_above != (signs == y[:, None, self.n :])
-            return wrong
-
-        if stop[0]:  # The fits are not filled in.
-            raise CancelledError
-        first = risks(self.problem, Votes.in_first_lane(fits))
-        return Refits(first, fits.errors, fits.odds, is_wrong(slice(1)), is_wrong(slice(1, None)))
-
-
 @dataclass(frozen=True, kw_only=True)
-class BoostedLearner(Refitting):
-    learner: Learner
+class PlainLearner(Refitting):
+    """A learner on its own, with its loss as the cost."""
 
-    def run(self, X: Floats, y: Integers) -> list[tuple[Hypothesis, float, float]]:
-        """Each round's hypothesis, error and odds."""
-        return [
-            (h, step.error, step.odds)
-            for h, step in boost_learner(self.learner, X, y, self.rounds, self.gamma)
-        ]
+    problem: Population
+    loss: Loss
 
-    def refit(self, X: Floats, y: Integers, stop: Stop) -> Refits:
-        (rows,), (labels,), problem = X, y, self.problem
-        assert isinstance(problem, Population)
-        errors, odds = np.empty((2, 1, self.rounds, len(rows) - self.n + 1))
-        before, after = np.empty((2, 1, self.rounds, len(rows) - self.n), np.bool_)
-        for fit, last in enumerate(range(self.n - 1, len(rows))):
-            if stop[0]:
-                raise CancelledError
-            sample = np.append(np.arange(self.n - 1), last)
-            hypotheses, errors[0, :, fit], odds[0, :, fit] = zip(
-                *self.run(rows[sample], labels[sample]), strict=True
-            )
-            if fit:
-                after[0, :, fit - 1] = [h(rows[last : last + 1])[0] != labels[last] for h in hypotheses]
+    def refit(self, generator: np.random.Generator, size: int, stop: Stop) -> Refits:
+        (drawn,), problem = self._rows(generator, size), self.problem
+        watched = np.arange(problem.size) if problem.size <= _MOST_WATCHED else np.unique(drawn)
+        X, codes, places = problem.X[watched], problem.codes[watched], watched.searchsorted(drawn)
+        training, changes, largest = list[float](), list[float](), 0.0
+        for neighbour in self._neighbours(len(drawn), stop):
+            sample = places[neighbour]
+            fitted = self.loss.learner.train(X[sample], codes[sample])
+            if not training:
+                everywhere = self.loss.at(fitted, problem.X, problem.codes)
+                losses = first = everywhere[watched]
             else:
-                before[0] = [h(rows[self.n :]) != labels[self.n :] for h in hypotheses]
-                mistakes = np.array([[h(problem.X) != problem.y for h in hypotheses]])
-        first = (self.cost(mistakes, odds[..., :1]) * problem.probabilities).sum(axis=1)
-        return Refits(first, errors, odds, before, after)
-
-
-class PlainLearner(BoostedLearner):
-    """A learner on its own, with the 0/1 cost."""
-
-    def run(self, X: Floats, y: Integers) -> list[tuple[Hypothesis, float, float]]:
-        hypothesis = self.learner.fit(X, y)
-        return [(hypothesis, float((hypothesis(X) != y).mean()), 1)]
-
-    def cost(self, mistakes: Floats | Truths, odds: Floats) -> Floats:
-        return mistakes[:, 0].astype(np.float64)
+                losses = self.loss.at(fitted, X, codes)
+                changes.append(first[sample[-1]] - losses[sample[-1]])
+                largest = max(largest, float(np.abs(losses - first).max()))
+            training.append(losses[sample].mean())
+        return Refits(
+            risks=np.array([(everywhere * problem.probabilities).sum()]),
+            training_risks=np.array([training]),
+            errors=np.array([[training]]),
+            cost_changes=np.array([changes]),
+            round_changes=np.abs([[changes]]),
+            largest_change=np.array([largest]),
+        )

@@ -95,13 +95,17 @@ class Stability:
     """Each public method without arguments is the measured quantity of that name.
 
     Expectations run over `cases`: all samples, or just one. The new example u is always drawn from
-    `probabilities`.
+    `probabilities`. A booster's errors should lie in the band [gamma, 1 - gamma].
     """
 
     def __init__(
-        self, probabilities: Sequence[fmpq], learn: Callable[[Counts], Outcome], cases: Sequence[Case]
+        self,
+        probabilities: Sequence[fmpq],
+        learn: Callable[[Counts], Outcome],
+        cases: Sequence[Case],
+        gamma: fmpq | int = 0,
     ) -> None:
-        self.probabilities, self.cases = probabilities, cases
+        self.probabilities, self.cases, self.gamma = probabilities, cases, gamma
         self.learn = cache(learn)
         self.n = sum(cases[0].sample)
         self._risk = cache(lambda sample: self._mean_cost(sample, probabilities))
@@ -130,7 +134,7 @@ class Stability:
 
     @cached_property
     def _deviations(self) -> list[tuple[fmpq, Term]]:
-        return [(chance, self._risk(s) - self._training_risk(s)) for s, chance in self.law.items()]
+        return [(chance, risk - training) for risk, training, chance in self.sample_risks]
 
     def _changes(self, risk: Callable[[Counts], Term]) -> list[tuple[fmpq, Term]]:
         return [(chance, abs(risk(old) - risk(new))) for chance, old, new in self._swaps if old != new]
@@ -164,6 +168,17 @@ class Stability:
             zip(self.learn(old).errors, self.learn(new).errors, strict=True) for _, old, new in self._swaps
         )
         return list(zip(*([abs(a - b) for a, b in rounds] for rounds in pairs), strict=True))
+
+    @cached_property
+    def sample_risks(self) -> list[tuple[Term, Term, fmpq]]:
+        """The risk, the training risk and the probability of each sample."""
+        return [(self._risk(s), self._training_risk(s), chance) for s, chance in self.law.items()]
+
+    def risk(self) -> Term:
+        return _total(chance * risk for risk, _, chance in self.sample_risks)
+
+    def training_risk(self) -> Term:
+        return _total(chance * training for _, training, chance in self.sample_risks)
 
     def gap(self) -> Term:
         return _total(chance * abs(deviation) for chance, deviation in self._deviations)
@@ -218,10 +233,12 @@ class Stability:
     def zeta_max(self) -> Term:
         return _largest(map(max, self._error_changes))
 
-    def chance_outside(self, gamma: fmpq) -> Term:
+    def outside_band(self) -> Term:
         """The probability that a replaced sample has a round whose error leaves the band."""
         leaves = cache(
-            lambda sample: any(not gamma <= error <= 1 - gamma for error in self.learn(sample).errors)
+            lambda sample: any(
+                not self.gamma <= error <= 1 - self.gamma for error in self.learn(sample).errors
+            )
         )
         return terms.num(sum((chance for chance, _, new in self._swaps if leaves(new)), fmpq(0)))
 

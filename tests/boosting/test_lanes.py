@@ -123,6 +123,25 @@ def test_a_copy_with_no_cache_to_write_to_and_a_changed_file(tmp_path):
     assert name != sorting._radix_sort.__qualname__
 
 
+@pytest.mark.parametrize(("ending", "kept"), [("nbi", 0), ("nbi", 40), ("nbc", 0), ("nbc", 200)])
+def test_a_damaged_cache_is_mended_and_the_jit_cannot_be_disabled(ending, kept, tmp_path, monkeypatch):
+    def kernel():
+        def successor(x):
+            return x + 1
+
+        return compiling.compiled(successor)
+
+    monkeypatch.setattr(compiling.numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(compiling.numba.config, "DISABLE_JIT", True)
+    kernel()(1)
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:kept])
+    first, second = kernel(), kernel()
+    assert (first(1), second(1)) == (2, 2)
+    assert (len(first.stats.cache_hits), len(second.stats.cache_hits)) == (0, 1)
+    assert compiling.numba.config.DISABLE_JIT
+
+
 def test_many_rounds():
     check("some ties", 60, 3, 16, 300, checked=[0, 9], gamma=0.001)
 

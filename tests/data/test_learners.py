@@ -91,7 +91,7 @@ def test_a_continuous_problem_becomes_a_named_population():
         ({"learner": lambda X: X}, "A learner must be"),
         ({"learner": lambda X, y: 1 / 0}, "failed on a sample of 3: ZeroDivisionError"),
         ({"learner": lambda X, y: None}, "returned NoneType"),
-        ({"learner": lambda X, y: lambda rows: 1}, "a label for each of 3 rows"),
+        ({"learner": lambda X, y: lambda rows: 1}, "a label for each of 2 rows"),
         ({"learner": lambda X, y: lambda rows: np.ones(len(rows))}, "must predict 'heads' or 'tails'"),
         ({"learner": KNeighborsClassifier()}, "n_neighbors"),
         ({"learner": majority, "T": 3}, "give it as base"),

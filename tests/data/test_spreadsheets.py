@@ -33,6 +33,15 @@ AS_SAVED = {
     "the index of pandas": "".join(
         f"{i},{line}\n" for i, line in zip(["", 0, 1, 2], CLEAN.splitlines(), strict=True)
     ),
+    "that index, read and saved again": "".join(
+        f"{i},{line}\n"
+        for i, line in zip(
+            [",Unnamed: 0.1,Unnamed: 0,index", "0,0,7,2", "1,1,4,0", "2,2,5,1"],
+            CLEAN.splitlines(),
+            strict=True,
+        )
+    ),
+    "a label named as its column": ",a,b,kind\n0,-0.5,1200.25,ham\n1,1.5,3,kind\n2,2,-4e-3,ham\n",
     "a repeated header": CLEAN.replace("yes\n", "yes\nsize,mass,kind\n"),
     "capitals": CLEAN.replace("kind", " Kind").replace("yes", "YES"),
     "numbers as labels": CLEAN.replace("no", "0", 1).replace("no", "0.0").replace("yes", "+1"),
@@ -73,7 +82,10 @@ def test_the_remedy_that_a_message_names_works(text, cause, remedy, tmp_path):
         ("a,kind\n", "no rows below"),
         ("kind\nx\ny\n", "needs a column of numbers"),
         ("a,kind,kind\n1,x,x\n", "several columns"),
-        (CLEAN + "1,2,maybe\n", "a.csv:5: .* third label, 'maybe'"),
+        (CLEAN + "1,2,N/A\n", "a.csv:5: .* no label"),
+        ("a,kind\n1,0.5\n2,0.7\n3,O.9\n", "a.csv:4: column 'kind' has 'O.9'"),
+        ("a;kind\n1;1.200\n2;3\n3;4\n", "decimals or thousands"),
+        (CLEAN.replace("mass", "Unnamed: 1"), "no name"),
         (CLEAN + "Total,1203,\n", "a.csv:5: column 'size' has 'Total'"),
         (CLEAN + "1,2,\n", "a.csv:5: .* no label"),
         (CLEAN + "Source: a survey\n", "a.csv:5: the row has 1 cell"),
@@ -98,6 +110,35 @@ def test_faults_are_named_with_their_place(text, cause, tmp_path):
 def test_an_example_is_not_taken_for_the_header(header, tmp_path):
     with pytest.raises(bk.BoundkitError, match="as a value in rows of numbers"):
         read(tmp_path, header + "0.5,0\n1.5,1\n2.5,0\n3.5,1\n", label="1")
+
+
+def test_the_header_that_pandas_gives_an_array(tmp_path):
+    found = read(tmp_path, ",0,1,2\n0,0.5,7,0\n1,1.5,8,2\n2,2.5,9,1\n", label=2)
+    assert (found.features, found.X[:, 1].tolist(), found.codes.tolist()) == (
+        ("0", "1"),
+        [7, 8, 9],
+        [0, 2, 1],
+    )
+
+
+def test_truth_values_as_features_and_real_labels(tmp_path):
+    found = read(tmp_path, "a;b;kind\nTrue;1;0,25\nFALSE;2;-3\ntrue;3;1,5\n")
+    assert (found.X[:, 0].tolist(), found.classes[found.codes].tolist()) == ([1, 0, 1], [0.25, -3, 1.5])
+
+
+def test_row_numbers_may_still_be_ignored_by_name(tmp_path):
+    assert read(tmp_path, AS_SAVED["that index, read and saved again"], ignore="Unnamed: 0").X.tolist() == X
+
+
+@pytest.mark.parametrize("closing", ['"Di', 'Di"', '"Di, Jr"'])
+def test_a_stray_quotation_mark_swallows_no_row(closing, tmp_path):
+    text = f'a,who,kind\n1,Al,x\n2,"Bo,y\n3,Cy,x\n4,{closing},y\n5,Ed,x\n'
+    with pytest.raises(bk.BoundkitError, match=r"a\.csv:3: .* quotation mark"):
+        read(tmp_path, text, ignore="who")
+
+
+def test_a_note_of_several_lines_is_one_cell(tmp_path):
+    assert read(tmp_path, 'a,who,kind\n1,"Al,\nand Bo",x\n2,5" disk,y\n', ignore="who").size == 2
 
 
 def test_a_header_of_numbers(tmp_path):
@@ -153,7 +194,7 @@ def test_a_damaged_file_is_read_or_refused(tmp_path):
     choices, refused = Random(0), 0
     for _ in range(600):
         try:
-            assert set(read(tmp_path, mutated(choices)).y) == {-1, 1}
+            assert len(set(read(tmp_path, mutated(choices)).codes)) >= 2
         except bk.BoundkitError as error:
             refused += 1
             assert "a.csv" in str(error)
@@ -169,4 +210,5 @@ def test_the_command_gives_what_arrays_do(tmp_path):
         *["simulate", "--data", "a.csv", "--label", "kind", "--n", "5", "--json"],
     ]
     printed = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
+    assert printed["features"] == ["size", "mass"]
     assert printed["measured"] == bk.simulate(bk.problems.finite(X, Y), n=5, T=3).to_json()["measured"]

@@ -2,6 +2,7 @@ import math
 import subprocess
 import sys
 
+import matplotlib.style
 import pytest
 from readers import Page, assert_self_contained, compiled_text
 
@@ -52,6 +53,26 @@ def test_a_tail_has_its_bounds_only_in_an_exact_run():
     assert list(lines(sampled.plot().axes[1])) == ["measured [99%]"]
     assert "at least" in sampled._repr_html_()
     assert "at least" not in exact._repr_html_()
+
+
+def test_the_users_matplotlibrc_changes_no_picture():
+    def pictures():
+        figures = [bk.sweep(COIN, n=[1, 2], T=1, exact=True).plot("gap"), bk.parse("x^2").plot(x=(0, 1))]
+        return [figure._repr_png_() for figure in figures]
+
+    usual = pictures()
+    with matplotlib.style.context(["dark_background", {"text.usetex": True, "font.size": 30}]):
+        assert pictures() == usual
+        assert matplotlib.rcParams["text.usetex"]
+
+
+def test_plots_name_their_axes_and_parameters():
+    for figure in (
+        bk.sweep(COIN, n=[1, 2], T=1, exact=True).plot(),
+        bk.simulate(COIN, n=2, T=1, exact=True).plot(),
+    ):
+        assert all("T=1, gamma=1/10" in ax.get_title("left") and ax.get_xlabel() for ax in figure.axes)
+        assert figure.axes[-1].get_ylabel()
 
 
 def test_simulate_records_its_seed_and_keeps_a_file_name_as_text(tmp_path):

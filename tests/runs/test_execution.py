@@ -1,3 +1,4 @@
+import importlib
 import os
 import signal
 import socket
@@ -14,6 +15,11 @@ from boundkit.compression import schemes
 from boundkit.runs import execution
 
 GAUSSIAN = {"problem": bk.problems.gaussian(), "n": 100, "T": 5, "samples": 300}
+LOCAL = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 
 def measure(**options):
@@ -43,7 +49,7 @@ def test_schemes_give_one_result_in_processes(monkeypatch):
 def test_jobs_work_with_a_lambda_and_no_main_guard(tmp_path):
     (tmp_path / "script.py").write_text(
         "import os, boundkit as bk\n"
-        "from boundkit.models import execution\n"
+        "from boundkit.runs import execution\n"
         "execution._START_SECONDS = 0\n"
         "first = lambda X, y: open(f'{os.getpid()}.pid', 'w') and (lambda rows: [y[0]] * len(rows))\n"
         "problem = bk.problems.finite([0, 1], [0, 1])\n"
@@ -53,6 +59,47 @@ def test_jobs_work_with_a_lambda_and_no_main_guard(tmp_path):
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("True\n", "")
     assert len(list(tmp_path.glob("*.pid"))) == 3
+
+
+def test_workers_run_the_learner_as_it_is_now_and_warn_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(execution, "_START_SECONDS", 0)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "import warnings\ndef learn(X, y):\n    warnings.warn('hm')\n"
+    source += "    return lambda rows: [{}] * len(rows)\n"
+    options = {"problem": bk.problems.finite([0, 0], [0, 1]), "n": 1, "samples": 6, "jobs": 2}
+
+    def eta():
+        with pytest.warns(UserWarning, match="hm") as caught:
+            m = bk.simulate(learner=module.learn, **options)
+        assert len(caught) == 1
+        return m["eta"].value
+
+    (tmp_path / "edited.py").write_text(source.format("y[0]"))
+    module = importlib.import_module("edited")
+    (tmp_path / "edited.py").write_text(source.format("0"))
+    assert eta() == 0.5  # Edited, and not yet reloaded.
+    importlib.reload(module)
+    assert eta() == 0
+    del sys.modules["edited"]
+
+
+def test_a_dask_cluster_that_loses_its_last_worker(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(execution, "_DESERTED_SECONDS", 0.3)
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **LOCAL
+    ) as cluster:
+
+        def desert(done, total):
+            if (tmp_path / "a.csv").exists() and cluster.workers:
+                cluster.scale(0)
+                cluster.sync(cluster._correct_state)
+
+        with pytest.raises(bk.BoundkitError, match="has had no workers"):
+            options = GAUSSIAN | {"n": [10, 20], "samples": 2, "save": tmp_path / "a.csv"}
+            bk.sweep(**options, scheduler=cluster.scheduler_address, progress=desert)
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 2
 
 
 def test_faults_in_other_processes_are_named(monkeypatch):
@@ -79,13 +126,8 @@ def test_ctrl_c_ends_a_long_fit_at_once():
 
 def test_a_dask_cluster_that_loses_a_worker():
     distributed = pytest.importorskip("distributed")
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
     options, killed = GAUSSIAN | {"samples": 1500}, []
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as cluster:
         assert {server.getsockname()[0] for server in cluster.scheduler.http_server._sockets.values()} == {
             "127.0.0.1"
         }

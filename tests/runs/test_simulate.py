@@ -71,7 +71,9 @@ def test_a_lower_level_gives_narrower_intervals():
 
 def test_rounding_is_not_taken_for_instability():
     m = bk.simulate(bk.problems.finite([0.1, 0.2, 0.7], [1, 1, 1]), n=7, T=5, gamma="3/10")
-    assert {m[name].low for name in m.estimates if name != "outside_band"} == {0}
+    assert {m[name].low for name in m.estimates if name not in ("outside_band", "risk", "training_risk")} == {
+        0
+    }
     assert m["beta_2"].value == 0
 
 

@@ -1,7 +1,7 @@
 """How Numba compiles the kernels, and keeps them between runs."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from typing import Any, TypeVar, cast
 from zlib import crc32
@@ -20,11 +20,30 @@ _EDITION = crc32(b"".join(files("boundkit").joinpath(name).read_bytes() for name
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, *arguments: object) -> object:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # A damaged file can raise anything, and only means compiling again.
+            with suppress(OSError):
+                self.flush()
+            return None
+
     def save_overload(self, *arguments: object) -> None:
-        with suppress(OSError):  # A full disk only means compiling again next time.
+        with suppress(Exception):  # A full disk or a damaged index only means compiling again next time.
             super().save_overload(*arguments)
 
 
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging the user's own functions. The kernels have no plain Python form."""
+    was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT = was_disabled
+
+
+@_jit_enabled()
 def compiled(function: Function) -> Function:
     """The function may not allocate; in return, passing arrays about counts no references.
 
@@ -32,6 +51,7 @@ def compiled(function: Function) -> Function:
     """
     function.__qualname__ += f"_{_EDITION:x}"  # Which names its files in the cache.
     kernel = numba.njit(nogil=True, forceinline=True, error_model="numpy", _nrt=False)(function)
+    kernel.compile = _jit_enabled()(kernel.compile)
     with suppress(RuntimeError):  # Neither the package nor the user's cache can be written to.
         kernel._cache = _Cache(function)
     return cast(Function, kernel)

@@ -7,6 +7,6 @@ _SYMBOLS = {"gap": r"\mathrm{E}|R - R_S|", "mean_square_gap": r"\mathrm{E}(R - R
 
 def quantity_latex(name: str) -> str:
     name = "failure_rate" if name.startswith("failure_") else name
-    if name.startswith(("tail", "risk_", "failure_", "outside_")):
+    if name.startswith(("tail", "risk", "training_", "failure_", "outside_")):
         return rf"\mathrm{{{name.replace('_', '~')}}}"
     return _SYMBOLS.get(name) or name_to_latex(name)

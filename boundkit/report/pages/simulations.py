@@ -25,9 +25,18 @@ from boundkit.report.pages.record import record
 from boundkit.report.pages.verdicts import values
 from boundkit.report.plots import runs as plots
 from boundkit.report.plots.canvas import panel
-from boundkit.report.simulations import heading, measured_text
-from boundkit.simulation.comparison import Held, Row, Standing, compare
-from boundkit.simulation.measurements import Estimate, Kind, Measurements
+from boundkit.report.simulations import (
+    estimate_text,
+    features_text,
+    fixed_names,
+    heading,
+    measured_text,
+    remarks,
+    subject,
+)
+from boundkit.simulation.comparison import compare
+from boundkit.simulation.measurements import Kind, Measurements
+from boundkit.simulation.standings import Held, Row, Standing
 
 if TYPE_CHECKING:
     from boundkit.runs.sweep import Sweep
@@ -55,7 +64,9 @@ def _held(held: Held | None) -> Words:
 
 
 def _parameters(m: Measurements, names: Sequence[str]) -> list[Inline]:
-    return values({name: term_tree(m.parameters[name]) for name in names})
+    own = values({name: term_tree(m.parameters[name]) for name in names if name in m.parameters})
+    learners = joined(f"{name} = {m.shown(name)}" for name in names if name in m.settings)
+    return [*own, ", ", *learners] if own and learners else [*own, *learners]
 
 
 def sampling(m: Measurements) -> str:
@@ -66,17 +77,14 @@ def sampling(m: Measurements) -> str:
 
 
 def setting(m: Measurements, varied: Sequence[str] = ()) -> Paragraph:
-    fixed = [
-        name
-        for name in m.parameters
-        if name not in varied and (not varied or name in ("n", "T", "gamma", "delta"))
-    ]
+    fixed = fixed_names(m, varied) if varied else [*m.parameters, *m.settings]
+    features = f"{features_text(m)}. " if m.features else ""
+    given = f" The bounds take {m.against}." if m.against and m.against.values else ""
     return Paragraph(
         [
-            f"Learner: {m.learner}. Data: {m.problem}. ",
+            f"Learner: {subject(m)}. Data: {m.problem}. {features}",
             *_parameters(m, fixed),
-            "; " * bool(fixed),
-            f"{sampling(m)}.",
+            f"{'; ' if fixed else ''}{sampling(m)}.{given}",
         ]
     )
 
@@ -87,7 +95,7 @@ def comparison(runs: Sequence[Measurements], varied: Sequence[str] = ()) -> Tabl
 
     def cells(m: Measurements, row: Row) -> list[Words]:
         return [
-            *([f"{m[name].value:g}"] for name in varied),
+            *([m.shown(name)] for name in varied),
             [_unbroken(row.result)],
             [Math(quantity_latex(row.quantity))],
             [_unbroken(measured_text(row.measured).plain)],
@@ -98,38 +106,39 @@ def comparison(runs: Sequence[Measurements], varied: Sequence[str] = ()) -> Tabl
     return Table(header, [cells(m, row) for m, row in rows])
 
 
-def _estimates(m: Measurements) -> Table:
-    def shown(name: str, estimate: Estimate) -> str:
-        return (
-            f"at least {estimate.low:.3g}"
-            if name.endswith("_max") and not m.exact
-            else measured_text(estimate).plain
-        )
+def _bounds(runs: Sequence[Measurements], varied: Sequence[str] = ()) -> list[Block]:
+    return [comparison(runs, varied), *(Paragraph([remark]) for remark in remarks(runs, varied))]
 
-    rows: list[list[Words]] = [[[name], [shown(name, estimate)]] for name, estimate in m.estimates.items()]
-    return Table(["quantity", heading(m)], rows)
+
+def _estimates(m: Measurements) -> Table:
+    return Table(["quantity", heading(m)], [[[name], [estimate_text(m, name)]] for name in m.estimates])
 
 
 def trend_pictures(runs: Sequence[Measurements], varied: Sequence[str]) -> Iterator[Picture]:
     for along in varied:
         chosen = plots.slice_along(runs, varied, along)
-        fixed = "".join(
-            f", {n} = {chosen[0][n].value:g}" for n in ("n", "T", "gamma") if n != along and n in chosen[0]
-        )
         is_estimated = not chosen[0].exact and chosen[0].kind is not Kind.COMPRESSION
         bands = " A band is a bound over the intervals of its measured inputs." * is_estimated
         for quantity in plots.headline_quantities(chosen[0]):
-            caption = f"Learner: {chosen[0].learner}{fixed}.{bands}"
+            caption = f"Learner: {subject(chosen[0])}.{bands}"
             yield Picture(panel(plots.draw_trend, chosen, along, quantity), caption)
 
 
 def tail_picture(m: Measurements) -> Picture:
     bounds = "The bounds need worst-case stabilities, which sampling cannot give." * (
-        m.kind is not Kind.COMPRESSION and not m.exact
+        m.kind is not Kind.COMPRESSION and not m.exact and not m.against
     )
     return Picture(
         panel(plots.draw_tail, m), f"The tail at n = {m['n'].value:g} for {m.learner}; {m.problem}. {bounds}"
     )
+
+
+def _breach(row: Row, held: Held) -> str:
+    if held.failure:
+        return (
+            f" exceeds the bound with probability {measured_text(held.failure).plain}, which is above delta"
+        )
+    return f" is {measured_text(row.measured).plain}, above the bound of {held.value:.3g}"
 
 
 def _findings(runs: Sequence[Measurements], varied: Sequence[str]) -> Iterator[Block]:
@@ -139,8 +148,7 @@ def _findings(runs: Sequence[Measurements], varied: Sequence[str]) -> Iterator[B
                 Badge(held.standing, Tone.BAD),
                 f" {row.result}, {variant}: ",
                 Math(quantity_latex(row.quantity)),
-                f" is {measured_text(row.measured).plain}, above the bound of {held.value:.3g}"
-                + " at " * bool(varied),
+                _breach(row, held) + (" at " if varied else ""),
                 *_parameters(m, varied),
                 ".",
             ]
@@ -165,7 +173,7 @@ def _document(
         *pictures,
         Heading(1, ["Bounds"], "bounds"),
         Paragraph([STANDINGS]),
-        comparison(runs, varied),
+        *_bounds(runs, varied),
         *rest,
         *record([("Sampling", sampling(runs[0]))]),
     ]
@@ -173,7 +181,7 @@ def _document(
 
 
 def measurements_blocks(m: Measurements) -> list[Block]:
-    return [setting(m), comparison([m]), _estimates(m)]
+    return [setting(m), *_bounds([m]), _estimates(m)]
 
 
 def measurements_document(m: Measurements) -> Document:
@@ -183,7 +191,7 @@ def measurements_document(m: Measurements) -> Document:
 
 
 def sweep_blocks(sweep: "Sweep") -> list[Block]:
-    return [setting(sweep[0], sweep.varied), comparison(sweep, sweep.varied)]
+    return [setting(sweep[0], sweep.varied), *_bounds(sweep, sweep.varied)]
 
 
 def sweep_document(sweep: "Sweep") -> Document:

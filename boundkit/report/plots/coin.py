@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from boundkit.data import problems
 from boundkit.report.plots.canvas import INK, RED, VARIANT_STYLES, label
 from boundkit.runs.simulate import simulate
-from boundkit.simulation.comparison import Row, Standing, compare
+from boundkit.simulation.comparison import compare
+from boundkit.simulation.standings import Row, Standing
 
 _GRID, _RESOLUTION = 50, 10_000
 

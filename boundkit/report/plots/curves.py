@@ -17,9 +17,18 @@ from boundkit.certified.point import Point
 from boundkit.elaborate.display import term_tree
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.numeric.evaluate import constant, exact_value, to_mpf
-from boundkit.report.plots.canvas import INK, RED, label, line_styles, panels, shortened
+from boundkit.report.plots.canvas import (
+    INK,
+    RED,
+    axis_name,
+    captioned,
+    label,
+    line_styles,
+    own_style,
+    panels,
+    shortened,
+)
 from boundkit.syntax import tree
-from boundkit.syntax.latex import name_to_latex
 from boundkit.syntax.names import variable_name
 from boundkit.syntax.opaque import has_opaque
 from boundkit.syntax.printer import to_text
@@ -45,6 +54,7 @@ class Curves:
 
     lines: Mapping[str, Node]
     hypotheses: Sequence[Node]
+    quantity: str = "value"
 
     @property
     def names(self) -> list[str]:
@@ -136,8 +146,7 @@ class Curves:
             )
         self._lines(ax, table)
         others = ", ".join(f"{n} = {to_text(values[n])}" for n in self.names if n != name)
-        heading = shortened(title, 56) + (f"\nat {shortened(others, 53)}" if others else "")
-        label(ax, heading, f"${name_to_latex(name)}$".replace(r"\lvert", "|").replace(r"\rvert", "|"))
+        label(ax, captioned(shortened(title, 56), others), axis_name(name), self.quantity)
         return name
 
     def _lines(self, ax: Axes, table: np.ndarray) -> None:
@@ -157,6 +166,7 @@ def _sides(node: Node) -> dict[str, Node]:
     return {to_text(side): side for side in sides}
 
 
+@own_style()
 def _figure(curves: Curves, title: str, options: Mapping[str, object]) -> Figure:
     figure, (ax,) = panels()
     curves.draw(ax, title, options, {})
@@ -172,9 +182,12 @@ def plot_bound(bound: Bound, /, **options: object) -> Figure:
     lines = {"corrected" if bound.is_corrected else bound.name: resolve(bound.tree)}
     if bound.is_corrected:
         lines["printed"] = resolve(parse(bound).as_printed().tree)
-    return _figure(Curves(lines, [node for _, node in hypotheses_in(bound.tree)]), bound.entry.title, options)
+    hypotheses = [node for _, node in hypotheses_in(bound.tree)]
+    quantity = shortened(f"bound on the {bound.entry.quantity}" if bound.entry.quantity else "bound", 40)
+    return _figure(Curves(lines, hypotheses, quantity), bound.entry.title, options)
 
 
+@own_style()
 def plot_verdict(verdict: Verdict, /, **options: object) -> Figure:
     if not verdict.statement or verdict.model or verdict.models or states_order(verdict.statement[0]):
         raise BoundkitError("Only a claim about numbers has sides to plot, not one about models or growth.")
@@ -194,5 +207,5 @@ def plot_verdict(verdict: Verdict, /, **options: object) -> Figure:
             ax.fill_between(
                 x, left, right, where=fails, interpolate=True, color=RED, alpha=0.2, lw=0, label="false"
             )
-    label(ax, ax.get_title("left"), ax.get_xlabel())
+    label(ax, ax.get_title("left"), ax.get_xlabel(), ax.get_ylabel())
     return figure

@@ -4,17 +4,15 @@ from collections.abc import Iterable
 from io import BytesIO
 from xml.etree import ElementTree
 
-import matplotlib
+from matplotlib import style
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-
-from boundkit.report.plots.canvas import any_script
 
 
 def to_svg(figure: Figure, description: str) -> str:
     """An element for a page that holds others: it has no namespaces, and no id that they might share."""
     drawn = BytesIO()
-    with any_script(), matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": None}):
+    with style.context(["default", {"svg.fonttype": "none"}]):
         figure.savefig(drawn, format="svg")
     root = ElementTree.fromstring(drawn.getvalue())
     root[:] = [child for child in root if not child.tag.endswith("metadata")]
@@ -34,7 +32,7 @@ def to_svg(figure: Figure, description: str) -> str:
 def to_pdf(figures: Iterable[Figure]) -> bytes:
     """One page to a figure, in fonts that publishers accept."""
     pages = BytesIO()
-    with any_script(), matplotlib.rc_context({"pdf.fonttype": 42}), PdfPages(pages) as pdf:
+    with style.context(["default", {"pdf.fonttype": 42}]), PdfPages(pages) as pdf:
         for figure in figures:
             pdf.savefig(figure)
     return pages.getvalue()

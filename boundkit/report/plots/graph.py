@@ -12,7 +12,7 @@ from boundkit.papers.derivation import Citation
 from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import Tone, counted
 from boundkit.report.pages.results import Dependence, Ground, Part, is_false, parts_of
-from boundkit.report.plots.canvas import INK, Plot, shortened
+from boundkit.report.plots.canvas import INK, Plot, own_style, shortened
 
 CAPTION = (
     "Each result, on the right, rests on the steps to its left that are not proved. An arc leads from a "
@@ -84,6 +84,7 @@ def _chosen(dependence: Dependence, heights: dict[Part, int]) -> list[Part]:
     return [part for part in dependence.parts if part in kept]
 
 
+@own_style()
 def plot_dependence(dependence: Dependence) -> tuple[Figure, int]:
     """The figure, and the number of results that it has no room for."""
     labels = {part: list(_labels(part, dependence.own(part))) for part in dependence.parts}

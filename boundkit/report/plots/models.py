@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from boundkit.report.plots.canvas import BLUE, INK, RED, label, panels
+from boundkit.report.plots.canvas import BLUE, INK, RED, label, own_style, panels
 from boundkit.simulation.models.collapse import MAX_N, Collapse, collapse
 
 if TYPE_CHECKING:
@@ -15,18 +15,23 @@ if TYPE_CHECKING:
 _SIZES = 10
 
 
+@own_style()
 def plot_run(run: "Run") -> Figure:
     figure, axes = panels(2)
     rounds = np.arange(1, len(run.errors) + 1)
-    series = {"Weighted error of each round": run.errors, r"Weight $\alpha$ of each round": run.alphas}
-    for ax, (title, values) in zip(axes, series.items(), strict=True):
+    series = [
+        ("Weighted error of each round", "error", run.errors),
+        (r"Weight $\alpha$ of each round", r"$\alpha$", run.alphas),
+    ]
+    for ax, (title, name, values) in zip(axes, series, strict=True):
         ax.plot(rounds, values, ".-", color=BLUE)
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-        label(ax, title, "round", legend=False)
+        label(ax, title, "round", name, legend=False)
     axes[0].axhline(0.5, color=INK, linewidth=0.8, linestyle=":")
     return figure
 
 
+@own_style()
 def plot_collapse(found: Collapse) -> Figure:
     """Repeats the search at other sample sizes, with the same lambda."""
     figure, (ax,) = panels()

@@ -11,10 +11,22 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.report.pages.quantities import quantity_latex
-from boundkit.report.plots.canvas import INK, RED, VARIANT_STYLES, label, line_styles, panels, shortened
-from boundkit.report.simulations import heading
-from boundkit.simulation.comparison import Row, Standing, compare, compare_tail
+from boundkit.report.plots.canvas import (
+    INK,
+    RED,
+    VARIANT_STYLES,
+    as_text,
+    captioned,
+    label,
+    line_styles,
+    own_style,
+    panels,
+    shortened,
+)
+from boundkit.report.simulations import fixed_names, heading, setting, subject
+from boundkit.simulation.comparison import compare, compare_tail
 from boundkit.simulation.measurements import Estimate, Kind, Measurements
+from boundkit.simulation.standings import Row, Standing
 
 if TYPE_CHECKING:
     from boundkit.runs.sweep import Sweep
@@ -37,8 +49,11 @@ def _draw_bounds(ax: Axes, x: Sequence[float], rows: Sequence[Sequence[Row]], ma
         value, low, high = np.array([(h.value, h.low, h.high) if h else (None,) * 3 for h in held], float).T
         if np.isnan(value).all():
             continue
-        colour, dash = VARIANT_STYLES.get(variant) or next(others)
-        name = result if variant not in VARIANT_STYLES else f"{result}, {variant}" if results[1:] else variant
+        is_alone = len(results) == 1 and variant in VARIANT_STYLES
+        colour, dash = VARIANT_STYLES[variant] if is_alone else next(others)
+        name = shortened(result, 40)
+        if variant in VARIANT_STYLES:
+            name = f"{name}, {variant}" if len(results) > 1 else variant
         if same := drawn.get(value.tobytes()):
             same.set_label(f"{same.get_label()} = {name}")
             continue
@@ -47,19 +62,27 @@ def _draw_bounds(ax: Axes, x: Sequence[float], rows: Sequence[Sequence[Row]], ma
         )
         ax.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
         if broken := [place for place, h in enumerate(held) if h and h.standing is Standing.VIOLATED]:
-            ax.plot(np.take(x, broken), value[broken], "x", color=RED, label=f"{variant}: violated")
+            ax.plot(np.take(x, broken), value[broken], "x", color=RED, label=f"{name}: violated")
 
 
-def _main_rows(rows: Sequence[Row], quantity: str) -> list[Row]:
+def _main_rows(m: Measurements, quantity: str) -> list[Row]:
     """Of results that each come in several variants, only the first, or the lines could not be told apart."""
-    found = [row for row in rows if row.quantity == quantity]
-    return found[:1] if found and len(found[0].bounds) > 1 else found
+    found = [row for row in compare(m) if row.quantity == quantity]
+    return found[:1] if found and len(found[0].bounds) > 1 and not m.against else found
+
+
+def _values(m: Measurements, varied: Sequence[str] = ()) -> str:
+    return ", ".join(filter(None, [setting(m, fixed_names(m, varied)), str(m.against or "")]))
 
 
 def draw_trend(ax: Axes, runs: Sequence[Measurements], along: str, quantity: str) -> None:
-    runs = sorted(runs, key=lambda m: m[along].value)
-    x, estimates = [m[along].value for m in runs], [m[quantity] for m in runs]
-    rows = [_main_rows(compare(m), quantity) for m in runs]
+    if all(along in m for m in runs):
+        runs = sorted(runs, key=lambda m: m[along].value)
+        x = [m[along].value for m in runs]
+    else:  # A learner's parameter that is no number.
+        x = list(map(float, range(len(runs))))
+        ax.set_xticks(x, [shortened(m.shown(along), 16) for m in runs])
+    estimates, rows = [m[quantity] for m in runs], [_main_rows(m, quantity) for m in runs]
     _draw_bounds(ax, x, rows, ".")
     values = [estimate.value for estimate in estimates]
     ax.errorbar(x, values, _reach(estimates), fmt="o", ms=3.5, capsize=2, color=INK, label=heading(runs[0]))
@@ -72,7 +95,9 @@ def draw_trend(ax: Axes, runs: Sequence[Measurements], along: str, quantity: str
         ax.set_yscale("log")
     results = " and ".join(dict.fromkeys(row.result for at in rows for row in at))
     symbol = f"${quantity_latex(quantity)}$"
-    label(ax, f"{symbol} against {results}" if results else symbol, f"${quantity_latex(along)}$")
+    title = f"{symbol} against {shortened(results, 44)}" if results else symbol
+    across = as_text(along) if along in runs[0].settings else f"${quantity_latex(along)}$"
+    label(ax, captioned(title, _values(runs[0], [along])), across, symbol)
 
 
 def draw_tail(ax: Axes, m: Measurements) -> None:
@@ -81,7 +106,7 @@ def draw_tail(ax: Axes, m: Measurements) -> None:
     reach = 5 * m[quantity].value or 1
     thresholds = [f"{reach * step / _THRESHOLDS:.3g}" for step in range(1, _THRESHOLDS + 1)]
     x, tails = list(map(float, thresholds)), [m.tail(t) for t in thresholds]
-    if m.exact and m.kind is not Kind.COMPRESSION:
+    if m.exact and m.kind is not Kind.COMPRESSION and not m.against:
         rows = [compare_tail(m, t)[:1] for t in thresholds]
         _draw_bounds(ax, x, rows, "")
         title += f" against {rows[0][0].result}"
@@ -90,7 +115,7 @@ def draw_tail(ax: Axes, m: Measurements) -> None:
         x, [tail.low for tail in tails], [tail.high for tail in tails], color=INK, alpha=0.12, lw=0
     )
     ax.set_ylim(bottom=0)
-    label(ax, title, "$t$")
+    label(ax, captioned(title, _values(m)), "$t$", "probability")
 
 
 def draw_rows(ax: Axes, m: Measurements) -> None:
@@ -109,17 +134,21 @@ def draw_rows(ax: Axes, m: Measurements) -> None:
         ax.set_xscale("log")
         for place in places[np.equal(values, 0)]:
             ax.text(0.01, float(place), "0", transform=ax.get_yaxis_transform(), va="center", weight="bold")
-    ax.set_yticks(places, [f"{row.result}\n${quantity_latex(row.quantity)}$" for row in rows], fontsize=8)
+    ax.set_yticks(
+        places, [f"{shortened(row.result, 28)}\n${quantity_latex(row.quantity)}$" for row in rows], fontsize=8
+    )
     ax.set_ylim(len(rows) - 0.5, -1.5)
-    label(ax, shortened(m.problem, 44), legend=False)
+    label(ax, captioned(shortened(m.problem, 44), _values(m)), "value", legend=False)
     ax.legend(fontsize=8, ncols=2, loc="upper left", frameon=False, columnspacing=1, handletextpad=0.3)
 
 
+@own_style()
 def plot_measurements(m: Measurements) -> Figure:
     drawers = [draw_rows, draw_tail] if m.tail_at else [draw_rows]
     figure, axes = panels(len(drawers))
     for draw, ax in zip(drawers, axes, strict=True):
         draw(ax, m)
+    figure.suptitle(shortened(subject(m), 60 * len(axes)), fontsize=10)
     return figure
 
 
@@ -132,9 +161,10 @@ def headline_quantities(m: Measurements) -> list[str]:
 
 def slice_along(runs: Sequence[Measurements], varied: Sequence[str], along: str) -> list[Measurements]:
     """The runs in which every other varied parameter is as in the last run."""
-    return [m for m in runs if all(m[name] == runs[-1][name] for name in varied if name != along)]
+    return [m for m in runs if all(m.shown(name) == runs[-1].shown(name) for name in varied if name != along)]
 
 
+@own_style()
 def plot_sweep(sweep: "Sweep", quantity: str | None = None, *, along: str | None = None) -> Figure:
     varied = list(sweep.varied) or ["n"]
     if (along := along or varied[0]) not in varied:
@@ -146,6 +176,5 @@ def plot_sweep(sweep: "Sweep", quantity: str | None = None, *, along: str | None
     figure, axes = panels(len(quantities))
     for ax, name in zip(axes, quantities, strict=True):
         draw_trend(ax, runs, along, name)
-    if fixed := [f"{name} = {runs[0][name].value:g}" for name in varied if name != along]:
-        figure.suptitle(", ".join(fixed), fontsize=10)
+    figure.suptitle(shortened(f"{subject(runs[0])}; {runs[0].problem}", 60 * len(axes)), fontsize=10)
     return figure

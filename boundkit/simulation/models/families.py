@@ -109,15 +109,14 @@ def largest_cost(rounds: int, gamma: fmpq) -> Term:
     return terms.num((1 - gamma) / gamma) ** terms.num(rounds, 2)
 
 
-def adaboost_model(
+def adaboost_stability(
     distribution: Mapping[Example, fmpq],
     n: int,
     rounds: int,
     gamma: fmpq,
     case: Case | None = None,
     base: Callable[[Sequence[Example], Counts], BaseLearner] = loop.stump_learner,
-) -> Model:
-    """With `case`, the quantities are those of that one sample and replacement."""
+) -> Stability:
     examples, probabilities = list(distribution), list(distribution.values())
     labels = [y for _, y in examples]
 
@@ -125,10 +124,16 @@ def adaboost_model(
         history = loop.boost(labels, loop.shares(sample), base(examples, sample), rounds, gamma)
         return outcome(labels, list(history))
 
-    stability = Stability(probabilities, learn, [case] if case else all_cases(probabilities, n))
-    quantities = {name: getattr(stability, name) for name in (*OF_ANY_LEARNER, *OF_BOOSTING)}
+    return Stability(probabilities, learn, [case] if case else all_cases(probabilities, n), gamma)
+
+
+def adaboost_model(
+    distribution: Mapping[Example, fmpq], n: int, rounds: int, gamma: fmpq, case: Case | None = None
+) -> Model:
+    """With `case`, the quantities are those of that one sample and replacement."""
+    stability = adaboost_stability(distribution, n, rounds, gamma, case)
+    quantities = {name: getattr(stability, name) for name in (*OF_ANY_LEARNER, *OF_BOOSTING, "outside_band")}
     quantities |= constants(n=n, T=rounds, gamma=gamma, B=largest_cost(rounds, gamma))
-    quantities["outside_band"] = partial(stability.chance_outside, gamma)
     settings = f"n = {n}, T = {rounds}, gamma = {gamma}"
     description = f"AdaBoost with stumps; {settings}. {described(distribution)}."
     return Model(description, quantities, stability.tail)

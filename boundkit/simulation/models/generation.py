@@ -117,8 +117,8 @@ def samples(draw: st.DrawFn, problem: Population | None = None, max_size: int = 
             "samples() takes a population, such as problems.finite(X, y) or gaussian().population()."
         )
     most = whole(max_size, "max_size", 1_000)
-    rows = draw(st.lists(st.integers(0, len(population.y) - 1), min_size=1, max_size=most))
-    return population.X[rows], population.classes[(population.y[rows] + 1) // 2]
+    rows = draw(st.lists(st.integers(0, population.size - 1), min_size=1, max_size=most))
+    return population.X[rows], population.classes[population.codes[rows]]
 
 
 @st.composite
