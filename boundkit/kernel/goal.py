@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from boundkit.logic import domains, props, terms
+from boundkit.logic.contexts import Context
 from boundkit.logic.props import Prop, Rel, conjuncts
 from boundkit.logic.signs import Signs
 from boundkit.logic.terms import Term
@@ -60,6 +61,19 @@ class Goal:
         return Signs.given(self.known)
 
     @property
+    def context(self) -> Context:
+        return Context.given(self.known)
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        return all(relation.term.is_scalar for relation in props.relations([*self.hypotheses, self.conclusion]))
+
+    def shows(self, prop: Prop) -> bool:
+        """Whether a statement is evident here."""
+        is_plain = self.is_scalar and all(relation.term.is_scalar for relation in props.relations([prop]))
+        return self.signs.shows(prop) if is_plain else self.context.shows(prop)
+
+    @property
     def is_inequality(self) -> bool:
         return self.conclusion.op in (">", ">=")
 
@@ -87,7 +101,7 @@ class Goal:
         """A goal for each claim that is not evident. Each may assume the claims before it."""
         goals: list[Goal] = []
         for claim in claims:
-            if not self.signs.shows(claim):
+            if not self.shows(claim):
                 goals.append(self.asking(claim, *(goal.conclusion for goal in goals)))
         return goals
 

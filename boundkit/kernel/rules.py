@@ -11,6 +11,8 @@ from boundkit.kernel import boxes, polynomial
 from boundkit.kernel.calculus import Arch, Slide
 from boundkit.kernel.facts import Instance
 from boundkit.kernel.goal import Goal, require
+from boundkit.kernel.coordinates import Coordinates
+from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Use, Witness
 from boundkit.kernel.series import Dominate, Telescope, Tilt
 from boundkit.logic import props, terms
 from boundkit.logic.normal import Normaliser
@@ -28,8 +30,8 @@ class Evident:
     """The signs of the parts show the conclusion, or that a hypothesis fails."""
 
     def premises(self, goal: Goal) -> list[Goal]:
-        signs = goal.signs
-        require(signs.shows(goal.conclusion) or any(map(signs.excludes, goal.hypotheses)), "not evident")
+        is_evident = goal.shows(goal.conclusion) or any(map(goal.signs.excludes, goal.hypotheses))
+        require(is_evident, "not evident")
         return []
 
 
@@ -236,6 +238,12 @@ Rule = (
     | Telescope
     | Tilt
     | Dominate
+    | Generalise
+    | Witness
+    | Attain
+    | Use
+    | Expand
+    | Coordinates
 )
 
 

@@ -8,7 +8,7 @@
 | total       | set               | the sum over a finite set                                              |
 | area        | guard             | the Lebesgue integral over the x that meet the guard                   |
 | mean        | law               | the expectation for x drawn from the law                               |
-| conditional | key, law, value   | the same, given that key(x) = value                                    |
+| conditional | key, law, value   | the same, given key(x) = value, which some x meets                        |
 | sup         | guard             | the supremum over the x that meet the guard                            |
 | forall      | guard             | 1 if the body is 1 at each x that meets the guard, and otherwise 0     |
 | tuple       | length            | the number that stands for (body(1), ..., body(length))                |
@@ -18,6 +18,7 @@ A guard is met where it is defined and true. The body needs to be defined only a
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 
 from boundkit.logic import props, terms
 from boundkit.logic.props import Prop, Rel, all_of, eq, ge, gt, holds, is_integer, statement
@@ -127,3 +128,29 @@ def all_parts(term: Term) -> Iterator[Term]:
     yield term
     for arg in term.args:
         yield from all_parts(arg)
+
+
+def mass(binder: Term) -> Term | None:
+    """The integral of 1 over the binder's range, where that is finite."""
+    if binder.op in terms.SERIES:
+        return binder.args[2] - binder.args[1] + 1
+    if binder.op == "total":
+        return size(binder.args[1])
+    return terms.ONE if binder.op in PROBABILITIES else None
+
+
+def finite_range(binder: Term) -> tuple[Prop, Prop] | None:
+    """What makes the range finite, and what then gives it a member, if its guard has such a form."""
+    x = terms.var(terms.fresh_name(binder.variables))
+    guard = set(props.conjuncts(membership(binder, x)))
+    parts = [part for part in props.conjuncts(membership(binder, x)) if isinstance(part, Rel)]
+    for collection in (part.term.args[1] for part in parts if part.term.name == "@in"):
+        if member(x, collection) in guard and x.name not in collection.variables:
+            return is_finite_set(collection), gt(size(collection)) if len(guard) == 1 else props.FALSE
+    bounds = [part.term for part in parts if part.op == ">="]
+    for first, last in ((x - lower, x + upper) for lower, upper in permutations(bounds, 2)):
+        whole_numbers = set(props.conjuncts(between(x, first, last)))
+        if x.name not in first.variables | last.variables and whole_numbers <= guard:
+            has_first = all_of(is_integer(first), ge(last, first))
+            return props.TRUE, has_first if whole_numbers == guard else props.FALSE
+    return None

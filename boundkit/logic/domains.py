@@ -36,7 +36,10 @@ def _inside(binder: Term) -> tuple[Prop, ...]:
     x = terms.var(terms.fresh_name(binder.variables))
     body, *rest = terms.opened(binder, x)
     outside = binder.args[terms.BINDERS[binder.op] :]
-    key = _wherever(x.name, binders.member(x, rest[1]), of(rest[0])) if binder.op == "conditional" else ()
+    key: tuple[Prop, ...] = ()
+    if binder.op == "conditional":
+        can_occur = binders.exists(x.name, binders.membership(binder, x), TRUE)
+        key = (*_wherever(x.name, binders.member(x, rest[1]), of(rest[0])), can_occur)
     within = _wherever(x.name, binders.membership(binder, x), of(body))
     return (*of(*outside), *conjuncts(_of_range(binder.op, *outside)), *key, *within)
 

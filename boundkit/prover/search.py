@@ -113,8 +113,7 @@ class Search:
         key = goal, depth == DIRECT
         if goal in self._proofs or self._failed_at.get(key, DIRECT - 1) >= depth:
             return self._proofs.get(goal)
-        if time.monotonic() > self._deadline:
-            raise OutOfTimeError
+        self.keep_time()
         self._failed_at[key] = depth  # Also stops a goal from being used in its own proof.
         for tactic in self._tactics(goal):
             try:
@@ -129,6 +128,10 @@ class Search:
         if depth == self._full_depth and depth > 0:
             self.remaining, self._full_depth = goal, None
         return None
+
+    def keep_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise OutOfTimeError
 
     def at(self, depth: int) -> Prover:
         return lambda goal: self.prove(goal, depth)
@@ -170,7 +173,7 @@ class Search:
     def having(self, claims: Sequence[Prop], prover: Prover, goal: Goal) -> Proof | None:
         """Gives `prover` the goal with some easy claims among its hypotheses."""
         for index, claim in enumerate(claims):
-            if not goal.signs.shows(claim):
+            if not goal.shows(claim):
                 return self.by(
                     rules.Have(claim), goal, self.at(0), partial(self.having, claims[index + 1 :], prover)
                 )

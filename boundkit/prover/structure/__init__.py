@@ -1,0 +1,1 @@
+"""The search for proofs about sums, expectations, vectors, functions and suprema."""

@@ -1,0 +1,100 @@
+"""Facts about integrals, got by integrating what is known at each point: a hypothesis, or a tangent."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Integrate, new_point
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, terms
+from boundkit.logic.calculus import derivative, has_derivative
+from boundkit.logic.contexts import Context
+from boundkit.logic.expansion import solved_for
+from boundkit.logic.props import Rel, ge, le
+from boundkit.logic.solving import linear_form
+from boundkit.logic.terms import ONE, ZERO, Term
+from functools import partial
+from boundkit.prover.structure.preparing import at_once
+from boundkit.prover.structure.search import (
+    is_about_vectors,
+    StructureSearch,
+    atoms,
+    ground,
+    integrals_by_range,
+    sides,
+    universals,
+    with_atoms,
+)
+
+_MAX_TRIED = 24
+
+
+def _integral_of(integral: Term, x: Term, slack: Term, sign: str = ">=") -> Iterator[Integrate]:
+    merged = binders.with_body(integral, x, slack)
+    if merged.op == integral.op and x.name in slack.variables:
+        yield Integrate(((merged, ONE),), ZERO, "=" if sign == "=" else ">=")
+
+
+def _of_hypotheses(goal: Goal, integral: Term, x: Term, inside: Context) -> Iterator[Integrate]:
+    """Each "for all" at the running point, weighted so that it bounds the integrand."""
+    body = binders.body_at(integral, x)
+    instances = (fact for term in universals(goal) for fact in inside.instances(term, body, *sides(goal.conclusion)))
+    for fact in dict.fromkeys(instances):
+        if not isinstance(fact, Rel) or fact.op not in (">", ">=", "=") or x.name not in fact.term.variables:
+            continue
+        shared = [atom for atom in atoms(fact.term) if atom in atoms(body) and x.name in atom.variables]
+        for atom in shared:
+            unknown = terms.var("t#")
+            weight, line = body / atom, linear_form(with_atoms(fact.term, {atom: unknown}), unknown.name)
+            if atom not in atoms(weight) and line:
+                ways = (1,) if fact.op == "=" else [w for w in (1, -1) if inside.shows(ge(w * weight))]
+                for way in ways:
+                    yield from _integral_of(integral, x, way * weight * fact.term, fact.op)
+            elif line and line[0].op == "num" and x.name not in line[1].variables:
+                bounded = with_atoms(body, {atom: -line[1] / line[0]})
+                for way in (1, -1):
+                    yield from _integral_of(integral, x, way * (bounded - body))
+            elif not line:
+                yield from _integral_of(integral, x, fact.term, fact.op)
+
+
+def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[Integrate]:
+    """Jensen's inequality for the outermost function in the integrand, by its tangent at the mean."""
+    body, mass, t = binders.body_at(integral, x), binders.mass(integral), terms.var("t#")
+    for factor in terms.factors(body) if mass else ():
+        is_function = factor.op in ("exp", "log", "abs") or (factor.op == "pow" and x.name not in factor.args[1].variables)
+        if not is_function or x.name not in factor.variables:
+            continue
+        argument, weight = factor.args[0], body / factor
+        total = mass if weight is ONE else binders.with_body(integral, x, weight)
+        if weight is not ONE and total not in goal.parts:
+            continue
+        mean = binders.with_body(integral, x, weight * argument) / total
+        if factor.op == "abs":
+            for way in (1, -1):
+                yield from _integral_of(integral, x, weight * (factor + way * argument))
+            continue
+        outer = terms.rebuilt(factor, t, *factor.args[1:])
+        if has_derivative(outer, t.name):
+            value, slope = (with_atoms(part, {t: mean}) for part in (outer, derivative(outer, t.name)))
+            for way in (1, -1):
+                yield from _integral_of(integral, x, way * weight * (factor - value - slope * (argument - mean)))
+
+
+def _comparisons(integrals: list[Term]) -> Iterator[Integrate]:
+    for first, second in combinations(integrals, 2):
+        if not first.variables.isdisjoint(second.variables) and not is_about_vectors(first):
+            for way in (ONE, -ONE):
+                yield Integrate(((first, way), (second, -way)))
+
+
+def facts(search: StructureSearch, goal: Goal) -> list[Integrate]:
+    candidates: list[Integrate] = []
+    for group in integrals_by_range(*sides(goal.conclusion, *ground(goal))):
+        x = new_point(goal)
+        inside = goal.context.assuming(binders.membership(group[0], x))
+        for integral in group:
+            candidates += _of_hypotheses(goal, integral, x, inside)
+            candidates += _of_tangents(goal, integral, x) if not is_about_vectors(integral) else []
+        candidates += _comparisons(group)
+    return search.usable(islice(dict.fromkeys(candidates), _MAX_TRIED), goal, partial(at_once, search))

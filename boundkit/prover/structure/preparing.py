@@ -1,0 +1,202 @@
+"""Steps that lose nothing: opening quantifiers, putting in definitions, and taking instances."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Congruence, Instantiate, Law, OneTerm, UpperBound, new_point
+from boundkit.kernel.quantifiers import Expand, Generalise, Witness
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, matching, props, relevance, terms, vectors
+from boundkit.logic.expansion import solved_for
+from boundkit.logic.polynomials import apart
+from boundkit.logic.props import Prop, Rel, ge, variables_of
+from boundkit.logic.solving import linear_form
+from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.prover.search import DIRECT, DeadEndError, Prover
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
+
+_MAX_INSTANCES = 40
+
+
+def committed(proof: Proof | None) -> Proof:
+    """For a step that loses nothing: if it fails, no other tactic is tried."""
+    if proof is None:
+        raise DeadEndError
+    return proof
+
+
+def evident(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    if goal.is_scalar and not atoms(*sides(goal.conclusion)):
+        return committed(search.scalar.prove(goal, DIRECT if depth == DIRECT else search.level))
+    return search.by(rules.Evident(), goal)
+
+
+def open_quantifiers(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    parts, x = props.conjuncts(goal.conclusion), new_point(goal).name
+    if len(parts) > 1:
+        return committed(search.by(rules.Each(), goal, *[search.at(depth)] * len(parts)))
+    if binders.universal(goal.conclusion):
+        return committed(search.by(Generalise(x), goal, search.at(depth)))
+    for hypothesis in goal.hypotheses:
+        failed = binders.denied(hypothesis)
+        if failed and failed.args[0] is not ZERO:
+            return committed(search.by(Witness(hypothesis, x), goal, search.at(depth)))
+    if binders.denied(goal.conclusion):
+        # That something exists is shown by supposing that nothing does.
+        return committed(search.by(rules.Cases(goal.conclusion), goal, search.at(0), partial(_absurd, search, depth)))
+    return None
+
+
+def _absurd(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
+    return search.by(rules.Have(props.FALSE), goal, search.at(depth), search.at(DIRECT))
+
+
+def focus(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Drops the hypotheses that share no symbol with the conclusion, directly or through others."""
+    if not variables_of(goal.conclusion):
+        return None
+    near = relevance.linked(relevance.by_variable(goal.hypotheses), variables_of(goal.conclusion))
+    kept = relevance.among(goal.hypotheses, near)
+    return None if len(kept) == len(goal.hypotheses) else committed(search.keeping(kept, goal, search.at(depth)))
+
+
+def _occurs(part: Term, term: Term) -> bool:
+    return part.variables <= term.variables and (part is term or any(_occurs(part, arg) for arg in term.args))
+
+
+def _is_plain(unknown: Term) -> bool:
+    """A symbol, or a member of a sequence, which an equation may define."""
+    return unknown.op == "var" or (unknown.op == "apply" and unknown.name[0] != "@")
+
+
+def _value_definitions(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    for equation in (prop for prop in goal.hypotheses if isinstance(prop, Rel) and prop.op == "="):
+        others = sides(goal.conclusion, *(prop for prop in goal.hypotheses if prop != equation))
+        cores = [terms.split_coefficient(part)[1] for part in terms.summands(equation.term)]
+        # A variable that is also an index or a limit is better kept.
+        for unknown in sorted(filter(_is_plain, cores), key=lambda core: core.op != "var"):
+            value = solved_for(equation, unknown)
+            is_whole = goal.signs.is_integer(unknown)
+            if value is None or _occurs(unknown, value) or (is_whole and not goal.shows(props.is_integer(value))):
+                continue
+            if (unknown.op == "var" or value.op == "num") and any(_occurs(unknown, term) for term in others):
+                yield unknown, value
+
+
+def _vector_definitions(goal: Goal) -> Iterator[tuple[Term, Congruence]]:
+    """Equations between the coordinates of vectors, solved for one of the vectors."""
+    x = new_point(goal)
+    for universal in universals(goal):
+        equation = binders.body_at(universal, x)
+        if equation.op != "=":
+            continue
+        shares = apart(equation.args[0], x.name)
+        options = [part for part in shares if part.op == "at" and part.args[1] is x and _is_plain(part.args[0])]
+        # The latest iterate is defined by the earlier ones, and a gradient by nothing but a constant.
+        for part in sorted(options, key=lambda part: (shares[part].op != "num", -part.args[0].size if _is_iterate(part.args[0], options) else part.args[0].size)):
+            whole, _, length = part.args
+            rest = terms.add(*(share * other for other, share in shares.items() if other is not part))
+            is_everywhere = binders.membership(universal, x) == props.statement(props.holds(binders.between(x, ONE, length)))
+            if is_everywhere and x.name not in whole.variables and not _occurs(whole, rest) and goal.shows(props.ne(shares[part])):
+                value = vectors.vector(lambda i: terms.substitute(-rest / shares[part], {x.name: i}), length)  # noqa: B023
+                yield universal, Congruence(whole, value, length)
+
+
+def _is_iterate(whole: Term, options: list[Term]) -> bool:
+    return sum(part.args[0].name == whole.name for part in options) > 1
+
+
+def put_in_definitions(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    for pair in _value_definitions(goal):
+        return committed(search.replacing([pair], search.at(depth), goal) if pair[0] in goal.parts else None)
+    return None
+
+
+def vector_definitions(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    for universal, law in _vector_definitions(goal):
+        if search.usable([law], goal, search.at(DIRECT)):
+
+            def put_in(informed: Goal, universal: Term = universal, law: Congruence = law) -> Proof | None:
+                kept = (prop for prop in informed.hypotheses if prop != props.gt(universal))
+                rest = partial(search.replacing, [(law.left, law.right)], partial(vector_definitions, search, then))
+                return search.keeping(kept, informed, rest)
+
+            return search.using([law], goal, put_in, DIRECT)
+    return then(goal)
+
+
+def function_definitions(goal: Goal) -> tuple[tuple[str, Term], ...]:
+    """Hypotheses that give a function, a sequence or a random variable in terms of others."""
+    found: dict[str, Term] = {}
+    for universal in universals(goal):
+        body, points = universal, []
+        while body.op == "forall":
+            points.append(new_point(goal, *points))
+            body = binders.body_at(body, points[-1])
+        for part in terms.summands(body.args[0]) if body.op == "=" else ():
+            core = terms.split_coefficient(part)[1]
+            rest = body.args[0] - part
+            is_general = core.op == "apply" and _is_plain(core) and set(core.args) == set(points)
+            if is_general and core.name not in found and core.name not in rest.variables and (part.op == "apply" or rest.op != "add" or _is_odd_one(part, body.args[0])):
+                if not any(name in rest.variables and core.name in other.variables for name, other in found.items()):
+                    found[core.name] = universal
+                    break
+    return tuple(found.items())
+
+
+def _is_odd_one(part: Term, total: Term) -> bool:
+    signs = [terms.split_coefficient(other)[0] > 0 for other in terms.summands(total)]
+    return signs.count(terms.split_coefficient(part)[0] > 0) == 1
+
+
+def expand(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    return search.expanded(goal, then, Expand(function_definitions(goal)))
+
+
+def instances_of(goal: Goal, universal: Term, nearby: list[Term]) -> Iterator[Instantiate]:
+    """At the points where its functions occur. A "for all" over coordinates is left for the pointwise step."""
+
+    def inwards(level: Term, values: tuple[Term, ...]) -> Iterator[Instantiate]:
+        is_settled = bool(values)
+        for value in matching.points(level, nearby):
+            if goal.context.admits(level, value):
+                body = binders.body_at(level, value)
+                if body.op == "forall":
+                    for law in inwards(body, (*values, value)):
+                        is_settled = False
+                        yield law
+                else:
+                    is_settled = False
+                    yield Instantiate(universal, (*values, value))
+        if is_settled:
+            yield Instantiate(universal, values)
+
+    return inwards(universal, ())
+
+
+def _laws(goal: Goal) -> Iterator[Law]:
+    facts = ground(goal)
+    members = [prop.term for prop in goal.hypotheses if isinstance(prop, Rel) and prop.term.name == "@in"]
+    nearby = [*sides(goal.conclusion), *members, *sides(*facts)]
+    for atom in atoms(*sides(goal.conclusion, *facts)):
+        if atom.op == "sup" or (atom.op in ("sum", "total", "series") and goal.shows(ge(atom))):
+            admitted = (value for value in matching.points(atom, nearby) if goal.context.admits(atom, value))
+            yield from ((UpperBound if atom.op == "sup" else OneTerm)(atom, value) for value in admitted)
+    for universal in sorted(universals(goal), key=lambda term: term.size):
+        yield from islice(instances_of(goal, universal, nearby), _MAX_INSTANCES // 2)
+
+
+def instantiate(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    laws = search.usable(islice(_laws(goal), 2 * _MAX_INSTANCES), goal, search.at(DIRECT))
+    return search.using(laws[:_MAX_INSTANCES], goal, then, DIRECT)
+
+
+def at_once(search: StructureSearch, goal: Goal) -> Proof | None:
+    """For a guess that is more often false than true, and so deserves no search."""
+    if binders.universal(goal.conclusion):
+        return search.prove(goal, 0)
+    return expand(search, partial(instantiate, search, partial(expand, search, partial(close, search))), goal)

@@ -1,0 +1,134 @@
+"""Sums and products over ranges that differ: shifting and splitting them, and induction."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Reindex, Split, new_point
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, matching, props, terms
+from boundkit.logic.polynomials import multiplied_out
+from boundkit.logic.props import Prop, Rel, eq, ge, gt, is_integer
+from boundkit.logic.terms import ZERO, Term
+from boundkit.prover.search import Prover, first
+from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
+
+_RANGED = (*terms.SERIES, "series")
+
+
+def _sums(goal: Goal) -> list[Term]:
+    return [atom for atom in atoms(*sides(goal.conclusion, *ground(goal))) if atom.op in _RANGED]
+
+
+def _cuts(total: Term) -> list[Term]:
+    return [total.args[1] - 1, *total.args[2:]]
+
+
+def _split(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    """Cuts each sum where another starts or ends, until any two ranges are the same or lie apart."""
+    sums = _sums(goal)
+    for total in sums:
+        start, *end = _cuts(total)
+        for cut in dict.fromkeys(cut for other in sums for cut in _cuts(other) if cut not in (start, *end)):
+            is_related = any(not (cut - own).variables or cut.variables for own in (start, *end))
+            if is_related and goal.shows(ge(cut, start)) and all(goal.shows(ge(last, cut)) for last in end):
+                law = Split(total, cut)
+                whole = (terms.mul if total.op == "product" else terms.add)(*law.parts)
+                rest = partial(search.replacing, [(total, whole)], partial(_split, search, then))
+                return search.using([law], goal, rest)
+    return then(goal)
+
+
+def _reindexed(total: Term, name: str | None) -> Reindex | None:
+    """So that the sequence `name`, or else the earliest of all, is taken at the index itself."""
+    x = terms.unique_variable()
+    pairs = matching.arguments(binders.body_at(total, x))
+    indices = [arg for slot, arg in pairs if x.name in arg.variables and name in (None, slot[0])]
+    shifts = [index - x for index in indices if x.name not in (index - x).variables]
+    if shifts:
+        least = min(shifts, key=lambda shift: (shift.op != "num", shift.value if shift.op == "num" else 0))
+        return None if least is ZERO else Reindex(total, -least)
+    mirrored = [index + x for index in indices if x.name not in (index + x).variables]
+    return Reindex(total, mirrored[0], reverses=True) if mirrored and total.op != "series" else None
+
+
+def align(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """After this, a telescoping sum cancels."""
+    sums = _sums(goal)
+
+    def changed(aligned: Goal) -> Proof | None:
+        return search.prove(aligned, depth) if set(_sums(aligned)) != set(sums) else None
+
+    names = sorted({slot[0] for total in sums for slot, shift in matching.patterns(total) if shift is not ZERO})
+    shifts = (tuple(filter(None, (_reindexed(total, name) for total in sums))) for name in (None, *names[: 2 * depth]))
+    for laws in dict.fromkeys([*shifts, ()]):
+        pairs = [(law.whole, law.result) for law in laws]
+        if proof := search.using(laws, goal, partial(search.replacing, pairs, partial(_split, search, changed))):
+            return proof
+    return None
+
+
+def empty_range(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    for total in _sums(goal) if depth >= 1 else ():
+        if total.op in terms.SERIES and not goal.context.has_mass(total):
+            is_empty = eq(total.args[2] + 1, total.args[1])
+            if is_empty not in goal.hypotheses and props.negation(is_empty) not in goal.hypotheses:
+                has_terms = partial(search.having, [ge(total.args[2], total.args[1])], search.at(depth))
+                return search.by(rules.Cases(is_empty), goal, search.at(depth - 1), has_terms)
+    return None
+
+
+def _counters(goal: Goal) -> Iterator[tuple[str, int]]:
+    """Whole variables at which a sum ends or a recursion is taken, each with its least value."""
+    found = atoms(*sides(goal.conclusion))
+    places = [part.args[2] for atom in found for part in binders.all_parts(atom) if part.op in terms.SERIES]
+    recursive = {slot for term in universals(goal) for slot, shift in matching.patterns(term) if shift is not ZERO}
+    places += [arg for atom in found for slot, arg in matching.arguments(atom) if slot in recursive]
+    dimensions = {part.args[2] for atom in found for part in binders.all_parts(atom) if part.op == "at"}
+    for name in dict.fromkeys(name for place in places for name in sorted(place.variables) if name[0] != "#"):
+        n = terms.var(name)
+        least = next((start for start in (3, 2, 1, 0) if goal.shows(ge(n, start))), None)
+        if n not in dimensions and least is not None and goal.shows(is_integer(n)):
+            yield name, least
+
+
+def _stronger(goal: Goal, relation: Rel, n: Term) -> Iterator[Prop]:
+    """The claim with a term that it throws away kept, or for every value of a variable."""
+    summands = terms.summands(multiplied_out(relation.term))
+    sums = [(atom, summand / atom) for summand in summands for atom in terms.factors(summand) if atom.op == "sum"]
+    ranged = [(total, share) for total, share in sums if n.name in total.args[2].variables]
+    for total, _ in ranged[:1]:
+        start, end = total.args[1:]
+        # A potential that stands at the first index must be left over after the last.
+        opening = terms.add(*(part for part in summands if _moved(part, start, end + 1) is not part))
+        yield props.rel(relation.op, relation.term - _moved(opening, start, end + 1))
+    lasts = (part for total, share in ranged for part in terms.summands(share * binders.body_at(total, total.args[2])))
+    beyond = [part for part in lasts if any(arg is ranged[0][0].args[2] + 1 for _, arg in matching.arguments(part))]
+    yield props.rel(relation.op, relation.term - terms.add(*beyond))
+    assumed = props.variables_of(*goal.hypotheses)
+    for name in sorted({arg.name for _, arg in matching.arguments(relation.term) if arg.op == "var"} - assumed):
+        yield binders.for_all(name, props.TRUE, relation)
+
+
+def _moved(term: Term, old: Term, new: Term) -> Term:
+    """The term with another index for each member of a sequence at `old`."""
+    found = (part for part in binders.all_parts(term) if part.op == "apply" and part.args[:1] == (old,))
+    return terms.replace(term, {part: terms.apply(part.name, new, *part.args[1:]) for part in found if matching.is_closed(part)})
+
+
+def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    relation = goal.conclusion
+    if depth < 1 or not isinstance(relation, Rel):
+        return None
+    for name, least in _counters(goal):
+        by_induction = partial(_by_induction, search, rules.Induct(name, least), depth - 1)
+        claims = _stronger(goal, relation, terms.var(name)) if goal.is_inequality else ()
+        stronger = (search.by(rules.Have(claim), goal, by_induction, search.at(0)) for claim in claims if claim != relation)
+        if proof := by_induction(goal) or first(stronger):
+            return proof
+    return None
+
+
+def _by_induction(search: StructureSearch, rule: rules.Induct, depth: int, goal: Goal) -> Proof | None:
+    return search.by(rule, goal, search.at(depth), search.at(depth))

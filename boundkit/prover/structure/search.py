@@ -1,0 +1,126 @@
+"""The state of a search for a structured proof, and the steps that its tactics share."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal, RuleError
+from boundkit.kernel.laws import Law
+from boundkit.kernel.quantifiers import Expand, Use
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, props, terms
+from boundkit.logic.props import Prop
+from boundkit.logic.terms import Term
+from boundkit.prover.search import DIRECT, Prover, Search, Tactic
+
+
+class StructureSearch(Search):
+    """A goal about plain numbers goes to `scalar`, which may stack `level` guesses however deep it stands."""
+
+    def __init__(self, tactics: Sequence[Tactic], scalar: Search, level: int, deadline: float) -> None:
+        super().__init__(lambda _: tactics, deadline)
+        self.scalar, self.level = scalar, level
+
+    def using(self, laws: Sequence[Law], goal: Goal, then: Prover, depth: int = 0) -> Proof | None:
+        """Proves the conditions of some laws at `depth`, and gives `then` the goal with what they state."""
+        return self.by(Use(tuple(laws)), goal, then, sides=self.at(depth)) if laws else then(goal)
+
+    def usable(self, laws: Iterable[Law], goal: Goal, prover: Prover | None = None) -> list[Law]:
+        """The laws that state something new, and whose conditions can be proved. The proofs are kept."""
+        found: dict[Prop, Law] = {}
+        for law in laws:
+            try:
+                is_new = law.statement not in (props.TRUE, *goal.hypotheses) and law.statement not in found
+                if is_new and all(self._kept(prover or self.at(0), each) for each in law.conditions(goal)):
+                    found[law.statement] = law
+            except RuleError:
+                continue
+        return list(found.values())
+
+    def _kept(self, prover: Prover, goal: Goal) -> Proof | None:
+        if goal not in self._proofs and (proof := prover(goal)):
+            self._proofs[goal] = proof
+        return self._proofs.get(goal)
+
+    def expanded(self, goal: Goal, then: Prover, rule: Expand | None = None) -> Proof | None:
+        rule = rule or Expand()
+        (result,) = rules.premises(rule, goal)
+        is_same = result.conclusion == goal.conclusion and set(result.hypotheses) <= set(goal.known)
+        return then(goal) if is_same else self.by(rule, goal, then)
+
+    def keeping(self, hypotheses: Iterable[Prop], goal: Goal, then: Prover) -> Proof | None:
+        """Gives `then` the goal with only some of its hypotheses."""
+        kept = Goal.of(hypotheses, goal.conclusion)
+        return then(goal) if kept == goal else self.by(rules.Apply(kept), goal, then, self.at(DIRECT))
+
+    def replacing(self, pairs: Sequence[tuple[Term, Term]], then: Prover, goal: Goal) -> Proof | None:
+        """Puts each new term for its old one, which it is known to equal, and forgets that it does."""
+        for index, (old, new) in enumerate(pairs):
+            if old in goal.parts:
+                rest = partial(self._without, props.eq(old, new), partial(self.replacing, pairs[index + 1 :], then))
+                return self.by(rules.Replace(old, new), goal, rest)
+        return then(goal)
+
+    def _without(self, spent: Prop, then: Prover, goal: Goal) -> Proof | None:
+        return self.keeping((prop for prop in goal.hypotheses if prop != spent), goal, then)
+
+
+def atoms(*whole: Term) -> list[Term]:
+    """The outermost parts that the scalar rules cannot look into, and sums. Indicators are looked into."""
+    found: dict[Term, None] = {}
+
+    def visit(term: Term) -> None:
+        if term.is_scalar and not term.height:
+            return
+        if term.op in terms.STRUCTURED or term.op in terms.SERIES:
+            found[term] = None
+        if term.op not in (*terms.BINDERS, "apply", "at", "choice", "finite"):
+            for arg in term.args:
+                visit(arg)
+
+    for term in whole:
+        visit(term)
+    return list(found)
+
+
+def sides(*statements: Prop) -> list[Term]:
+    return [relation.term for relation in props.relations(statements)]
+
+
+def ground(goal: Goal) -> list[Prop]:
+    """The hypotheses that are about numbers: no "for all", and nothing about sets or laws."""
+
+    def is_about_numbers(term: Term) -> bool:
+        return term.op not in ("forall", "finite") and not (term.op == "apply" and term.name[0] == "@" and term.name in _STATEMENTS)
+
+    return [prop for prop in goal.known if all(map(is_about_numbers, sides(prop)))]
+
+
+_STATEMENTS = ("@in", "@finite", "@independent", "@has_law", "@dominated")
+
+
+def universals(goal: Goal) -> list[Term]:
+    return list(filter(None, map(binders.universal, goal.hypotheses)))
+
+
+def with_atoms(term: Term, values: dict[Term, Term]) -> Term:
+    """Replaces atoms where they stand outermost, and not inside one another."""
+    if term in values:
+        return values[term]
+    if not term.args or term.op in terms.STRUCTURED or term.op in terms.SERIES:
+        return term
+    return terms.rebuilt(term, *(with_atoms(arg, values) for arg in term.args))
+
+
+def is_about_vectors(integral: Term) -> bool:
+    """Whether it is an inner product."""
+    powers = [terms.split_exponent(factor) for factor in terms.factors(integral.args[0])]
+    return all(base.op == "at" for base, _ in powers) and sum(count for _, count in powers) == 2
+
+
+def integrals_by_range(*whole: Term) -> list[list[Term]]:
+    groups: dict[Term, list[Term]] = {}
+    for atom in atoms(*whole):
+        if atom.op in binders.INTEGRALS:
+            groups.setdefault(binders.range_of(atom), []).append(atom)
+    return list(groups.values())

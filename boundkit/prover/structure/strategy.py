@@ -1,0 +1,90 @@
+"""The order in which structured tactics are tried."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import TypeAlias
+
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic.ring import TooLargeError
+from boundkit.prover.search import DIRECT, Prover, Search
+from boundkit.prover.structure import cases, gram, integrating, merging, preparing, ranges, suprema
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.search import StructureSearch
+
+MAX_LEVEL = 3
+_MAX_CONGRUENCES = 8
+
+StructureTactic: TypeAlias = Callable[[StructureSearch, Goal, int], Proof | None]
+
+
+def _first(tactics: tuple[StructureTactic, ...], search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
+    for tactic in tactics:
+        search.keep_time()
+        try:
+            if proof := tactic(search, goal, depth):
+                return proof
+        except TooLargeError:
+            continue
+    return None
+
+
+def _with_integrated_facts(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    if depth < 1 or not (laws := integrating.facts(search, goal)):
+        return None
+    finish = partial(_first, (close, ranges.align), search, 0)
+    return search.using(laws, goal, partial(preparing.expand, search, partial(preparing.instantiate, search, partial(preparing.expand, search, finish))))
+
+
+def _with_congruences(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    laws = search.usable(islice(cases.congruences(goal), _MAX_CONGRUENCES), goal) if depth >= 1 else []
+    pairs = [(law.right, law.left) for law in laws]
+    return search.using(laws, goal, partial(search.replacing, pairs, search.at(depth - 1))) if laws else None
+
+
+# These see the goal in normal form, with the instances of its hypotheses.
+_ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
+    close,
+    cases.split_conditions,
+    suprema.bound_each_point,
+    merging.pointwise,
+    ranges.align,
+    gram.in_coordinates,
+    cases.open_absolute_values,
+    suprema.attain,
+    cases.both_ways,
+    _with_integrated_facts,
+    merging.by_tangent,
+    merging.other_order,
+    suprema.at_maximisers,
+    _with_congruences,
+    merging.with_hypotheses,
+    ranges.induct,
+    cases.null_integrals,
+    ranges.empty_range,
+)
+
+
+def _normalised(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    if depth == DIRECT:
+        return close(search, goal, DIRECT)
+    then: Prover = partial(_first, _ON_NORMAL_FORM, search, depth)
+    steps = (preparing.vector_definitions, preparing.expand, preparing.instantiate, preparing.vector_definitions, preparing.expand)
+    for step in reversed(steps):
+        then = partial(step, search, then)
+    return then(goal)
+
+
+TACTICS = (
+    preparing.evident,
+    preparing.open_quantifiers,
+    preparing.focus,
+    preparing.put_in_definitions,
+    _normalised,
+)
+
+
+def prove(goal: Goal, level: int, scalar: Search, deadline: float) -> Proof | None:
+    """A proof that stacks at most `level` guesses."""
+    return StructureSearch(TACTICS, scalar, level, deadline).prove(goal, level)
