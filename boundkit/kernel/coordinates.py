@@ -35,7 +35,9 @@ class Coordinates:
             body = self.weight * f * g
             mass = binders.mass(self.over) if body is ONE else None
             integral = mass or binders.with_body(self.over, terms.var(self.x), body)
-            products.setdefault(integral, terms.add(*map(terms.mul, self._coordinates(i), self._coordinates(j))))
+            products.setdefault(
+                integral, terms.add(*map(terms.mul, self._coordinates(i), self._coordinates(j)))
+            )
         return products
 
     def premises(self, goal: Goal) -> list[Goal]:
@@ -44,7 +46,9 @@ class Coordinates:
         require(self.x not in goal.variables and self.x[0] != "#", "the variable is not new")
         require(all(part.variables <= {self.x, *goal.variables} for part in own), "a variable is new")
         new = [self._coordinates(index) for index in range(len(self.functions))]
-        require({self.x, *goal.variables}.isdisjoint(c.name for row in new for c in row), "not new coordinates")
+        require(
+            {self.x, *goal.variables}.isdisjoint(c.name for row in new for c in row), "not new coordinates"
+        )
         inside = goal.assuming(binders.membership(self.over, x))
         facts: list[Prop] = [eq(integral, value) for integral, value in self.products.items()]
         return [

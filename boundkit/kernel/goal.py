@@ -66,7 +66,9 @@ class Goal:
 
     @cached_property
     def is_scalar(self) -> bool:
-        return all(relation.term.is_scalar for relation in props.relations([*self.hypotheses, self.conclusion]))
+        return all(
+            relation.term.is_scalar for relation in props.relations([*self.hypotheses, self.conclusion])
+        )
 
     def shows(self, prop: Prop) -> bool:
         """Whether a statement is evident here."""

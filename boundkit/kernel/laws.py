@@ -155,7 +155,11 @@ class Split:
     def conditions(self, goal: Goal) -> list[Goal]:
         require(self.whole.op in (*terms.SERIES, "series"), "not over a range of whole numbers")
         first, *last = self.whole.args[1:]
-        inside = [is_integer(self.middle), ge(self.middle + 1, first), *(ge(end, self.middle) for end in last)]
+        inside = [
+            is_integer(self.middle),
+            ge(self.middle + 1, first),
+            *(ge(end, self.middle) for end in last),
+        ]
         return goal.in_turn([*goal.needs([self.whole, self.middle]), *inside])
 
 
@@ -171,7 +175,9 @@ class Reindex:
     def result(self) -> Term:
         x = terms.unique_variable()
         body, *ends = terms.opened(self.whole, self.shift - x if self.reverses else self.shift + x)
-        ends = [self.shift - end for end in ends[::-1]] if self.reverses else [end - self.shift for end in ends]
+        ends = (
+            [self.shift - end for end in ends[::-1]] if self.reverses else [end - self.shift for end in ends]
+        )
         return terms.bind(self.whole.op, x.name, body, *ends)
 
     @property
@@ -179,7 +185,9 @@ class Reindex:
         return eq(self.whole, self.result)
 
     def conditions(self, goal: Goal) -> list[Goal]:
-        require(self.whole.op in terms.SERIES or (self.whole.op, self.reverses) == ("series", False), "no sum")
+        require(
+            self.whole.op in terms.SERIES or (self.whole.op, self.reverses) == ("series", False), "no sum"
+        )
         return goal.in_turn([*goal.needs([self.whole, self.shift]), is_integer(self.shift)])
 
 
@@ -206,10 +214,14 @@ class Congruence:
             is_length = goal.in_turn([is_integer(length), ge(length, 1)])
             return [*defined, *is_length, goal.asking(alike, binders.between(x, terms.ONE, length))]
         if left.op in terms.BINDERS:
-            require(right.op == left.op and binders.range_of(left) is binders.range_of(right), "ranges differ")
+            require(
+                right.op == left.op and binders.range_of(left) is binders.range_of(right), "ranges differ"
+            )
             alike = eq(binders.body_at(left, x), binders.body_at(right, x))
             return [*defined, goal.asking(alike, binders.membership(left, x))]
-        require(left.op in ("apply", "at") and (left.op, left.name) == (right.op, right.name), "two functions")
+        require(
+            left.op in ("apply", "at") and (left.op, left.name) == (right.op, right.name), "two functions"
+        )
         require(len(left.args) == len(right.args), "the numbers of arguments differ")
         return [*defined, *goal.in_turn(map(eq, left.args, right.args))]
 

@@ -1,6 +1,6 @@
 """The rules for "for all" and for suprema, and the rule that brings a law of binders to bear."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 from boundkit.kernel.goal import Goal, RuleError, require
@@ -64,6 +64,7 @@ class Use:
     """The conditions of some laws, and then the goal with what the laws state."""
 
     laws: tuple[Law, ...]
+    reasons: tuple[str, ...] = field(default=(), compare=False)  # What an explanation calls each.
 
     def premises(self, goal: Goal) -> list[Goal]:
         require(all(type(law) in get_args(Law) for law in self.laws), "not a law")

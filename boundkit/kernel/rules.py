@@ -9,9 +9,9 @@ from flint import fmpq
 from boundkit.certified.point import Point
 from boundkit.kernel import boxes, polynomial
 from boundkit.kernel.calculus import Arch, Slide
+from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.facts import Instance
 from boundkit.kernel.goal import Goal, require
-from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Use, Witness
 from boundkit.kernel.series import Dominate, Telescope, Tilt
 from boundkit.logic import props, terms

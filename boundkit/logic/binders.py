@@ -8,7 +8,7 @@
 | total       | set               | the sum over a finite set                                              |
 | area        | guard             | the Lebesgue integral over the x that meet the guard                   |
 | mean        | law               | the expectation for x drawn from the law                               |
-| conditional | key, law, value   | the same, given key(x) = value, which some x meets                        |
+| conditional | key, law, value   | the same, given key(x) = value, as some x has                          |
 | sup         | guard             | the supremum over the x that meet the guard                            |
 | forall      | guard             | 1 if the body is 1 at each x that meets the guard, and otherwise 0     |
 | tuple       | length            | the number that stands for (body(1), ..., body(length))                |

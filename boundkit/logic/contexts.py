@@ -4,7 +4,21 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from boundkit.logic import binders, domains, matching, props, terms
-from boundkit.logic.props import Junction, Prop, Rel, all_of, any_of, conjuncts, eq, ge, gt, is_integer, le, lt, rel
+from boundkit.logic.props import (
+    Junction,
+    Prop,
+    Rel,
+    all_of,
+    any_of,
+    conjuncts,
+    eq,
+    ge,
+    gt,
+    is_integer,
+    le,
+    lt,
+    rel,
+)
 from boundkit.logic.signs import Signs
 from boundkit.logic.terms import Term
 
@@ -142,7 +156,9 @@ class Context:
             if inside.shows(ge(way * body)):
                 keeps_strict = part.op == "product" or (part.op, way) == ("sup", 1) or self.has_mass(part)
                 yield (gt if keeps_strict and inside.shows(gt(way * body)) else ge)(way * part)
-        if part.op in (*binders.PROBABILITIES, "sup") and (body.op in terms.TRUTHS or inside.shows(le(body, 1))):
+        if part.op in (*binders.PROBABILITIES, "sup") and (
+            body.op in terms.TRUTHS or inside.shows(le(body, 1))
+        ):
             yield le(part, 1)
         if part.op in ("sum", "total") and (body.is_whole_number or body.op in terms.TRUTHS):
             yield is_integer(part)

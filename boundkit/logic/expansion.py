@@ -84,7 +84,9 @@ class Expansion:
             return self.term(then if condition is ONE else otherwise)
         stated = props.statement(condition)
         cases = (self._context.assuming(stated), self._context.assuming(props.negation(stated)))
-        return terms.choice(condition, self._within(cases[0]).term(then), self._within(cases[1]).term(otherwise))
+        return terms.choice(
+            condition, self._within(cases[0]).term(then), self._within(cases[1]).term(otherwise)
+        )
 
     def _defined(self, value: Term) -> Term:
         """An application, by the definition of its function."""
@@ -118,7 +120,9 @@ class Expansion:
             return binders.with_body(binder, x, multiplied_out(body) if binder.op == "tuple" else body)
         shares = apart(body, x.name)
         ranges = [binder]
-        result = terms.add(*(share * self._integral(binder, x, part, ranges) for part, share in shares.items()))
+        result = terms.add(
+            *(share * self._integral(binder, x, part, ranges) for part, share in shares.items())
+        )
         # Over an empty range, a factor that has been taken out may have no value.
         if all(map(self._context.has_mass, ranges)) or all(map(self._context.shows, domains.of(result))):
             return result
@@ -204,5 +208,5 @@ def solved_for(equation: Prop, unknown: Term) -> Term | None:
     if isinstance(equation, Rel) and equation.op == "=":
         for share, part in map(terms.split_coefficient, terms.summands(equation.term)):
             if part is unknown:
-                return unknown - equation.term / share
+                return unknown - equation.term / terms.num(share)
     return None

@@ -56,7 +56,9 @@ def apart(term: Term, x: str) -> Shares:
         fixed = terms.mul(*(factor for factor in terms.factors(part) if x not in factor.variables))
         moving = terms.mul(*(factor for factor in terms.factors(part) if x in factor.variables))
         result[moving] = result.get(moving, ZERO) + share * fixed
-    return {part: expanded for part, share in result.items() if (expanded := multiplied_out(share)) is not ZERO}
+    return {
+        part: expanded for part, share in result.items() if (expanded := multiplied_out(share)) is not ZERO
+    }
 
 
 @lru_cache(maxsize=20_000)

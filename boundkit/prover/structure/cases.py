@@ -25,13 +25,20 @@ def open_absolute_values(search: StructureSearch, goal: Goal, depth: int) -> Pro
         if part.op in ("abs", "max") and _has_binder(part) and part in _outside_atoms(goal):
             larger, *others = part.args if part.op == "max" else (part.args[0], -part.args[0])
             other = terms.maximum(*others)
-            cases = (partial(search.replacing, [(part, value)], search.at(depth)) for value in (larger, other))
+            cases = (
+                partial(search.replacing, [(part, value)], search.at(depth)) for value in (larger, other)
+            )
             return search.by(rules.Cases(ge(larger, other)), goal, *cases)
     return None
 
 
 def _outside_atoms(goal: Goal) -> set[Term]:
-    inside = {part for atom in atoms(*sides(goal.conclusion)) if atom.op in ("apply", "at") for part in terms.subterms([atom])}
+    inside = {
+        part
+        for atom in atoms(*sides(goal.conclusion))
+        if atom.op in ("apply", "at")
+        for part in terms.subterms([atom])
+    }
     return set(props.subterms_of([goal.conclusion])) - inside
 
 
@@ -49,7 +56,9 @@ def split_conditions(search: StructureSearch, goal: Goal, depth: int) -> Proof |
         if not goal.shows(condition) and not goal.shows(negation(condition)):
             settled = [search.at(depth)] * 2
             if universal := binders.universal(condition):
-                settled = [partial(_with_value, search, universal, value, depth) for value in (terms.ONE, terms.ZERO)]
+                settled = [
+                    partial(_with_value, search, universal, value, depth) for value in (terms.ONE, terms.ZERO)
+                ]
             return search.by(rules.Cases(condition), goal, *settled)
     return None
 
@@ -66,7 +75,10 @@ def both_ways(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """An equation as two inequalities, a disequation or a disjunction as one of its cases."""
     conclusion = goal.conclusion
     if isinstance(conclusion, Rel):
-        ways = {"=": [props.all_of(ge(conclusion.term), ge(-conclusion.term))], "!=": [gt(conclusion.term), gt(-conclusion.term)]}.get(conclusion.op, [])
+        ways = {
+            "=": [props.all_of(ge(conclusion.term), ge(-conclusion.term))],
+            "!=": [gt(conclusion.term), gt(-conclusion.term)],
+        }.get(conclusion.op, [])
     else:
         ways = list(conclusion.parts)
     for way in ways:
@@ -79,7 +91,13 @@ def null_integrals(search: StructureSearch, goal: Goal, depth: int) -> Proof | N
     """A root has no tangent at 0, so an integral under one that may vanish is a case of its own."""
     for part in props.subterms_of([goal.conclusion]) if depth >= 1 else ():
         base = part.args[0] if part.op == "pow" and not part.args[1].is_whole_number else None
-        if base and base.op in binders.INTEGRALS and goal.shows(ge(base)) and not goal.shows(gt(base)) and eq(base) not in goal.hypotheses:
+        if (
+            base
+            and base.op in binders.INTEGRALS
+            and goal.shows(ge(base))
+            and not goal.shows(gt(base))
+            and eq(base) not in goal.hypotheses
+        ):
             return search.by(rules.Cases(eq(base)), goal, partial(_vanishing, search, base), search.at(depth))
     return None
 
@@ -102,6 +120,10 @@ def congruences(goal: Goal) -> Iterator[Congruence]:
             is_alike = binders.range_of(left) is binders.range_of(right) and left.op not in binders.INTEGRALS
         else:
             differing = [(a, b) for a, b in zip(left.args, right.args, strict=False) if a is not b]
-            is_alike = left.op == "apply" and left.name == right.name and all((a - b).op != "num" and (has_equations or a.args or b.args) for a, b in differing)
+            is_alike = (
+                left.op == "apply"
+                and left.name == right.name
+                and all((a - b).op != "num" and (has_equations or a.args or b.args) for a, b in differing)
+            )
         if is_alike:
             yield Congruence(left, right)

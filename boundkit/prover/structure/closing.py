@@ -72,7 +72,9 @@ def _by_need(goal: Goal, always: Sequence[Prop], settings: Settings) -> tuple[Go
         if answer.model is None:
             return smaller, answer.is_unsatisfiable or None
         point = Point({x: terms.num(answer.model.get(terms.var(x), 0)) for x in goal.variables})
-        broken = [prop for prop in goal.hypotheses if prop not in smaller.hypotheses and not point.glance(prop)]
+        broken = [
+            prop for prop in goal.hypotheses if prop not in smaller.hypotheses and not point.glance(prop)
+        ]
         if not broken:
             return smaller, False
         smaller = with_bounds([*smaller.hypotheses, *sorted(broken, key=cost)[:_ADDED]])

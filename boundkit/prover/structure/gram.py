@@ -1,21 +1,26 @@
 """Quadratic claims about vectors and random variables, in as many coordinates as there are of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+
+from flint import fmpq, fmpq_mat
 
 from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import new_point
 from boundkit.kernel.theorem import Proof
-from flint import fmpq, fmpq_mat
-from collections.abc import Callable
 from boundkit.logic import binders, props, terms
 from boundkit.logic.polynomials import multiplied_out
-from boundkit.prover.structure.search import is_about_vectors
 from boundkit.logic.props import ge
 from boundkit.logic.terms import HALF, ONE, Term
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.search import StructureSearch, ground, integrals_by_range, sides
+from boundkit.prover.structure.search import (
+    StructureSearch,
+    ground,
+    integrals_by_range,
+    is_about_vectors,
+    sides,
+)
 
 _MAX_FUNCTIONS = 6
 
@@ -39,7 +44,11 @@ def _bases(goal: Goal, group: list[Term], x: Term) -> Iterator[tuple[Term, list[
     bodies = [binders.body_at(integral, x) for integral in group]
     inside = goal.context.assuming(binders.membership(group[0], x))
     common = (factor for body in bodies for factor in terms.factors(body) if inside.shows(ge(factor)))
-    weights = [w for w in dict.fromkeys(common) if w.op in ("apply", "exp") and sum(w in terms.factors(b) for b in bodies) > 1]
+    weights = [
+        w
+        for w in dict.fromkeys(common)
+        if w.op in ("apply", "exp") and sum(w in terms.factors(b) for b in bodies) > 1
+    ]
     for weight in (ONE, *weights[:2]):
         reduced = [body / weight for body in bodies]
         functions = dict.fromkeys(filter(None, map(_square_root, reduced)))
@@ -67,7 +76,9 @@ def _forms(term: Term) -> Iterator[dict[Term, fmpq]]:
             if base.op in binders.INTEGRALS:
                 forms.setdefault(rest / base if exponent == 1 else rest, {})[base] = share
             elif base.op not in terms.STRUCTURED:
-                yield from (form for arg in ((base,) if base.op == "add" else base.args) for form in _forms(arg))
+                yield from (
+                    form for arg in ((base,) if base.op == "add" else base.args) for form in _forms(arg)
+                )
     yield from forms.values()
 
 
@@ -84,7 +95,9 @@ def _fewest(functions: list[Term], product: Callable[[Term, Term], Term], whole:
     if not rows:
         return functions
     reduced, rank = fmpq_mat(rows).rref()
-    return [terms.add(*(f * reduced[row, column] for column, f in enumerate(functions))) for row in range(rank)]
+    return [
+        terms.add(*(f * reduced[row, column] for column, f in enumerate(functions))) for row in range(rank)
+    ]
 
 
 def in_coordinates(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -102,7 +115,9 @@ def in_coordinates(search: StructureSearch, goal: Goal, depth: int) -> Proof | N
             fewest = functions if ONE in functions else _fewest(functions, product, whole)
             if 0 < len(fewest) <= _MAX_FUNCTIONS:
                 rule = Coordinates(group[0], x.name, tuple(fewest), stem, weight)
-                if proof := search.by(rule, goal, partial(search.expanded, then=partial(_close, search, stem))):
+                if proof := search.by(
+                    rule, goal, partial(search.expanded, then=partial(_close, search, stem))
+                ):
                     return proof
     return None
 

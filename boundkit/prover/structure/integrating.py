@@ -1,26 +1,24 @@
 """Facts about integrals, got by integrating what is known at each point: a hypothesis, or a tangent."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, islice
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Integrate, new_point
-from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.contexts import Context
-from boundkit.logic.expansion import solved_for
-from boundkit.logic.props import Rel, ge, le
+from boundkit.logic.props import Rel, ge
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, ZERO, Term
-from functools import partial
 from boundkit.prover.structure.preparing import at_once
 from boundkit.prover.structure.search import (
-    is_about_vectors,
     StructureSearch,
     atoms,
     ground,
     integrals_by_range,
+    is_about_vectors,
     sides,
     universals,
     with_atoms,
@@ -38,7 +36,9 @@ def _integral_of(integral: Term, x: Term, slack: Term, sign: str = ">=") -> Iter
 def _of_hypotheses(goal: Goal, integral: Term, x: Term, inside: Context) -> Iterator[Integrate]:
     """Each "for all" at the running point, weighted so that it bounds the integrand."""
     body = binders.body_at(integral, x)
-    instances = (fact for term in universals(goal) for fact in inside.instances(term, body, *sides(goal.conclusion)))
+    instances = (
+        fact for term in universals(goal) for fact in inside.instances(term, body, *sides(goal.conclusion))
+    )
     for fact in dict.fromkeys(instances):
         if not isinstance(fact, Rel) or fact.op not in (">", ">=", "=") or x.name not in fact.term.variables:
             continue
@@ -62,7 +62,9 @@ def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[Integrate]:
     """Jensen's inequality for the outermost function in the integrand, by its tangent at the mean."""
     body, mass, t = binders.body_at(integral, x), binders.mass(integral), terms.var("t#")
     for factor in terms.factors(body) if mass else ():
-        is_function = factor.op in ("exp", "log", "abs") or (factor.op == "pow" and x.name not in factor.args[1].variables)
+        is_function = factor.op in ("exp", "log", "abs") or (
+            factor.op == "pow" and x.name not in factor.args[1].variables
+        )
         if not is_function or x.name not in factor.variables:
             continue
         argument, weight = factor.args[0], body / factor
@@ -78,7 +80,9 @@ def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[Integrate]:
         if has_derivative(outer, t.name):
             value, slope = (with_atoms(part, {t: mean}) for part in (outer, derivative(outer, t.name)))
             for way in (1, -1):
-                yield from _integral_of(integral, x, way * weight * (factor - value - slope * (argument - mean)))
+                yield from _integral_of(
+                    integral, x, way * weight * (factor - value - slope * (argument - mean))
+                )
 
 
 def _comparisons(integrals: list[Term]) -> Iterator[Integrate]:

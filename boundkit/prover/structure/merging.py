@@ -15,7 +15,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.polynomials import multiplied_out
-from boundkit.logic.props import Rel, Sign, ge, gt
+from boundkit.logic.props import Rel, Sign, ge
 from boundkit.logic.ring import collected
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import first
@@ -35,7 +35,11 @@ def tangent(slack: Term, integrals: list[Term]) -> tuple[dict[Term, Term], Term,
     """The slope of the slack in each integral, what that leaves of it, and whether it is linear."""
     unknowns = {atom: terms.var(f"t#{index}") for index, atom in enumerate(atoms(slack))}
     plain, back = with_atoms(slack, unknowns), {x: atom for atom, x in unknowns.items()}
-    moving = [unknowns[integral] for integral in integrals if integral in unknowns and unknowns[integral].name in plain.variables]
+    moving = [
+        unknowns[integral]
+        for integral in integrals
+        if integral in unknowns and unknowns[integral].name in plain.variables
+    ]
     if not moving or not all(has_derivative(plain, x.name) for x in moving):
         return None
     slopes = {x: derivative(plain, x.name) for x in moving}
@@ -45,11 +49,17 @@ def tangent(slack: Term, integrals: list[Term]) -> tuple[dict[Term, Term], Term,
     return shares, terms.replace(rest, back), is_linear
 
 
+def _slack(goal: Goal) -> Term:
+    return goal.conclusion.term if isinstance(goal.conclusion, Rel) else ZERO
+
+
 def _weights(goal: Goal, over: Term) -> Iterator[tuple[Term, Term]]:
     """Integrals over the range that a hypothesis gives a value, as it does the sum of some probabilities."""
     for prop in ground(goal):
         if isinstance(prop, Rel) and prop.op == "=":
-            found = [atom for atom in atoms(prop.term) if atom.op == over.op and binders.range_of(atom) is over]
+            found = [
+                atom for atom in atoms(prop.term) if atom.op == over.op and binders.range_of(atom) is over
+            ]
             line = tangent(prop.term, found) if len(found) == 1 else None
             if line and line[2] and line[1] is not ZERO:
                 yield found[0], -line[1] / line[0][found[0]]
@@ -61,9 +71,13 @@ def _spreads(goal: Goal, shares: dict[Term, Term], rest: Term, sign: Sign) -> It
     mass = binders.mass(integral)
     if rest is not ZERO:
         for weight, total in _weights(goal, binders.range_of(integral)):
-            yield Integrate(tuple((shares | {weight: shares.get(weight, ZERO) + rest / total}).items()), ZERO, sign)
+            yield Integrate(
+                tuple((shares | {weight: shares.get(weight, ZERO) + rest / total}).items()), ZERO, sign
+            )
     if mass and (rest is not ZERO or sign == ">"):
-        yield Integrate(tuple(shares.items()), collected(rest / mass) if rest.is_scalar else rest / mass, sign)
+        yield Integrate(
+            tuple(shares.items()), collected(rest / mass) if rest.is_scalar else rest / mass, sign
+        )
     if rest is ZERO or (sign != "=" and mass is not ONE and goal.shows(ge(rest))):
         yield Integrate(tuple(shares.items()), ZERO, ">=" if sign == ">" else sign)
 
@@ -82,22 +96,26 @@ def _cancelling(slack: Term, hypothesis: Term) -> Iterator[Term]:
     yield from (own[part] / other[part] for part in terms.in_order(other) if part in own)
 
 
-def _slacks(goal: Goal, relation: Rel, over: Term) -> Iterator[Term]:
+def _slacks(goal: Goal, over: Term) -> Iterator[Term]:
     """The slack, less a multiple of one hypothesis about integrals over the range."""
     for prop in ground(goal):
-        if not isinstance(prop, Rel) or prop.op not in ((">", ">=", "=") if relation.op != "=" else ("=",)):
+        if not isinstance(prop, Rel) or prop.op not in (
+            (">", ">=", "=") if goal.conclusion.op != "=" else ("=",)
+        ):
             continue
         groups = [group for group in integrals_by_range(prop.term) if binders.range_of(group[0]) is over]
         if not groups or (prop.op != "=" and prop.term in groups[0]):
             continue
-        slopes = (tangent(relation.term, atoms(relation.term)) or ({}, ZERO, False))[0].values()
+        slopes = (tangent(_slack(goal), atoms(_slack(goal))) or ({}, ZERO, False))[0].values()
         usual = [way * size for size in dict.fromkeys([ONE, *slopes]) for way in (1, -1)]
-        for multiple in dict.fromkeys([*_cancelling(relation.term, prop.term), *usual]):
+        for multiple in dict.fromkeys([*_cancelling(_slack(goal), prop.term), *usual]):
             if prop.op == "=" or goal.shows(ge(multiple)):
-                yield relation.term - multiple * prop.term
+                yield _slack(goal) - multiple * prop.term
 
 
-def _merge(search: StructureSearch, goal: Goal, slack: Term, over: Term, depth: int, linear: bool) -> Proof | None:
+def _merge(
+    search: StructureSearch, goal: Goal, slack: Term, over: Term, depth: int, linear: bool
+) -> Proof | None:
     """`depth` is that of the pointwise goal. The slack must be linear, or else must not be."""
     sign = goal.conclusion.op
     assert sign in (">", ">=", "=")
@@ -112,24 +130,26 @@ def _merge(search: StructureSearch, goal: Goal, slack: Term, over: Term, depth: 
 def _ranges(goal: Goal) -> list[Term]:
     if not isinstance(goal.conclusion, Rel) or goal.conclusion.op not in (">", ">=", "="):
         return []
-    groups = sorted(integrals_by_range(goal.conclusion.term), key=len, reverse=True)
+    groups = sorted(integrals_by_range(_slack(goal)), key=len, reverse=True)
     return [binders.range_of(group[0]) for group in groups]
 
 
 def pointwise(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """For a slack that is linear in the integrals over some range."""
-    return first(_merge(search, goal, goal.conclusion.term, over, depth, True) for over in _ranges(goal))
+    return first(_merge(search, goal, _slack(goal), over, depth, True) for over in _ranges(goal))
 
 
 def by_tangent(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     ranges = _ranges(goal) if depth >= 1 else []
-    return first(_merge(search, goal, goal.conclusion.term, over, depth - 1, False) for over in ranges)
+    return first(_merge(search, goal, _slack(goal), over, depth - 1, False) for over in ranges)
 
 
 def with_hypotheses(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     for over in _ranges(goal) if depth >= 1 else []:
-        for slack in islice(_slacks(goal, goal.conclusion, over), _MAX_MULTIPLES * depth):
-            if proof := _merge(search, goal, slack, over, depth - 1, True) or _merge(search, goal, slack, over, depth - 1, False):
+        for slack in islice(_slacks(goal, over), _MAX_MULTIPLES * depth):
+            if proof := _merge(search, goal, slack, over, depth - 1, True) or _merge(
+                search, goal, slack, over, depth - 1, False
+            ):
                 return proof
     return None
 
@@ -138,16 +158,27 @@ def other_order(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
     """Brings an inner integral to the outside first."""
     if depth < 1 or not _ranges(goal):
         return None
-    outer = [atom for atom in atoms(goal.conclusion.term) if atom.op in binders.INTEGRALS]
-    inner = (part for atom in outer for part in binders.all_parts(atom.args[0]) if part.op in ("sum", "total", "mean"))
-    ranges = (binders.range_of(part) for part in inner if all(not name.startswith("#") for arg in part.args[1:] for name in arg.variables))
+    outer = [atom for atom in atoms(_slack(goal)) if atom.op in binders.INTEGRALS]
+    inner = (
+        part
+        for atom in outer
+        for part in binders.all_parts(atom.args[0])
+        if part.op in ("sum", "total", "mean")
+    )
+    ranges = (
+        binders.range_of(part)
+        for part in inner
+        if all(not name.startswith("#") for arg in part.args[1:] for name in arg.variables)
+    )
     for over in dict.fromkeys(ranges):
 
         def merged(reordered: Goal, over: Term = over) -> Proof | None:
             if reordered.conclusion == goal.conclusion or not _ranges(reordered):
                 return None
-            slack = reordered.conclusion.term
-            return _merge(search, reordered, slack, over, depth - 1, True) or _merge(search, reordered, slack, over, depth - 1, False)
+            slack = _slack(reordered)
+            return _merge(search, reordered, slack, over, depth - 1, True) or _merge(
+                search, reordered, slack, over, depth - 1, False
+            )
 
         if proof := search.expanded(goal, merged, Expand((), over)):
             return proof

@@ -12,8 +12,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, relevance, terms, vectors
 from boundkit.logic.expansion import solved_for
 from boundkit.logic.polynomials import apart
-from boundkit.logic.props import Prop, Rel, ge, variables_of
-from boundkit.logic.solving import linear_form
+from boundkit.logic.props import Rel, ge, variables_of
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, DeadEndError, Prover
 from boundkit.prover.structure.closing import close
@@ -47,7 +46,9 @@ def open_quantifiers(search: StructureSearch, goal: Goal, depth: int) -> Proof |
             return committed(search.by(Witness(hypothesis, x), goal, search.at(depth)))
     if binders.denied(goal.conclusion):
         # That something exists is shown by supposing that nothing does.
-        return committed(search.by(rules.Cases(goal.conclusion), goal, search.at(0), partial(_absurd, search, depth)))
+        return committed(
+            search.by(rules.Cases(goal.conclusion), goal, search.at(0), partial(_absurd, search, depth))
+        )
     return None
 
 
@@ -61,7 +62,9 @@ def focus(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
         return None
     near = relevance.linked(relevance.by_variable(goal.hypotheses), variables_of(goal.conclusion))
     kept = relevance.among(goal.hypotheses, near)
-    return None if len(kept) == len(goal.hypotheses) else committed(search.keeping(kept, goal, search.at(depth)))
+    return (
+        None if len(kept) == len(goal.hypotheses) else committed(search.keeping(kept, goal, search.at(depth)))
+    )
 
 
 def _occurs(part: Term, term: Term) -> bool:
@@ -81,7 +84,11 @@ def _value_definitions(goal: Goal) -> Iterator[tuple[Term, Term]]:
         for unknown in sorted(filter(_is_plain, cores), key=lambda core: core.op != "var"):
             value = solved_for(equation, unknown)
             is_whole = goal.signs.is_integer(unknown)
-            if value is None or _occurs(unknown, value) or (is_whole and not goal.shows(props.is_integer(value))):
+            if (
+                value is None
+                or _occurs(unknown, value)
+                or (is_whole and not goal.shows(props.is_integer(value)))
+            ):
                 continue
             if (unknown.op == "var" or value.op == "num") and any(_occurs(unknown, term) for term in others):
                 yield unknown, value
@@ -95,13 +102,28 @@ def _vector_definitions(goal: Goal) -> Iterator[tuple[Term, Congruence]]:
         if equation.op != "=":
             continue
         shares = apart(equation.args[0], x.name)
-        options = [part for part in shares if part.op == "at" and part.args[1] is x and _is_plain(part.args[0])]
+        options = [
+            part for part in shares if part.op == "at" and part.args[1] is x and _is_plain(part.args[0])
+        ]
         # The latest iterate is defined by the earlier ones, and a gradient by nothing but a constant.
-        for part in sorted(options, key=lambda part: (shares[part].op != "num", -part.args[0].size if _is_iterate(part.args[0], options) else part.args[0].size)):
+        for part in sorted(
+            options,
+            key=lambda part: (
+                shares[part].op != "num",
+                -part.args[0].size if _is_iterate(part.args[0], options) else part.args[0].size,
+            ),
+        ):
             whole, _, length = part.args
             rest = terms.add(*(share * other for other, share in shares.items() if other is not part))
-            is_everywhere = binders.membership(universal, x) == props.statement(props.holds(binders.between(x, ONE, length)))
-            if is_everywhere and x.name not in whole.variables and not _occurs(whole, rest) and goal.shows(props.ne(shares[part])):
+            is_everywhere = binders.membership(universal, x) == props.statement(
+                props.holds(binders.between(x, ONE, length))
+            )
+            if (
+                is_everywhere
+                and x.name not in whole.variables
+                and not _occurs(whole, rest)
+                and goal.shows(props.ne(shares[part]))
+            ):
                 value = vectors.vector(lambda i: terms.substitute(-rest / shares[part], {x.name: i}), length)  # noqa: B023
                 yield universal, Congruence(whole, value, length)
 
@@ -122,7 +144,9 @@ def vector_definitions(search: StructureSearch, then: Prover, goal: Goal) -> Pro
 
             def put_in(informed: Goal, universal: Term = universal, law: Congruence = law) -> Proof | None:
                 kept = (prop for prop in informed.hypotheses if prop != props.gt(universal))
-                rest = partial(search.replacing, [(law.left, law.right)], partial(vector_definitions, search, then))
+                rest = partial(
+                    search.replacing, [(law.left, law.right)], partial(vector_definitions, search, then)
+                )
                 return search.keeping(kept, informed, rest)
 
             return search.using([law], goal, put_in, DIRECT)
@@ -133,24 +157,29 @@ def function_definitions(goal: Goal) -> tuple[tuple[str, Term], ...]:
     """Hypotheses that give a function, a sequence or a random variable in terms of others."""
     found: dict[str, Term] = {}
     for universal in universals(goal):
-        body, points = universal, []
-        while body.op == "forall":
-            points.append(new_point(goal, *points))
-            body = binders.body_at(body, points[-1])
-        for part in terms.summands(body.args[0]) if body.op == "=" else ():
-            core = terms.split_coefficient(part)[1]
-            rest = body.args[0] - part
-            is_general = core.op == "apply" and _is_plain(core) and set(core.args) == set(points)
-            if is_general and core.name not in found and core.name not in rest.variables and (part.op == "apply" or rest.op != "add" or _is_odd_one(part, body.args[0])):
-                if not any(name in rest.variables and core.name in other.variables for name, other in found.items()):
-                    found[core.name] = universal
-                    break
+        for name in _defined_by(universal):
+            is_circular = any(x in universal.variables and name in found[x].variables for x in found)
+            if name not in found and not is_circular:
+                found[name] = universal
+                break
     return tuple(found.items())
 
 
-def _is_odd_one(part: Term, total: Term) -> bool:
-    signs = [terms.split_coefficient(other)[0] > 0 for other in terms.summands(total)]
-    return signs.count(terms.split_coefficient(part)[0] > 0) == 1
+def _defined_by(universal: Term) -> Iterator[str]:
+    """The functions that stand by themselves on one side of a "for all" equation, at its variables."""
+    body, points = universal, list[Term]()
+    while body.op == "forall":
+        points.append(terms.unique_variable())
+        body = binders.body_at(body, points[-1])
+    summands = (
+        [terms.split_coefficient(part) for part in terms.summands(body.args[0])] if body.op == "=" else []
+    )
+    for share, core in summands:
+        others = [(other_share, other) for other_share, other in summands if other is not core]
+        is_alone = all(other_share * share < 0 for other_share, _ in others) or abs(share) == 1
+        is_general = core.op == "apply" and _is_plain(core) and set(core.args) == set(points)
+        if is_alone and is_general and not any(core.name in other.variables for _, other in others):
+            yield core.name
 
 
 def expand(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
@@ -158,7 +187,7 @@ def expand(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
 
 
 def instances_of(goal: Goal, universal: Term, nearby: list[Term]) -> Iterator[Instantiate]:
-    """At the points where its functions occur. A "for all" over coordinates is left for the pointwise step."""
+    """At the points where its functions occur. An inner "for all" that has no such point is kept whole."""
 
     def inwards(level: Term, values: tuple[Term, ...]) -> Iterator[Instantiate]:
         is_settled = bool(values)

@@ -5,11 +5,11 @@ from functools import partial
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Reindex, Split, new_point
+from boundkit.kernel.laws import Reindex, Split
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.polynomials import multiplied_out
-from boundkit.logic.props import Prop, Rel, eq, ge, gt, is_integer
+from boundkit.logic.props import Prop, Rel, eq, ge, is_integer
 from boundkit.logic.terms import ZERO, Term
 from boundkit.prover.search import Prover, first
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
@@ -60,11 +60,18 @@ def align(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     def changed(aligned: Goal) -> Proof | None:
         return search.prove(aligned, depth) if set(_sums(aligned)) != set(sums) else None
 
-    names = sorted({slot[0] for total in sums for slot, shift in matching.patterns(total) if shift is not ZERO})
-    shifts = (tuple(filter(None, (_reindexed(total, name) for total in sums))) for name in (None, *names[: 2 * depth]))
+    names = sorted(
+        {slot[0] for total in sums for slot, shift in matching.patterns(total) if shift is not ZERO}
+    )
+    shifts = (
+        tuple(filter(None, (_reindexed(total, name) for total in sums)))
+        for name in (None, *names[: 2 * depth])
+    )
     for laws in dict.fromkeys([*shifts, ()]):
         pairs = [(law.whole, law.result) for law in laws]
-        if proof := search.using(laws, goal, partial(search.replacing, pairs, partial(_split, search, changed))):
+        if proof := search.using(
+            laws, goal, partial(search.replacing, pairs, partial(_split, search, changed))
+        ):
             return proof
     return None
 
@@ -83,7 +90,9 @@ def _counters(goal: Goal) -> Iterator[tuple[str, int]]:
     """Whole variables at which a sum ends or a recursion is taken, each with its least value."""
     found = atoms(*sides(goal.conclusion))
     places = [part.args[2] for atom in found for part in binders.all_parts(atom) if part.op in terms.SERIES]
-    recursive = {slot for term in universals(goal) for slot, shift in matching.patterns(term) if shift is not ZERO}
+    recursive = {
+        slot for term in universals(goal) for slot, shift in matching.patterns(term) if shift is not ZERO
+    }
     places += [arg for atom in found for slot, arg in matching.arguments(atom) if slot in recursive]
     dimensions = {part.args[2] for atom in found for part in binders.all_parts(atom) if part.op == "at"}
     for name in dict.fromkeys(name for place in places for name in sorted(place.variables) if name[0] != "#"):
@@ -96,25 +105,38 @@ def _counters(goal: Goal) -> Iterator[tuple[str, int]]:
 def _stronger(goal: Goal, relation: Rel, n: Term) -> Iterator[Prop]:
     """The claim with a term that it throws away kept, or for every value of a variable."""
     summands = terms.summands(multiplied_out(relation.term))
-    sums = [(atom, summand / atom) for summand in summands for atom in terms.factors(summand) if atom.op == "sum"]
+    sums = [
+        (atom, summand / atom) for summand in summands for atom in terms.factors(summand) if atom.op == "sum"
+    ]
     ranged = [(total, share) for total, share in sums if n.name in total.args[2].variables]
     for total, _ in ranged[:1]:
         start, end = total.args[1:]
         # A potential that stands at the first index must be left over after the last.
         opening = terms.add(*(part for part in summands if _moved(part, start, end + 1) is not part))
         yield props.rel(relation.op, relation.term - _moved(opening, start, end + 1))
-    lasts = (part for total, share in ranged for part in terms.summands(share * binders.body_at(total, total.args[2])))
-    beyond = [part for part in lasts if any(arg is ranged[0][0].args[2] + 1 for _, arg in matching.arguments(part))]
+    lasts = (
+        part
+        for total, share in ranged
+        for part in terms.summands(share * binders.body_at(total, total.args[2]))
+    )
+    beyond = [
+        part for part in lasts if any(arg is ranged[0][0].args[2] + 1 for _, arg in matching.arguments(part))
+    ]
     yield props.rel(relation.op, relation.term - terms.add(*beyond))
     assumed = props.variables_of(*goal.hypotheses)
-    for name in sorted({arg.name for _, arg in matching.arguments(relation.term) if arg.op == "var"} - assumed):
+    for name in sorted(
+        {arg.name for _, arg in matching.arguments(relation.term) if arg.op == "var"} - assumed
+    ):
         yield binders.for_all(name, props.TRUE, relation)
 
 
 def _moved(term: Term, old: Term, new: Term) -> Term:
     """The term with another index for each member of a sequence at `old`."""
     found = (part for part in binders.all_parts(term) if part.op == "apply" and part.args[:1] == (old,))
-    return terms.replace(term, {part: terms.apply(part.name, new, *part.args[1:]) for part in found if matching.is_closed(part)})
+    return terms.replace(
+        term,
+        {part: terms.apply(part.name, new, *part.args[1:]) for part in found if matching.is_closed(part)},
+    )
 
 
 def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -124,7 +146,11 @@ def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     for name, least in _counters(goal):
         by_induction = partial(_by_induction, search, rules.Induct(name, least), depth - 1)
         claims = _stronger(goal, relation, terms.var(name)) if goal.is_inequality else ()
-        stronger = (search.by(rules.Have(claim), goal, by_induction, search.at(0)) for claim in claims if claim != relation)
+        stronger = (
+            search.by(rules.Have(claim), goal, by_induction, search.at(0))
+            for claim in claims
+            if claim != relation
+        )
         if proof := by_induction(goal) or first(stronger):
             return proof
     return None

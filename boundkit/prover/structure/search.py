@@ -1,7 +1,8 @@
 """The state of a search for a structured proof, and the steps that its tactics share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import TypeAlias, TypeVar, cast
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal, RuleError
@@ -13,21 +14,33 @@ from boundkit.logic.props import Prop
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, Search, Tactic
 
+SomeLaw = TypeVar("SomeLaw", bound=Law)
+StructureTactic: TypeAlias = Callable[["StructureSearch", Goal, int], Proof | None]
+
 
 class StructureSearch(Search):
     """A goal about plain numbers goes to `scalar`, which may stack `level` guesses however deep it stands."""
 
-    def __init__(self, tactics: Sequence[Tactic], scalar: Search, level: int, deadline: float) -> None:
-        super().__init__(lambda _: tactics, deadline)
+    def __init__(
+        self, tactics: Sequence[StructureTactic], scalar: Search, level: int, deadline: float
+    ) -> None:
+        super().__init__(lambda _: cast(Sequence[Tactic], tactics), deadline)
         self.scalar, self.level = scalar, level
+        self._reasons: dict[Law, str] = {}
+
+    def named(self, law: SomeLaw, reason: str) -> SomeLaw:
+        """Notes what the field calls this use of a law, as in "by Jensen's inequality for log"."""
+        self._reasons[law] = reason
+        return law
 
     def using(self, laws: Sequence[Law], goal: Goal, then: Prover, depth: int = 0) -> Proof | None:
         """Proves the conditions of some laws at `depth`, and gives `then` the goal with what they state."""
-        return self.by(Use(tuple(laws)), goal, then, sides=self.at(depth)) if laws else then(goal)
+        rule = Use(tuple(laws), tuple(self._reasons.get(law, "") for law in laws))
+        return self.by(rule, goal, then, sides=self.at(depth)) if laws else then(goal)
 
-    def usable(self, laws: Iterable[Law], goal: Goal, prover: Prover | None = None) -> list[Law]:
+    def usable(self, laws: Iterable[SomeLaw], goal: Goal, prover: Prover | None = None) -> list[SomeLaw]:
         """The laws that state something new, and whose conditions can be proved. The proofs are kept."""
-        found: dict[Prop, Law] = {}
+        found: dict[Prop, SomeLaw] = {}
         for law in laws:
             try:
                 is_new = law.statement not in (props.TRUE, *goal.hypotheses) and law.statement not in found
@@ -57,7 +70,9 @@ class StructureSearch(Search):
         """Puts each new term for its old one, which it is known to equal, and forgets that it does."""
         for index, (old, new) in enumerate(pairs):
             if old in goal.parts:
-                rest = partial(self._without, props.eq(old, new), partial(self.replacing, pairs[index + 1 :], then))
+                rest = partial(
+                    self._without, props.eq(old, new), partial(self.replacing, pairs[index + 1 :], then)
+                )
                 return self.by(rules.Replace(old, new), goal, rest)
         return then(goal)
 
@@ -91,7 +106,9 @@ def ground(goal: Goal) -> list[Prop]:
     """The hypotheses that are about numbers: no "for all", and nothing about sets or laws."""
 
     def is_about_numbers(term: Term) -> bool:
-        return term.op not in ("forall", "finite") and not (term.op == "apply" and term.name[0] == "@" and term.name in _STATEMENTS)
+        return term.op not in ("forall", "finite") and not (
+            term.op == "apply" and term.name[0] == "@" and term.name in _STATEMENTS
+        )
 
     return [prop for prop in goal.known if all(map(is_about_numbers, sides(prop)))]
 

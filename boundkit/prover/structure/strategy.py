@@ -1,9 +1,7 @@
 """The order in which structured tactics are tried."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from typing import TypeAlias
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
@@ -11,15 +9,15 @@ from boundkit.logic.ring import TooLargeError
 from boundkit.prover.search import DIRECT, Prover, Search
 from boundkit.prover.structure import cases, gram, integrating, merging, preparing, ranges, suprema
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.search import StructureSearch
+from boundkit.prover.structure.search import StructureSearch, StructureTactic
 
 MAX_LEVEL = 3
 _MAX_CONGRUENCES = 8
 
-StructureTactic: TypeAlias = Callable[[StructureSearch, Goal, int], Proof | None]
 
-
-def _first(tactics: tuple[StructureTactic, ...], search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
+def _first(
+    tactics: tuple[StructureTactic, ...], search: StructureSearch, depth: int, goal: Goal
+) -> Proof | None:
     for tactic in tactics:
         search.keep_time()
         try:
@@ -34,7 +32,15 @@ def _with_integrated_facts(search: StructureSearch, goal: Goal, depth: int) -> P
     if depth < 1 or not (laws := integrating.facts(search, goal)):
         return None
     finish = partial(_first, (close, ranges.align), search, 0)
-    return search.using(laws, goal, partial(preparing.expand, search, partial(preparing.instantiate, search, partial(preparing.expand, search, finish))))
+    return search.using(
+        laws,
+        goal,
+        partial(
+            preparing.expand,
+            search,
+            partial(preparing.instantiate, search, partial(preparing.expand, search, finish)),
+        ),
+    )
 
 
 def _with_congruences(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -70,7 +76,13 @@ def _normalised(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
     if depth == DIRECT:
         return close(search, goal, DIRECT)
     then: Prover = partial(_first, _ON_NORMAL_FORM, search, depth)
-    steps = (preparing.vector_definitions, preparing.expand, preparing.instantiate, preparing.vector_definitions, preparing.expand)
+    steps = (
+        preparing.vector_definitions,
+        preparing.expand,
+        preparing.instantiate,
+        preparing.vector_definitions,
+        preparing.expand,
+    )
     for step in reversed(steps):
         then = partial(step, search, then)
     return then(goal)

@@ -43,7 +43,9 @@ def attain(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Names the place of each maximum over a finite range."""
     for supremum in _suprema(goal.conclusion, *ground(goal)):
         conditions = binders.finite_range(supremum)
-        is_named = any(isinstance(p, Rel) and p.op == "=" and supremum in atoms(p.term) for p in goal.hypotheses)
+        is_named = any(
+            isinstance(p, Rel) and p.op == "=" and supremum in atoms(p.term) for p in goal.hypotheses
+        )
         if conditions and goal.shows(conditions[0]) and not is_named:
             return search.by(Attain(supremum, new_point(goal).name), goal, search.at(depth))
     return None
