@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cmp_to_key
 from itertools import combinations, islice, pairwise
 
@@ -18,7 +19,7 @@ from boundkit.solver.charting import Charter
 from boundkit.solver.roots import closed_roots
 from boundkit.solver.spans import SPARE_BITS, Chart, End, Line, Span, merged
 
-_MOST_JUMPS = 40
+_MOST_MISSED, _SIMPLE_DENOMINATOR = 40, 10**6
 
 
 def _exact_zeros(term: Term, line: Line) -> Iterator[Term]:
@@ -30,11 +31,8 @@ def _exact_zeros(term: Term, line: Line) -> Iterator[Term]:
         point = Point({line.x: root})
         if not balls.is_known(point.value(root)) or not point.is_real():
             continue
-        is_defined = all(map(point.glance, domain(terms.subterms([term]))))
         simpler = point.simplified(root)
-        if simpler.op == "num" or (
-            is_defined and not balls.sign(point.value(term)) and point.simplified(term) is ZERO
-        ):
+        if simpler.op == "num" or _vanishes(term, line.x, root):
             yield simpler if simpler.size < root.size else root
 
 
@@ -42,14 +40,14 @@ def _order(first: Term, second: Term) -> int:
     return balls.sign(Point().value(first - second)) or 0
 
 
-def _cells(statements: Iterable[Prop], line: Line, jumps: Iterable[Term] = ()) -> Iterator[Span]:
-    """The line, cut at 0, at `jumps`, and at the zeros and kinks that have a closed form."""
+def _cells(statements: Iterable[Prop], line: Line, others: Iterable[Term]) -> Iterator[Span]:
+    """The line, cut at 0, at `others`, and at the zeros and kinks that have a closed form."""
     changing = [relation.term for relation in relations(statements)]
     for part in terms.subterms(changing):
         changing += part.args if part.op == "abs" else ()
         changing += (a - b for a, b in combinations(part.args, 2)) if part.op == "max" else ()
     found = (root for term in changing for root in _exact_zeros(term, line))
-    cuts = sorted(terms.in_order({ZERO, *found, *jumps}), key=cmp_to_key(_order))
+    cuts = sorted(terms.in_order({ZERO, *found, *others}), key=cmp_to_key(_order))
     ends = [End(), End(cuts[0]), *(End(cut) for before, cut in pairwise(cuts) if _order(before, cut)), End()]
     for low, high in pairwise(ends):
         for span in [Span(low, high), *([Span.point(high.place)] if high.place else [])]:
@@ -90,30 +88,44 @@ def _with_plain_constants(term: Term) -> Term:
     )
 
 
-def _jumps(whole: Prop, line: Line, chart: Chart) -> Iterator[Term]:
-    """The exact places at which a floor jumps within an undecided sliver, which no halving would find."""
-    parts = terms.subterms(relation.term for relation in relations([whole]))
-    rounded = [part.args[0] for part in parts if part.op == "floor" and part.variables == {line.x}]
-    for span, truth in chart:
-        if rounded and truth is None and line.is_sliver(span, SPARE_BITS):
-            low, high = span.places
-            for inside in rounded:
-                value = Point({line.x: low}, span.bits).value(terms.floor(inside + terms.HALF))
-                roots = _exact_zeros(inside - terms.num(value), line) if type(value) is fmpq else ()
-                yield from (root for root in roots if _order(low, root) <= 0 <= _order(high, root))
+def _jumps(inside: Term, line: Line, sliver: Span) -> Iterator[Term]:
+    """Where the floor of `inside` jumps, at the whole number nearest to its value on the sliver."""
+    nearest = Point({line.x: sliver.places[0]}, sliver.bits).value(terms.floor(inside + terms.HALF))
+    return _exact_zeros(inside - terms.num(nearest), line) if type(nearest) is fmpq else iter(())
+
+
+def _missed_cuts(whole: Prop, line: Line, chart: Chart) -> Iterator[Term]:
+    """Exact places in undecided slivers, which no halving would find: jumps, and simple zeros."""
+    changing = [relation.term for relation in relations([whole])]
+    floors = [part for part in terms.subterms(changing) if part.op == "floor" and part.variables == {line.x}]
+    for span in (span for span, truth in chart if truth is None and line.is_sliver(span, SPARE_BITS)):
+        low, high = span.places
+        found = [jump for floor in floors for jump in _jumps(floor.args[0], line, span)]
+        simple = Fraction(int(low.value.p), int(low.value.q)).limit_denominator(_SIMPLE_DENOMINATOR)
+        fraction = terms.num(fmpq(simple.numerator, simple.denominator))
+        for place in (*found, fraction):
+            is_within = _order(low, place) <= 0 <= _order(high, place)
+            if is_within and (place in found or any(_vanishes(term, line.x, place) for term in changing)):
+                yield place
+
+
+def _vanishes(term: Term, x: str, place: Term) -> bool:
+    point = Point({x: place})
+    is_defined = all(map(point.glance, domain(terms.subterms([term]))))
+    return is_defined and not balls.sign(point.value(term)) and point.simplified(term) is ZERO
 
 
 def chart_of(statements: Sequence[Prop], line: Line) -> Chart:
     """Where all the statements hold. The terms of each must be defined where the earlier ones hold."""
     whole = map_terms(all_of(*statements), _with_plain_constants)
 
-    def charted(jumps: Iterable[Term] = ()) -> Chart:
-        return merged(pair for cell in _cells([whole], line, jumps) for pair in _chart(whole, line, cell))
+    def charted(cuts: Iterable[Term] = ()) -> Chart:
+        return merged(pair for cell in _cells([whole], line, cuts) for pair in _chart(whole, line, cell))
 
     try:
         chart = charted()
-        jumps = list(islice(_jumps(whole, line, chart), _MOST_JUMPS))
-        finer = charted(jumps) if jumps else chart
+        missed = list(islice(_missed_cuts(whole, line, chart), _MOST_MISSED))
+        finer = charted(missed) if missed else chart
         return finer if time.monotonic() < line.deadline else chart
     except TooLargeError:
         return [(Span(End(), End()), None)]
