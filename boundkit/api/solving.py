@@ -24,7 +24,9 @@ from boundkit.syntax.reading import (
     read,
     read_arithmetic,
     read_name,
+    read_together,
 )
+from boundkit.syntax.symbols import flattened
 from boundkit.syntax.tree import Node
 
 CERTIFIED = "Certified by interval arithmetic."
@@ -61,6 +63,8 @@ class Question:
         resolved, hypotheses = list(map(resolve, written)), [node for pairs in described for _, node in pairs]
         known = _fixed_by(hypotheses, x) | _valued([*resolved, *hypotheses], x, values)
         resolved = [node.substitute(known) for node in resolved]
+        for formula in formulas:
+            _require_no_rate_in(x, formula, sources, known)
         if x not in (names := dict.fromkeys(name for node in resolved for name in node.names())):
             listed = ", ".join(names) or "none"
             raise BoundkitError(
@@ -109,6 +113,19 @@ def _valued(nodes: Sequence[Node], x: str, values: Mapping[str, object]) -> dict
         elif not trees.keys().isdisjoint(node.names()):
             raise BoundkitError(f"The value of {name} names a variable that has a value too. Write it out.")
     return trees
+
+
+def _require_no_rate_in(x: str, formula: object, given: object, known: Mapping[str, Node]) -> None:
+    """A rate such as beta(n) is read as a plain variable, which would stay still while n moves."""
+    stated, hypotheses = read_together(formula, given)
+    for part in (part for node in (stated, *hypotheses) for part in node.walk()):
+        if part.kind == "apply" or part.note == "application":
+            function, *arguments = map(flattened, part.args)
+            if function.text not in known and any(x in argument.names() for argument in arguments):
+                raise BoundkitError(
+                    f"{to_text(part)} depends on {x} in a way that is not given. Write it out, or give "
+                    f"{to_text(function)} a value, which may be a formula in {x}."
+                )
 
 
 def _fixed_by(hypotheses: Iterable[Node], x: str) -> dict[str, Node]:

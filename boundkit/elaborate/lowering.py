@@ -28,6 +28,14 @@ def _decay(rate: Term, scale: Term) -> Term:
     return exp(-rate / (scale + at_limit)) * (1 - at_limit + at_limit * ZERO**rate)
 
 
+def _real_root(node: Node, x: Term, degree: Term) -> Term:
+    if not (degree.is_whole_number and degree.value > 0 and degree.value.p % 2):
+        raise BoundkitError(
+            f"{to_text(node)}: the degree must be 1, 3, 5 or the like. Write x^(1/k) for others."
+        )
+    return terms.maximum(x, ZERO) ** (1 / degree) - terms.maximum(-x, ZERO) ** (1 / degree)
+
+
 _TOTAL_FUNCTIONS: Mapping[str, Callable[..., Term]] = {
     **{
         name: terms.CONSTRUCTORS[name]
@@ -112,6 +120,8 @@ class Lowering:
         match node.text:
             case "sqrt":
                 return self._partial(node, "pow", *args, HALF)
+            case "real_root":
+                return _real_root(node, *args)
             case "factorial":
                 return exp(self._partial(node, "logfact", *args))
             case "binomial" | "binomial_tail" | "binomial_inverse" | "kl_inverse":

@@ -17,7 +17,7 @@ from boundkit.elaborate.problem import Problem
 from boundkit.kernel import rules
 from boundkit.logic import props, terms
 from boundkit.logic.conditions import Condition
-from boundkit.logic.props import TRUE, Prop, Rel, all_of, any_of, eq, ge, gt, variables_of
+from boundkit.logic.props import TRUE, Prop, Rel, all_of, any_of, conjuncts, eq, ge, gt, variables_of
 from boundkit.logic.ring import TooLargeError, factorise
 from boundkit.logic.signs import Signs, essential
 from boundkit.logic.solving import without
@@ -65,9 +65,24 @@ class Shape:
                 yield self.at[index], [eq(x, root.term)], Piece(root.node, True, root.node, True)
 
 
+def _with_plain_roots(relation: Node, hypotheses: Sequence[Node]) -> Node:
+    """An odd root of what is evidently not negative is a power, which can be undone."""
+    signs = Signs(conjuncts(all_of(*map(Lowering().statement, hypotheses))))
+
+    def plain(part: Node) -> Node:
+        if (part.kind, part.text) != ("call", "real_root"):
+            return part
+        radicand, degree = part.args
+        power = Node("power", (radicand, Node("divide", (tree.number(1), degree))))
+        return power if signs.shows(ge(Lowering().term(radicand))) else part
+
+    return relation.rewrite(plain)
+
+
 def closed_form(relation: Node, given: Sequence[Node], x: str, seconds: float) -> Answer | None:
     """Abbreviations without x stand as variables of known sign, so that they are kept in the answer."""
     rules.forget()
+    relation = _with_plain_roots(relation, hypotheses)
     search, whole = Search(strategy.tactics_for, time.monotonic() + seconds), Problem(relation, given)
     parts = dict.fromkeys(p for node in (relation, *given) for p in node.walk() if p.kind == "defined")
     texts = [*(part.text for part in parts), *whole.names]

@@ -191,6 +191,8 @@ class LatexPrinter(TextPrinter):
                 return self.print(tree.decay_as_exp(node))
             case "sqrt":
                 return rf"\sqrt{{{self.print(first)}}}"
+            case "real_root":
+                return rf"\sqrt[{self.print(node.args[1])}]{{{self.print(first)}}}"
             case "binomial":
                 return rf"\binom{{{self.print(first)}}}{{{self.print(node.args[1])}}}"
             case "factorial":

@@ -18,7 +18,7 @@ FUNCTIONS: dict[str, tuple[int, int | None]] = {
     **dict.fromkeys(["exp", "sqrt", "abs", "floor", "ceil", "factorial", "erf", "erfc"], (1, 1)),
     **dict.fromkeys(["sinh", "cosh", "tanh", "sin", "cos", "atan", "tail"], (1, 1)),
     **dict.fromkeys(["min", "max"], (2, None)),
-    **dict.fromkeys(["binomial", "decay"], (2, 2)),
+    **dict.fromkeys(["binomial", "decay", "real_root"], (2, 2)),
     **dict.fromkeys(["log", "lambertw"], (1, 2)),
     **dict.fromkeys(["kl", "kl_inverse"], (2, 2)),
     **dict.fromkeys(["binomial_tail", "binomial_inverse"], (3, 3)),

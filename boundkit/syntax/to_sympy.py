@@ -15,6 +15,7 @@ _FUNCTIONS = {
     "max": sympy.Max,
     "ceil": sympy.ceiling,
     "lambertw": sympy.LambertW,
+    "real_root": lambda x, degree: sympy.sign(x) * sympy.Abs(x) ** (1 / degree),
     **{name: sympy.Function(name) for name in NOT_IN_SYMPY},
 }
 # SymPy computes powers and factorials of numbers on construction, however long that takes.

@@ -180,6 +180,10 @@ def test_bad_input(arguments, values, cause):
     [
         ("log(k/x) + x >= 3", {"k": "2*x"}, "x >= 2.306"),
         ("log(k*x/x) + x >= 3", {}, "x >= 3 - log(k) with"),
+        (r"\sqrt[3]{x} = -2/3", {}, "x = -8/27\n"),
+        (r"\sqrt[5]{x} < 1", {}, "x < 1\n"),
+        (r"\sqrt[4]{x} = -2", {}, "No x"),
+        (r"\sqrt[3]{k/x} \le c", {"given": ["k > 0", "x > 0", "c > 0"]}, "x >= k/c^3\n"),
         ("ceil(1 - x) < x - 1/2", {}, "x >= 1\n"),
         ("floor(x) <= 3 - x", {}, "x < 2\n"),
         ("floor(x) + x = 2", {}, "x = 1\n"),
@@ -188,7 +192,7 @@ def test_bad_input(arguments, values, cause):
         ("sum(1/i, (i, 1, x)) <= 3", {}, "0 <= x <= 10\n"),
     ],
 )
-def test_cancelled_variables_jumps_and_last_indices(relation, values, answer):
+def test_cancelled_variables_roots_jumps_and_last_indices(relation, values, answer):
     assert str(bk.solve(relation, "x", timeout=60, **values)).startswith(answer)
 
 
@@ -202,3 +206,13 @@ def test_no_end_is_given_that_the_undecided_part_could_move():
     solution = bk.solve("sin(x) >= 0", "x", given="x >= 0", timeout=1)
     assert solution.answer.pieces and solution.answer.undecided
     assert solution.lower is None
+
+
+@pytest.mark.parametrize(("relation", "x"), [(r"\sigma(x) + x = 1", "x"), (r"\beta(n) \cdot n \le 1", "n")])
+def test_an_unknown_function_of_the_sought_variable_is_refused(relation, x):
+    with pytest.raises(bk.BoundkitError, match=rf"\({x}\)"):
+        bk.solve(relation, x)
+
+
+def test_a_rate_with_a_value_is_solved():
+    assert bk.solve(r"\beta(n) \le 1/4", "n", given="n > 0", beta="1/n").lower == 4

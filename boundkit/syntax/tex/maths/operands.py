@@ -172,6 +172,8 @@ class Operands:
             return Node("divide", (first, *others))
         if atom.text == r"\binom":
             return tree.call("binomial", first, *others)
+        if others and others[0].kind == "number" and tree.value_of(others[0]) % 2 == 1:
+            return tree.call("real_root", first, *others)  # Unlike x^(1/3), it is defined for x < 0.
         return (
             Node("power", (first, Node("divide", (tree.number(1), *others))))
             if others
