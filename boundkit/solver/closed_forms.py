@@ -82,7 +82,7 @@ def _with_plain_roots(relation: Node, hypotheses: Sequence[Node]) -> Node:
 def closed_form(relation: Node, given: Sequence[Node], x: str, seconds: float) -> Answer | None:
     """Abbreviations without x stand as variables of known sign, so that they are kept in the answer."""
     rules.forget()
-    relation = _with_plain_roots(relation, hypotheses)
+    relation = _with_plain_roots(relation, given)
     search, whole = Search(strategy.tactics_for, time.monotonic() + seconds), Problem(relation, given)
     parts = dict.fromkeys(p for node in (relation, *given) for p in node.walk() if p.kind == "defined")
     texts = [*(part.text for part in parts), *whole.names]

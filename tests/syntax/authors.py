@@ -13,7 +13,7 @@ from boundkit.syntax.opaque import abstracted
 
 _SYMPY_NAMES = (
     "E pi log exp sqrt Abs Min Max floor ceiling factorial binomial Sum Product And Or Eq Ne "
-    "sinh cosh tanh sin cos atan erf erfc"
+    "sinh cosh tanh sin cos atan erf erfc real_root"
 )
 
 

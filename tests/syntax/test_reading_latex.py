@@ -1,9 +1,9 @@
 from itertools import islice
 
 import pytest
-from language.authors import outcome
-from language.fuzzing import mutants
 from support import cases
+from syntax.authors import outcome
+from syntax.fuzzing import mutants
 
 import boundkit as bk
 
