@@ -76,6 +76,8 @@ def with_body(binder: Term, x: Term, body: Term) -> Term:
 
 def range_of(binder: Term) -> Term:
     """A term that is the same for binders of one kind over one range."""
+    if binder.op not in terms.BINDERS:
+        return binder
     x = terms.var(terms.fresh_name(binder.variables))
     return with_body(binder, x, terms.apply("@body", x))
 
