@@ -1,4 +1,4 @@
-"""Structured terms, drawn at random and valued by plain loops. It shares no code with the product's evaluators."""
+"""Structured terms, drawn at random and valued by plain loops that share no code with the product."""
 
 import math
 from fractions import Fraction
