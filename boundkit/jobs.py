@@ -23,6 +23,7 @@ Progress = Callable[[int, int], None]
 
 _MAX_JOBS = 1024
 _CALLS_ON_AN_EXECUTOR = 64
+_IMPORT_SECONDS = 60
 
 
 class Executor(Protocol):
@@ -58,8 +59,9 @@ class Jobs:
             raise BoundkitError(f"cache must be True or False; got {cache!r}. XDG_CACHE_HOME sets its place.")
         if jobs is None:
             jobs = worker.cores() if executor is None else _CALLS_ON_AN_EXECUTOR
+        self._count = _valid_jobs(jobs)
         self._threads = ThreadPoolExecutor(
-            _valid_jobs(jobs), initializer=worker.route.set, initargs=(self._answer,)
+            self._count, initializer=worker.route.set, initargs=(self._answer,)
         )
         self._executor, self._cache = executor, Cache.open() if cache else None
         self._lock, self._is_closed = Lock(), False
@@ -77,6 +79,11 @@ class Jobs:
         self._threads.shutdown()
         if self._cache:
             self._cache.trim()
+
+    def warm_up(self, module: str) -> None:
+        """Has a worker import `module` on a spare core, while the caller reads its files."""
+        if self._executor is None and self._count > 1:
+            self.submit(self._compute, Call("boundkit.serving:load", (module,), _IMPORT_SECONDS))
 
     def submit(self, function: Callable[..., Result], /, *args: object) -> "Future[Result]":
         """Functions start in the order given, so one may wait for an earlier one."""

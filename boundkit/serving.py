@@ -6,6 +6,7 @@ import pickle
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 from pkgutil import resolve_name
 from queue import SimpleQueue
 from threading import Thread
@@ -35,6 +36,11 @@ def _listen(requests: "SimpleQueue[bytes]") -> None:
             requests.put(pickle.load(sys.stdin.buffer))
     finally:
         os._exit(0)
+
+
+def load(module: str) -> None:
+    """A call that only makes a later one quicker."""
+    import_module(module)
 
 
 def _send(answers: IO[bytes], data: bytes) -> None:

@@ -76,20 +76,21 @@ class Worker:
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
-        self._has_greeted = False
+        self._has_greeted = self._is_killed = False
 
     @classmethod
     def take(cls) -> "Worker":
         """An idle worker, or a new one."""
         idle = _idle.setdefault(os.getpid(), [])
         with suppress(IndexError):
-            while (worker := idle.pop())._process.poll() is not None:
+            while (worker := idle.pop())._is_killed or worker._process.poll() is not None:
                 worker.close()
             return worker
         return cls()
 
     def kill(self) -> None:
         """Ends the call in progress. Any thread may do this."""
+        self._is_killed = True
         self._process.kill()
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from boundkit.catalogue.bound import Bound
 from boundkit.catalogue.entry import Entry
@@ -73,7 +74,13 @@ def define(
         raise BoundkitError(f"'{name}' cannot name a bound. Use words with a dot between, as in mine.lemma2.")
     if name in BUILT_IN:
         raise BoundkitError(f"{name} is built in. Give your bound another name.")
-    texts = {"quantity": quantity, "title": title, "bounds": bounds, "citation": citation, "reason": reason}
+    texts: dict[str, Any] = {
+        "quantity": quantity,
+        "title": title,
+        "bounds": bounds,
+        "citation": citation,
+        "reason": reason,
+    }
     tables = {"where": where or {}, "symbols": symbols or {}}
     for kind, fields in ((str, texts), (Mapping, tables)):
         for field in (field for field, value in fields.items() if not isinstance(value, kind)):

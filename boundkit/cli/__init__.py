@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import signal
 import sys
 
@@ -81,6 +82,7 @@ def main() -> None:
     # Seen before click sees it, since a mistyped option must give a JSON document too.
     as_json = "--json" in sys.argv and "--help" not in sys.argv
     output.prepare(as_json)
+    gc.set_threshold(50_000)  # Reading makes many small objects, and few cycles.
     signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(_run())

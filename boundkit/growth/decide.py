@@ -180,7 +180,7 @@ class Growth:
             steps.learn(estimator.eventually(need))
         defining = list(steps.learned)
         proofs = [estimator.eventually(link) for link in self._plain_links]
-        statements, sentences = list(self._plain_links), list(map(show, self._plain_links))
+        statements, sentences = list(self._plain_links), list[str](map(show, self._plain_links))
         for claim in self._claims:
             greater, factor, proof = self._bound(estimator, claim, is_direct)
             if not (steps.is_constant(factor) and estimator.is_nonnegative(claim.greater)):

@@ -145,6 +145,7 @@ def verify(
     checker = Checker(valid_timeout(timeout), lambda task: futures[task].result())
     steps = []
     with Jobs(jobs, executor, cache) as pool, decoding(encoding):
+        pool.warm_up("boundkit.prover.decide")
         derivations = list(_derivations(paths))
         # Tasks start in order and wait only for earlier ones, so the pool cannot deadlock.
         for task in (task for derivation in derivations for task in derivation.tasks):
