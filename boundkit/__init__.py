@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from boundkit.api.checking import check
     from boundkit.api.comparing import Comparison, compare
-    from boundkit.api.evaluation import Formula, evaluate, parse
+    from boundkit.api.evaluation import Formula, evaluate, parse, tabulate
     from boundkit.api.solving import solve
+    from boundkit.api.tables import ValueTable
     from boundkit.boosting.adaboost import adaboost
     from boundkit.catalogue.bound import Bound, bounds
     from boundkit.catalogue.own import define, load_bounds
@@ -34,7 +35,8 @@ _HOMES = {
     "papers.survey": ("Survey", "survey"),
     "papers.verification": ("Report", "Step", "verify"),
     "errors": ("BoundkitError",),
-    "api.evaluation": ("Formula", "evaluate", "parse"),
+    "api.evaluation": ("Formula", "evaluate", "parse", "tabulate"),
+    "api.tables": ("ValueTable",),
     "boosting.adaboost": ("adaboost",),
     "simulation.models.collapse": ("collapse",),
     "simulation.measurements": ("Estimate", "Measurements"),
@@ -56,6 +58,7 @@ __all__ = [
     "Step",
     "Survey",
     "Sweep",
+    "ValueTable",
     "Verdict",
     "adaboost",
     "bounds",
@@ -72,6 +75,7 @@ __all__ = [
     "solve",
     "survey",
     "sweep",
+    "tabulate",
     "verify",
 ]
 

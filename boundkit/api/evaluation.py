@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from boundkit.api.tables import Cell, ValueTable, points, table_of
 from boundkit.catalogue.bound import bounds
 from boundkit.catalogue.lookup import form_of, hypotheses_in, resolve, split_name
 from boundkit.errors import BoundkitError
 from boundkit.logic.terms import Term
+from boundkit.numeric.digits import to_digits
 from boundkit.numeric.evaluate import exact_value, value_of
 from boundkit.showing import Plotted
 from boundkit.syntax import tree
@@ -153,3 +155,23 @@ def evaluate(formula: object, /, *, digits: int = 30, **values: object) -> Any:
     parsed = parse(formula)
     expression, hypotheses = parsed._to_evaluate(assumed_by([formula]))
     return value_of(expression, values, hypotheses, digits, upward=parsed.is_bound)
+
+
+def tabulate(formula: object, /, *, digits: int = 6, **values: object) -> ValueTable:
+    """The formula's value at each combination of the lists among `values`, certified as `evaluate` is.
+
+    >>> print(tabulate("c/n", c=1, n=[4, 8]).csv())
+    n,c/n
+    4,0.25
+    8,0.125
+    """
+    return value_table(parse(formula), values, digits, assumed_by([formula]))
+
+
+def value_table(
+    formula: Formula, values: Mapping[str, object], digits: int, assumed: Iterable[Node] = ()
+) -> ValueTable:
+    expression, hypotheses = formula._to_evaluate(assumed)
+    exact = (exact_value(expression, point, hypotheses) for point in points(values))
+    numbers = [to_digits(term, digits, upward=formula.is_bound) for term in exact]
+    return table_of(values, Cell.of_formula(formula.tree), ((Cell.of_number(each), each) for each in numbers))

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from boundkit import worker
 from boundkit.api.checking import DEFAULT_TIMEOUT, declared_integers, valid_timeout
+from boundkit.api.tables import Cell, ValueTable, listed_in, points, table_of
 from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.numeric.digits import valid_digits
@@ -88,17 +90,37 @@ def solve(
     digits: int = 30,
     timeout: float = DEFAULT_TIMEOUT,
     **values: object,
-) -> Solution:
+) -> Any:
     """The values of `variable` at which the relation and the hypotheses are defined and true.
 
     Other keywords give values to variables. If none is left without one, the answer is in certified
     numbers, and an end with no closed form is rounded inward to `digits` digits. Otherwise it is a
     closed form that the kernel has proved. What is left after `timeout` seconds is undecided.
 
+    It returns a `Solution`, or, if a value is a list, a `ValueTable` with one in each row.
+
     >>> solve("(4*log(n) + log(20))/(n - 4) <= 1/10", "n", given=["n > 4"], integers=["n"]).set
     Range(256, oo, 1)
     """
+    if listed_in(values):
+        return solution_table(relation, variable, given, integers, values, digits, timeout)
     return solution_of(Question.posed([relation], variable, given, integers, values), digits, timeout)
+
+
+def solution_table(
+    relation: object,
+    variable: object,
+    given: object,
+    integers: object,
+    values: Mapping[str, object],
+    digits: int,
+    timeout: float,
+) -> ValueTable:
+    """Each row has the whole `timeout`."""
+    questions = [Question.posed([relation], variable, given, integers, point) for point in points(values)]
+    solutions = [solution_of(question, digits, timeout) for question in questions]
+    cells = [Cell(s.brief, f"${s.latex()}$") if s.is_complete else Cell.of_words(s.brief) for s in solutions]
+    return table_of(values, Cell.of_formula(questions[0].written[0]), zip(cells, solutions, strict=True))
 
 
 def _valued(nodes: Sequence[Node], x: str, values: Mapping[str, object]) -> dict[str, Node]:

@@ -85,6 +85,16 @@ ENTRIES = (
         given="v >= 0, epsilon >= 0",
     ),
     Entry(
+        name="classic.azuma",
+        quantity="probability",
+        title="Azuma's inequality, two-sided",
+        bounds="P(|M_n - M_0| >= epsilon), for a martingale whose n steps are each at most c in size.",
+        citation='Azuma, "Weighted sums of certain dependent random variables" (1967)',
+        formula="2*decay(epsilon^2, 2*n*c^2)",
+        given="n >= 1, c >= 0, epsilon >= 0",
+        integers="n",
+    ),
+    Entry(
         name="classic.hoeffding.risk",
         quantity="risk",
         title="Hoeffding's upper confidence limit",

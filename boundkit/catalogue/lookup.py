@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from functools import cache
 
-from boundkit.catalogue import concentration, first_lectures, gao_zhou, generalisation, mehta, sharp
+from boundkit.catalogue import (
+    complexity,
+    concentration,
+    first_lectures,
+    gao_zhou,
+    generalisation,
+    mehta,
+    online,
+    sharp,
+)
 from boundkit.catalogue.entry import Entry
 from boundkit.errors import BoundkitError, UnknownNameError, suggestion
 from boundkit.syntax import tree
@@ -11,7 +20,7 @@ from boundkit.syntax.printer import to_text
 from boundkit.syntax.reading import read, read_hypotheses
 from boundkit.syntax.tree import Node
 
-_SOURCES = (gao_zhou, mehta, sharp, first_lectures, concentration, generalisation)
+_SOURCES = (gao_zhou, mehta, sharp, first_lectures, concentration, generalisation, complexity, online)
 BUILT_IN = frozenset(entry.name for source in _SOURCES for entry in source.ENTRIES)
 ENTRIES: dict[str, Entry] = {entry.name: entry for source in _SOURCES for entry in source.ENTRIES}
 _AT_MOST_ONE = ("risk", "probability", "training error")

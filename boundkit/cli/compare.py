@@ -8,10 +8,10 @@ from boundkit.cli.shared import (
     given_option,
     integer_option,
     json_option,
-    named_values,
     print_json,
     timeout_option,
 )
+from boundkit.cli.tables import format_option, listed_values, print_table
 
 
 @click.command(
@@ -30,6 +30,8 @@ from boundkit.cli.shared import (
 @click.option(
     "--plot", type=click.Path(path_type=Path), metavar="FILE", help="Also draw it: .png, .svg or .pdf."
 )
+@click.option("--title", metavar="TEXT", help="The plot's title.")
+@format_option
 @timeout_option
 @json_option
 def command(
@@ -42,23 +44,34 @@ def command(
     trivial: str | None,
     digits: int,
     plot: Path | None,
+    title: str | None,
+    layout: str | None,
     timeout: float,
     as_json: bool,
 ) -> int:
-    """Set bounds side by side: which is tightest, and where each stops being vacuous."""
+    """Set bounds side by side: which is tightest, and where each stops being vacuous.
+
+    A list for the moving variable, as in n=10,100, gives the rows. A list for another gives columns.
+    """
     from boundkit.api.comparing import comparison_of
-    from boundkit.api.solving import Question
-    from boundkit.report.comparison import comparison_text, save_plot
+    from boundkit.api.curves import Request
+    from boundkit.report.comparison import comparison_text
 
     pairs = [item for item in items if re.match(r"[^=(]*=", item)]
-    question = Question.posed(
-        [item for item in items if item not in pairs], along, given, integers, named_values(pairs)
-    )
-    comparison = comparison_of(question, low, high, trivial, digits, timeout)
+    bounds = [item for item in items if item not in pairs]
+    request = Request(bounds, along, given, integers, listed_values(pairs), trivial)
+    comparison = comparison_of(request, low, high, digits, timeout)
     if plot:
-        save_plot(comparison, plot)
+        from boundkit.report.plots.comparison import save_plot
+
+        save_plot(comparison, plot, title)
     if as_json:
         print_json(comparison.to_json())
+    elif layout:
+        print_table(comparison.to_table(), layout)
+        for note in comparison.notes:
+            click.echo(note, err=True)
+        return 0  # The table does not rest on the crossings, decided or not.
     else:
         click.echo(comparison_text(comparison))
     return comparison.exit_code

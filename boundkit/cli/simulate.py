@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from boundkit.cli.shared import json_option, named_values, out_option, print_json, write_report
+from boundkit.cli.tables import split_list
 from boundkit.errors import BoundkitError, suggestion
 
 _CONSTANTS = {"True": True, "False": False, "None": None, "true": True, "false": False}
@@ -26,7 +27,7 @@ Examples:
 
 
 def _listed(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str] | None:
-    return [value for listed in values for value in listed.split(",")] or None
+    return [value for listed in values for value in split_list(listed)] or None
 
 
 def _imported(option: str, name: str) -> object:
@@ -41,10 +42,6 @@ def _imported(option: str, name: str) -> object:
 
 def _literal(text: str) -> object:
     """A number, True, False or None. All else is text, and nothing is evaluated."""
-    if re.match(r"[+-]?0\d", text):
-        raise BoundkitError(
-            f"A comma sets off the values of --param, and {text} is none. Write 1000 and 0.05."
-        )
     for number in (int, float):
         with suppress(ValueError):
             return number(text)
@@ -177,7 +174,7 @@ def _measured(options: dict[str, Any]) -> Any:
     options["values"] = named_values(options.get("values", ()))
     axes = {name: options.pop(name) for name in ("n", "T", "gamma") if name in options}
     grid = {
-        name: [_literal(value.strip()) for value in text.split(",")]
+        name: list(map(_literal, split_list(text)))
         for name, text in named_values(options.pop("parameters", ())).items()
     }
     if "save" in options or any(len(values) > 1 for values in (*axes.values(), *grid.values())):

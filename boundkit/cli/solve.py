@@ -5,10 +5,10 @@ from boundkit.cli.shared import (
     given_option,
     integer_option,
     json_option,
-    named_values,
     print_json,
     timeout_option,
 )
+from boundkit.cli.tables import format_option, listed_values, print_table
 
 
 @click.command(
@@ -23,6 +23,7 @@ from boundkit.cli.shared import (
 @integer_option
 @click.option("--digits", type=int, default=15, show_default=True, help="Significant digits of an end.")
 @click.option("--latex", is_flag=True, help="Print the answer as LaTeX.")
+@format_option
 @timeout_option
 @json_option
 def command(
@@ -33,17 +34,27 @@ def command(
     integers: list[str],
     digits: int,
     latex: bool,
+    layout: str | None,
     timeout: float,
     as_json: bool,
 ) -> int:
-    """Find where a relation holds: an epsilon, a sample size, or any other variable."""
-    from boundkit.api.solving import Question, solution_of
+    """Find where a relation holds: an epsilon, a sample size, or any other variable.
 
-    solution = solution_of(
-        Question.posed([relation], variable, given, integers, named_values(pairs)), digits, timeout
-    )
+    Lists, as in k=2,4,8, make a table.
+    """
+    from boundkit.api.solving import solution_table
+    from boundkit.api.tables import listed_in, points
+
+    values = listed_values(pairs)
+    table = solution_table(relation, variable, given, integers, values, digits, timeout)
+    first = table.results[0]
     if as_json:
-        print_json(solution.to_json())
+        rows = [
+            {"values": point, **s.to_json()} for point, s in zip(points(values), table.results, strict=True)
+        ]
+        print_json({"rows": rows} if listed_in(values) else first.to_json())
+    elif layout or listed_in(values):
+        print_table(table, layout or ("latex" if latex else None))
     else:
-        click.echo(solution.latex() if latex and solution.is_complete else solution)
-    return solution.exit_code
+        click.echo(first.latex() if latex and first.is_complete else first)
+    return int(max(solution.exit_code for solution in table.results))

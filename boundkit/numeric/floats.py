@@ -64,7 +64,8 @@ def binomial_inverse(n: Floats, k: Floats, log_level: Floats) -> Floats:
     """Where the level is too small for a float, Newton's method on the log of the tail, from above."""
     n, k, log_level = np.broadcast_arrays(n, k, log_level)
     is_tiny = (log_level < -600) & (k < n)
-    limit, is_usual = np.ones(n.shape), (k < n) & ~is_tiny
+    limit: Floats = np.ones(n.shape)
+    is_usual = (k < n) & ~is_tiny
     limit[is_usual] = beta_tail_inverse(k[is_usual] + 1, (n - k)[is_usual], np.exp(log_level[is_usual]))
     n, k, log_level = n[is_tiny], k[is_tiny], log_level[is_tiny]
     s = np.fmin(-np.log1p(-_kl_inverse(k / n, -log_level / n)), 700)

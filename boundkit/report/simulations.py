@@ -124,7 +124,8 @@ def run_screen(m: Measurements) -> Iterator[RenderableType]:
     table = plain_table("quantity", heading(m))
     for name in m.estimates:
         table.add_row(name, estimate_text(m, name))
-    yield from (*_title(m), "", table, "")
+    yield from _title(m)
+    yield from ("", table, "")
     yield comparison_table(["bound"], [([row.result], row) for row in compare(m)], heading(m))
     yield _footer([m])
     if m.kind is not Kind.COMPRESSION and not m.exact and not m.against:
@@ -137,6 +138,7 @@ def sweep_screen(sweep: "Sweep") -> Iterator[RenderableType]:
         for m in sweep
         for number, row in enumerate(compare(m))
     ]
-    yield from (*_title(sweep[0], sweep.varied), "")
+    yield from _title(sweep[0], sweep.varied)
+    yield ""
     yield comparison_table([*sweep.varied, "bound"], rows, heading(sweep[0]))
     yield _footer(sweep, sweep.varied)

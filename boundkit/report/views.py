@@ -20,7 +20,8 @@ _VIEWS: dict[str, dict[View, str]] = {
         "plot": "pages.audit:plot_audit",
         "document": "pages.audit:audit_document",
     },
-    "Comparison": {"blocks": "comparison:comparison_blocks", "plot": "comparison:plot_comparison"},
+    "Comparison": {"blocks": "comparison:comparison_blocks", "plot": "plots.comparison:plot_comparison"},
+    "ValueTable": {"blocks": "comparison:table_blocks"},
     "Measurements": {
         "blocks": "pages.simulations:measurements_blocks",
         "plot": "plots.runs:plot_measurements",

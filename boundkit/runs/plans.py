@@ -286,7 +286,7 @@ def _of_adaboost(
         )
     name = f"AdaBoost with {base.name if base else 'stumps'}"
     blank = Measurements(Kind.ADABOOST, problem.name, name, parameters, sampling)
-    return Plan(blank, problem, base and Loss.of(ZERO_ONE, 1, base), measure, OF_A_BOOSTED_RUN)
+    return Plan(blank, problem, Loss.of(ZERO_ONE, 1, base) if base else None, measure, OF_A_BOOSTED_RUN)
 
 
 def _of_scheme(scheme: Scheme, n: int, delta: object, sampling: Sampling) -> Plan:

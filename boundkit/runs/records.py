@@ -37,7 +37,7 @@ def sample_risks_of(m: Measurements) -> Record:
     """The risks of single samples, as one cell, if the bounds need them. An exact run has too many."""
     if m.exact or not (m.sample_risks and m.against and m.against.needs_sample_risks):
         return {}
-    return {_SAMPLE_RISKS: " ".join(map(str, np.column_stack(m.sample_risks[:2]).ravel().tolist()))}  # type: ignore[arg-type]
+    return {_SAMPLE_RISKS: " ".join(map(str, np.column_stack(m.sample_risks[:2]).ravel().tolist()))}
 
 
 def from_record(record: Record, blank: Measurements, names: Sequence[str]) -> Measurements:

@@ -1,7 +1,7 @@
 """Runs over a grid of n, T, gamma and a learner's parameters, saved as each one finishes."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from inspect import signature
@@ -19,7 +19,6 @@ from boundkit.runs.records import Record, as_record
 from boundkit.runs.saving import SavedRuns
 from boundkit.showing import Reported
 from boundkit.simulation.measurements import Measurements
-from boundkit.syntax.reading import one_or_many
 
 MAX_POINTS = 10_000
 
@@ -109,6 +108,14 @@ def sweep(
     return Sweep(tuple(runs), tuple(name for name in axes if len({run.shown(name) for run in runs}) > 1))
 
 
+def _as_list(values: Any) -> Sequence[Any]:
+    """Text, a dictionary and an estimator can be iterated too, and are each one value all the same."""
+    if isinstance(values, range):  # It may be too long to list.
+        return values
+    is_one = isinstance(values, str | Mapping) or hasattr(values, "fit") or not isinstance(values, Iterable)
+    return [values] if is_one else list(values)
+
+
 def _plans(
     problem: Distribution | Scheme,
     axes: Mapping[str, object],
@@ -116,14 +123,7 @@ def _plans(
     options: Mapping[str, Any],
 ) -> list[Plan]:
     """`axes` holds the run's own parameters, and `grid` the learner's."""
-    lists: list[Sequence[Any]] = [
-        each if isinstance(each, range) else one_or_many(each) for each in axes.values()
-    ]
-    # An estimator or a dictionary can be iterated too, and is one value all the same.
-    lists += [
-        each if isinstance(each, list | tuple | range) or getattr(each, "ndim", 0) else [each]
-        for each in grid.values()
-    ]  # type: ignore[misc]
+    lists = list(map(_as_list, (*axes.values(), *grid.values())))
     if not 0 < prod(len(each[: MAX_POINTS + 1]) for each in lists) <= MAX_POINTS:
         raise BoundkitError(f"A sweep must have from 1 to {MAX_POINTS:,} points. Change the lists of values.")
     plans = []

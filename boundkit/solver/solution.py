@@ -173,11 +173,13 @@ class Solution(Shown):
     @property
     def brief(self) -> str:
         """The solutions and what is undecided, on one line."""
-        found, open_ = (
-            self._listed(p, TextPrinter(), way)
-            for p, way in ((self.answer.pieces, 1), (self.answer.undecided, -1))
-        )
-        return "; ".join(filter(None, [found, open_ and f"undecided for {open_}"])) or "nowhere"
+        printer, answer = TextPrinter(), self.answer
+        parts = [self._listed(answer.pieces, printer, 1) + self._where(printer)] if answer.pieces else []
+        if answer.crossings:
+            parts.append(f"the sides cross at {self._listed(answer.crossings, printer, -1)}")
+        if answer.undecided:
+            parts.append(f"undecided for {self._listed(answer.undecided, printer, -1)}")
+        return "; ".join(parts) or f"nowhere{self._where(printer)}"
 
     def __str__(self) -> str:
         printer, answer = TextPrinter(), self.answer

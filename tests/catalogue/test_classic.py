@@ -150,6 +150,85 @@ def boosted_stumps(bound):
     )
 
 
+@law("azuma", 0.5)
+def a_gambler_who_halves_the_stake_when_ahead(bound):
+    fortunes = np.zeros(1)
+    for _ in range(10):
+        stakes = np.where(fortunes > 0, 0.5, 1)
+        fortunes = np.concatenate([fortunes + stakes, fortunes - stakes])
+    return all((abs(fortunes) >= t).mean() <= bound(n=10, c=1, epsilon=t) for t in (0.5, 3, 6, 10)) and (
+        bound(n=1, c=2, epsilon=2) >= 1
+    )
+
+
+SIGNS = np.array(list(product((-1, 1), repeat=8)))
+
+
+@law("massart", 0.8)
+def the_whole_cube(bound):
+    return (SIGNS @ SIGNS.T).max(axis=1).mean() / 8 <= bound(n=8, r="sqrt(8)", card_H=256)
+
+
+def walk(steps):
+    """The mean distance from 0 after so many random signs."""
+    return stats.binom.pmf(np.arange(steps + 1), steps, 0.5) @ abs(2 * np.arange(steps + 1) - steps)
+
+
+def two_constants_on_a_coin(bound):
+    """The losses are z and 1 - z, so that given the signs the complexity is half the walk's."""
+    n, delta = 400, 0.01
+    means, complexity = np.arange(n + 1) / n, walk(n) / (2 * n)
+    limits = bound(n=n, delta=delta, empirical=np.minimum(means, 1 - means), rademacher=complexity)
+    return stats.binom.pmf(np.arange(n + 1), n, 0.5)[limits < 0.5].sum() <= delta
+
+
+law("rademacher", 0.85)(two_constants_on_a_coin)
+law("rademacher.empirical", 0.65)(two_constants_on_a_coin)
+
+
+@law("margin", 0.75)
+def a_line_through_the_origin(bound):
+    """Every x is 1 and its label a coin, so w = 1 and w = -1 have the risk 1/2, and margins of 1 or -1."""
+    n, delta = 400, 0.01
+    means = np.arange(n + 1) / n
+    limits = bound(n=n, delta=delta, empirical=np.minimum(means, 1 - means), R=1, margin=0.99)
+    return stats.binom.pmf(np.arange(n + 1), n, 0.5)[limits < 0.5].sum() <= delta
+
+
+ROUNDS = (SIGNS + 1) // 2  # Every sequence of eight rounds in which one of two experts errs.
+
+
+def worst_regret_of_hedge(eta):
+    lead = np.cumsum(SIGNS, axis=1) - SIGNS  # How much more the first expert has lost before each round.
+    first = 1 / (1 + np.exp(eta * lead))
+    lost = (first * ROUNDS + (1 - first) * (1 - ROUNDS)).sum(axis=1)
+    return (lost - np.minimum(ROUNDS.sum(axis=1), 8 - ROUNDS.sum(axis=1))).max()
+
+
+law("hedge", 0.8)(
+    lambda bound: all(worst_regret_of_hedge(eta) <= bound(N=2, T=8, eta=eta) for eta in (0.1, 0.8, 3))
+)
+law("hedge.tuned", 0.6)(lambda bound: worst_regret_of_hedge(np.log(2) ** 0.5) <= bound(N=2, T=8))
+
+
+def worst_regret_of_descent(eta):
+    """Over every sequence of eight losses x and -x on [0, 2], from x = 0."""
+    x, lost = np.zeros(len(SIGNS)), np.zeros(len(SIGNS))
+    for gradients in SIGNS.T:
+        lost, x = lost + gradients * x, (x - eta * gradients).clip(0, 2)
+    return (lost - np.minimum(0, 2 * SIGNS.sum(axis=1))).max()
+
+
+@law("online_gradient_descent", 0.9)
+def descent(bound):
+    return all(worst_regret_of_descent(eta) <= bound(T=8, D=2, G=1, eta=eta) for eta in (0.1, 0.5, 2))
+
+
+law("online_gradient_descent.tuned", 0.9)(
+    lambda bound: worst_regret_of_descent(2 / 8**0.5) <= bound(T=8, D=2, G=1)
+)
+
+
 @pytest.mark.parametrize("name", sorted(name for name in BUILT_IN if name.startswith("classic.")))
 def test_the_bound_holds_and_a_smaller_one_fails(name):
     holds, twin = TESTED[name]
@@ -167,6 +246,22 @@ def test_clopper_pearson_against_r():
     assert float(value) == pytest.approx(0.2772002496709138, rel=1e-13)
 
 
+@pytest.mark.parametrize(("n", "errors"), [(10**9, 999), (10**12, 999), (10**9, 10**5), (50, 3)])
+def test_clopper_pearson_over_arrays_is_as_for_one_value(n, errors):
+    bound = bk.bounds["classic.clopper_pearson"]
+    single = float(bound.evaluate(n=n, errors=errors, delta=0.05))
+    assert bound.evaluate(n=[n], errors=errors, delta=0.05) == pytest.approx([single], rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize(("formula", "side"), [("lambertw(x)", 1), ("lambertw(x, -1)", -1)])
+def test_lambert_over_arrays_at_its_branch_point(formula, side):
+    at, near = bk.evaluate(formula, x=[-1 / np.e, -0.36787944])
+    assert (at, near) == (-1, pytest.approx(float(bk.evaluate(formula, x=-0.36787944)), abs=1e-10))
+    assert side * (near + 1) > 0
+    with pytest.raises(bk.BoundkitError, match="no real value"):
+        bk.evaluate(formula, x=[-0.36788])
+
+
 def test_maurers_constant_below_eight_examples():
     for n in range(1, 8):
         moment = sum(comb(n, k) * Fraction(k, n) ** k * Fraction(n - k, n) ** (n - k) for k in range(n + 1))
@@ -182,6 +277,9 @@ def test_maurers_constant_below_eight_examples():
         ("classic.occam.agnostic = classic.hoeffding.risk(delta=delta*prior)", "prior > 0, prior <= 1"),
         ("classic.littlestone_warmuth.tail(k=2, epsilon=classic.littlestone_warmuth(k=2)) = delta", "n >= 3"),
         ("classic.binomial_compression(k=2, errors=0) = classic.littlestone_warmuth(k=2)", "n >= 3"),
+        ("classic.azuma = classic.mcdiarmid(c=2*c)", "c > 0"),
+        ("classic.hedge(eta=sqrt(8*log(N)/T)) = classic.hedge.tuned", "N >= 2, T >= 1"),
+        ("classic.rademacher(rademacher=R/(margin*sqrt(n))) = classic.margin", "margin > 0, R >= 0"),
         ("classic.kl_inverse(empirical=0) = classic.clopper_pearson(errors=0)", ""),
     ],
 )
