@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 from boundkit import messages
 from boundkit.elaborate.display import show
@@ -15,11 +14,8 @@ from boundkit.kernel.series import Dominate, Telescope, Tilt
 from boundkit.kernel.theorem import Proof, Theorem
 from boundkit.logic import props, terms
 from boundkit.logic.props import TRUE, Prop, instantiate
-from boundkit.logic.terms import Term
 from boundkit.prover.equality import equality_cases
-
-Piece: TypeAlias = str | Term | Prop
-Line: TypeAlias = tuple[int, list[Piece]]
+from boundkit.prover.structure.narrating import Line, Piece, narrated
 
 
 def pack(stated: Sequence[Prop], theorem: Theorem) -> bytes:
@@ -36,10 +32,11 @@ def explain(packed: bytes) -> list[messages.Line]:
         lines.append((0, ["Collecting terms on both sides shows the claim."]))
     else:
         lines += [(0, ["To show: ", claim.goal.conclusion, "."]), *_narrate(claim, 0)]
-    lines += [(0, ["Equality holds where ", case, "."]) for case in equality_cases(claim.goal)]
+    tight = equality_cases(claim.goal) if claim.goal.is_scalar else []
+    lines += [(0, ["Equality holds where ", case, "."]) for case in tight]
     assumed = messages.Line(0, _message(["Assume ", props.all_of(*stated), "."]), is_assumption=True)
-    narrated = [messages.Line(depth, _message(pieces)) for depth, pieces in lines]
-    return [assumed, *narrated] if stated else narrated
+    steps = [messages.Line(depth, _message(pieces)) for depth, pieces in lines]
+    return [assumed, *steps] if stated else steps
 
 
 def _message(pieces: list[Piece]) -> messages.Message:
@@ -61,6 +58,10 @@ def _then(words: list[Piece], rest: Proof, indent: int) -> Iterator[Line]:
 
 
 def _narrate(proof: Proof, indent: int) -> Iterator[Line]:
+    return narrated(proof, _narrate, indent) or _scalar_step(proof, indent)
+
+
+def _scalar_step(proof: Proof, indent: int) -> Iterator[Line]:
     goal, premises = proof.goal, proof.premises
     match proof.rule:
         case rules.Evident():
