@@ -5,7 +5,7 @@ E[X] is the mean of X(w) for w drawn from it, and Pr[A] is the mean of an indica
 """
 
 from boundkit.logic import binders, terms
-from boundkit.logic.props import Prop, gt
+from boundkit.logic.props import Prop, all_of, eq, gt
 from boundkit.logic.terms import Term
 
 OUTCOMES = terms.var("Omega#")
@@ -36,8 +36,17 @@ def has_law(variable: Term, law: Term, space: Term = OUTCOMES) -> Prop:
 
 
 def family(index: str, variable: Term) -> Term:
-    """The random variables for every whole value of `index`, as one member of `independent`."""
+    """The random variables for every value of `index`, as one member of `independent`.
+
+    For two indices, `variable` is a family itself. For those of a range alone, it is
+    choice(the index is in the range, its value, 0), since a constant is independent of everything.
+    """
     return terms.apply("@family", binders.function([index], variable))
+
+
+def jointly(*values: Term) -> Term:
+    """The number that stands for several values. A "function" binder gives a symbol at all its arguments."""
+    return terms.apply("@jointly", *values)
 
 
 def independent(*members: Term, space: Term = OUTCOMES) -> Prop:
@@ -46,6 +55,14 @@ def independent(*members: Term, space: Term = OUTCOMES) -> Prop:
     A sigma-algebra counts as the random variable that tells which of its cells an outcome lies in.
     """
     return gt(terms.apply("@independent", space, *members))
+
+
+def is_measurable(variable: Term, key: Term, space: Term = OUTCOMES) -> Prop:
+    """That outcomes which agree in `key` agree in `variable`. Both are "function" binders of the outcome."""
+    w, v = terms.unique_variable(), terms.unique_variable()
+    in_cell = all_of(binders.member(v, space), eq(terms.called(key, v), terms.called(key, w)))
+    agree = binders.for_all(v.name, in_cell, eq(terms.called(variable, v), terms.called(variable, w)))
+    return binders.for_all(w.name, binders.member(w, space), agree)
 
 
 def density(law: Term, base: Term, x: Term) -> Term:
