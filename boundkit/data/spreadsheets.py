@@ -283,7 +283,8 @@ def read_examples(
     labels = columns[names.index(_key(label))]
     _require_header(path, columns, labels)
     shown = {column.points[0] for column in features if len(column.points) == 1}
-    has_commas = any("," in cell for column in (*features, labels) for cell in column.cells)
+    numeric = [*features, labels] if labels.points else features
+    has_commas = any("," in cell for column in numeric for cell in column.cells)
     if decimal or len(shown) == 1:
         points = [decimal] if decimal else list(shown)
     else:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations
-from operator import sub
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from boundkit.certified.point import Point
 from boundkit.logic import terms
@@ -205,13 +204,17 @@ class Stability:
         return _total(chance * change for chance, change in self._changes(self._risk))
 
     def beta_uniform(self) -> Term:
-        def change(a: Outcome, b: Outcome) -> Term:
-            if a.unit == b.unit:  # Plain rationals are far quicker than terms.
-                return a.unit * terms.num(max(map(abs, map(sub, a.costs, b.costs))))
-            return _largest(abs(a.unit * x - b.unit * y) for x, y in zip(a.costs, b.costs, strict=True))
-
-        pairs = dict.fromkeys((min(old, new), max(old, new)) for _, old, new in self._swaps)
-        return _largest(change(*map(self.learn, pair)) for pair in pairs)
+        """Exact terms are slow, so they are made only for the changes that balls cannot rule out."""
+        point, pairs = Point(), dict.fromkeys((min(old, new), max(old, new)) for _, old, new in self._swaps)
+        units = cache(lambda outcome_unit: arb(point.value(outcome_unit)))
+        changes = [
+            (abs(units(a.unit) * x - units(b.unit) * y), a.unit, x, b.unit, y)
+            for a, b in (map(self.learn, pair) for pair in pairs)
+            for x, y in zip(a.costs, b.costs, strict=True)
+        ]
+        floor = max(size.lower() for size, *_ in changes)
+        close = dict.fromkeys(tuple(parts) for size, *parts in changes if not size < floor)
+        return _largest(abs(unit * x - other_unit * y) for unit, x, other_unit, y in close)
 
     def cost_max(self) -> Term:
         return _largest(self.learn(sample).unit * max(self.learn(sample).costs) for sample in self.law)
