@@ -27,6 +27,7 @@ def page(name):
         "docs/formulas.md",
         "docs/verdicts.md",
         "docs/simulation.md",
+        "docs/learners.md",
         "docs/solving.md",
         "docs/growth.md",
         "docs/bounds.md",

@@ -46,7 +46,7 @@ def log_binomial(n: Floats, k: Floats) -> Floats:
 
 
 def beta_tail_inverse(a: Floats, b: Floats, level: Floats) -> Floats:
-    """SciPy's inverse is off by percents at some large b. So it is checked, and bisection mends it."""
+    """SciPy's inverse is off by a percent at some large b. So it is checked, and bisection mends it."""
     x: Floats = special.betainccinv(a, b, level)
     is_off = ~(np.abs(special.betaincc(a, b, x) - level) <= 1e-9 * level)
     a, b, level = a[is_off], b[is_off], level[is_off]

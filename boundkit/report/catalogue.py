@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
+from boundkit.api.tables import aligned
 from boundkit.catalogue.bound import Bound
 
 
 def listing(bounds: Iterable[Bound]) -> str:
     rows = [(bound.name, bound.entry.title, " ".join(bound.variables)) for bound in bounds]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join(aligned(rows))
 
 
 def fields(bound: Bound) -> dict[str, str]:
