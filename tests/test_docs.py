@@ -42,7 +42,7 @@ def test_python_examples(name, monkeypatch):
 
 @pytest.mark.parametrize("name", ["README.md", "docs/solving.md"])
 def test_commands_show_real_output(name):
-    examples = re.findall(r"^\$ boundkit (.*)\n((?:(?!\$|```).*\n)*)", page(name), re.MULTILINE)
+    examples = re.findall(r"^\$ boundkit (.*)\n((?:(?!\$ |```).*\n)*)", page(name), re.MULTILINE)
     assert examples
     for line, output in examples:
         done = subprocess.run(

@@ -81,6 +81,13 @@ class SweepFile:
         return self.refusal("it holds a sweep of another problem, learner, seed, loss or number of samples")
 
     def add(self, record: Record) -> None:
+        try:
+            self._add(record)
+        except (KeyboardInterrupt, SystemExit):
+            self._add(record)  # The run is finished, so it is kept.
+            raise
+
+    def _add(self, record: Record) -> None:
         with self._locked(create=True) as file:
             is_new = record["run"] not in self.records
             self.records[record["run"]] = self.records.get(record["run"], {}) | record

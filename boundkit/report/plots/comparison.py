@@ -57,8 +57,8 @@ def plot_comparison(comparison: Comparison, title: str | None = None) -> Figure:
     ax.set_xscale("log" if places[0] > 0 else "linear")
     if heights and min(heights) > 0 and max(heights) >= 10 * min(heights):
         ax.set_yscale("log")
-    values = ", ".join(f"{name} = {value}" for name, value in comparison.values.items())
-    heading = captioned(shortened(title or title_of(comparison), 70), values)
+    fixed = ", ".join(f"{name} = {value}" for name, value in comparison.values.items())
+    heading = captioned(shortened(title or title_of(comparison), 70), fixed)
     label(ax, heading, axis_name(comparison.along), shortened(comparison.quantity or "value", 40))
     return figure
 
