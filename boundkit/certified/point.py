@@ -16,7 +16,7 @@ from boundkit.logic.signs import Signs
 from boundkit.logic.terms import Term
 
 QUICK_BITS = 160
-QUICK_SUMMANDS, MAX_SUMMANDS = 2_000, 100_000
+FEW_SUMMANDS, QUICK_SUMMANDS, MAX_SUMMANDS = 150, 2_000, 100_000
 _LADDER = (QUICK_BITS, 1024, 8192, 40_000)
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
 
@@ -101,7 +101,7 @@ class Point:
             total = special.apply(op, [total, point._value(body)])
             if not balls.is_known(total):
                 break
-            if type(total) is fmpq and total.height_bits() > terms.MAX_EXACT_BITS:
+            if type(total) is fmpq and total.height_bits() > min(terms.MAX_EXACT_BITS, 32 * self.bits):
                 total = arb(total)
         return total
 
@@ -131,7 +131,10 @@ class Point:
             return truth
         if isinstance(prop, Junction):
             return _combine(prop, map(self.decide, prop.parts))
-        for bits in _LADDER:
+        if (truth := Point(self.values, _LADDER[1], self.summands).glance(prop)) is not None:
+            return truth
+        # Each term of a sum would be computed again on each rung.
+        for bits in _LADDER[:2] if prop.term.height and self.summands < QUICK_SUMMANDS else _LADDER:
             prop = map_terms(prop, Point(self.values, bits).simplified)
             if (truth := Point(bits=bits, summands=self.summands).glance(prop)) is not None:
                 return truth

@@ -5,7 +5,6 @@ from functools import partial
 
 from boundkit.certified.expansions import LEAST_START
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.rules import Apply
 from boundkit.kernel.series import Dominate
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import props, terms
@@ -133,15 +132,7 @@ class Deduction:
         return _required(self._using(steps, self._search.at(0), goal))
 
     def _using(self, steps: Sequence[Proof], finish: Prover, goal: Goal) -> Proof | None:
-        if not steps:
-            return finish(goal)
-        return self._search.by(
-            Apply(steps[0].goal),
-            goal,
-            lambda _: steps[0],
-            partial(self._using, steps[1:], finish),
-            sides=self._search.at(1),
-        )
+        return self._search.with_proofs(steps, finish, goal, sides=self._search.at(1))
 
 
 def _required(proof: Proof | None) -> Proof:

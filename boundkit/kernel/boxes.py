@@ -1,11 +1,13 @@
 """Interval arithmetic with bisection."""
 
 from collections import deque
+from collections.abc import Callable
 
 from flint import arb
 
 from boundkit.certified import balls, intervals
 from boundkit.certified.intervals import REALS, Box, Interval
+from boundkit.certified.taylor import taylor_range
 from boundkit.kernel.goal import Goal
 from boundkit.logic import calculus, props, terms
 from boundkit.logic.props import Rel
@@ -51,6 +53,13 @@ class _MeanValueForm:
         return total
 
 
+def _closer_range(term: Term) -> Callable[[Box], Interval]:
+    if len(term.variables) != 1:
+        return _MeanValueForm(term).range
+    (x,) = term.variables
+    return lambda box: taylor_range(term, x, box.sides[x])
+
+
 def _middle(side: Interval) -> arb:
     low, high = side
     if low.is_finite() and high.is_finite():
@@ -66,7 +75,7 @@ def covers(goal: Goal, limit: int) -> bool:
     """Whether at most `limit` boxes show the goal."""
     excluding = props.any_of(goal.conclusion, *map(props.negation, goal.known))
     relation = goal.conclusion if isinstance(goal.conclusion, Rel) and limit > 1 else None
-    mean_value = relation and _MeanValueForm(relation.term)
+    closer_range = relation and _closer_range(relation.term)
     names = sorted(goal.variables)
     waiting = deque([(outer_box(goal), 0)])
     with balls.precision(_BITS):
@@ -74,7 +83,7 @@ def covers(goal: Goal, limit: int) -> bool:
             box, depth = waiting.popleft()
             if any(low > high for low, high in box.sides.values()) or box.shows(excluding):
                 continue
-            if relation and mean_value and intervals.within(mean_value.range(box), relation.op):
+            if relation and closer_range and intervals.within(closer_range(box), relation.op):
                 continue
             limit -= 2
             if limit < 0 or not names or depth > 40 * len(names):

@@ -1,5 +1,6 @@
 """Statements as a polynomial problem for z3. Only its answer "unsatisfiable" is trusted."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -16,11 +17,12 @@ from boundkit.logic.signs import Signs
 from boundkit.logic.terms import Term
 
 _CONSTANT_BITS = 24
+_STEPS_A_SECOND = 200_000  # z3 is usually ten times as fast.
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`effort` is counted in z3's own steps, so an answer does not depend on the machine's load."""
+    """`effort` is counted in z3's own steps, so an answer hardly depends on the machine's load."""
 
     effort: int = 30_000
     seed: int = 0
@@ -160,6 +162,21 @@ def forget() -> None:
     _run.cache_clear()
 
 
+def _check(solver: z3.Solver, seconds: float) -> z3.CheckSatResult:
+    """Some of z3's steps take minutes, so processor time is limited too. z3 itself knows only the clock."""
+    on_the_clock = seconds
+    while True:
+        solver.set("timeout", int(1000 * on_the_clock) + 1)
+        started, used = time.perf_counter(), time.thread_time()
+        outcome = solver.check()
+        was_kept_waiting = (
+            time.perf_counter() - started >= on_the_clock and time.thread_time() - used < 0.7 * seconds
+        )
+        if outcome != z3.unknown or not was_kept_waiting:
+            return outcome
+        on_the_clock *= 3
+
+
 @cache
 def _run(script: str, settings: Settings) -> tuple[bool, dict[str, fmpq] | None]:
     context = _context()
@@ -172,7 +189,7 @@ def _run(script: str, settings: Settings) -> tuple[bool, dict[str, fmpq] | None]
         solver = search.solver()
     solver.set("rlimit", settings.effort)
     solver.from_string(script)
-    outcome = solver.check()
+    outcome = _check(solver, settings.effort / _STEPS_A_SECOND)
     if outcome != z3.sat:
         return outcome == z3.unsat, None
     model = solver.model()

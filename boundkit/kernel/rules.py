@@ -9,11 +9,12 @@ from flint import fmpq
 from boundkit.certified.point import Point
 from boundkit.kernel import boxes, polynomial
 from boundkit.kernel.calculus import Arch, Slide
+from boundkit.kernel.cones import Subdivide
 from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.facts import Instance
 from boundkit.kernel.goal import Goal, require
 from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Use, Witness
-from boundkit.kernel.series import Dominate, Telescope, Tilt
+from boundkit.kernel.series import Compare, Dominate, Telescope, Transpose
 from boundkit.logic import props, terms
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.props import FALSE, Junction, Prop, Rel, ge, is_integer, rel
@@ -224,6 +225,7 @@ Rule = (
     Evident
     | Compute
     | Bisect
+    | Subdivide
     | Polynomial
     | Each
     | Cases
@@ -236,7 +238,8 @@ Rule = (
     | Arch
     | Induct
     | Telescope
-    | Tilt
+    | Compare
+    | Transpose
     | Dominate
     | Generalise
     | Witness

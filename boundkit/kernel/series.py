@@ -1,15 +1,19 @@
 """The rules for sums, and for what happens far out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from boundkit.certified import balls
 from boundkit.certified.expansions import LEAST_START, Tail
 from boundkit.certified.point import QUICK_BITS
 from boundkit.kernel.boxes import outer_box
 from boundkit.kernel.goal import Goal, require
+from boundkit.kernel.known_series import KNOWN_SERIES
 from boundkit.logic import props, terms
 from boundkit.logic.props import ge, gt, is_integer
 from boundkit.logic.terms import Term
+
+_MOST_SKIPPED = 64
 
 
 @dataclass(frozen=True)
@@ -79,17 +83,80 @@ class Telescope:
 
 
 @dataclass(frozen=True)
-class Tilt:
-    """The sum of binomial(n, i) for i from 0 to d is at most (1 + t)^n/t^d, for whole n and 0 < t <= 1."""
+class Compare:
+    """Bounds a sum by `weight` times a known series at `x` and `y`, term by term.
+
+    The ith term meets the known one of index i + shift. The bound is from above if `way` is 1, and from
+    below if -1. The weight is not negative. A known series' terms are defined where its conditions hold.
+    """
 
     series: Term
-    t: Term
+    name: str
+    weight: Term
+    way: int
+    x: Term = terms.ZERO
+    y: Term = terms.ZERO
+    shift: int = 0
 
     def premises(self, goal: Goal) -> list[Goal]:
         require(self.series in goal.parts and self.series.op == "sum", "the sum does not occur")
-        (body, first, d), t = self.series.args, self.t
-        require(body.op == "binomial" and first is terms.ZERO, "not a sum of binomials")
-        n, index = body.args
-        require(index is terms.var(self.series.name) and index.name not in n.variables, "not a row of them")
-        conditions = goal.in_turn([*goal.needs([n, d, t]), is_integer(n), ge(n), gt(t), ge(1, t)])
-        return [*conditions, goal.assuming(ge((1 + t) ** n / t**d, self.series))]
+        require(self.name in KNOWN_SERIES and self.way in (1, -1), "no such series, or no such direction")
+        known, index = KNOWN_SERIES[self.name], terms.var(goal.fresh("i"))
+        require(
+            all(t.variables <= goal.variables for t in (self.weight, self.x, self.y)), "a variable is new"
+        )
+        body, first, last = terms.opened(self.series, index)
+        start, shift = first + self.shift, terms.num(self.shift)
+        values = {"x": self.x, "y": self.y, "i": index + shift, "m": last + shift + 1}
+        if start.is_whole_number and start.value < _MOST_SKIPPED:
+            skipped = [{**values, "i": terms.num(k)} for k in range(known.first, int(start.value))]
+        else:  # The known terms before the start may be forgotten if that only loosens the bound.
+            require(known.is_nonnegative and self.way == 1, "the sum starts too late")
+            skipped = []
+        left_over = known.least if self.way == 1 else known.most
+        head = terms.add(*(terms.substitute(known.term, each) for each in skipped))
+        bound = self.weight * (terms.substitute(known.total - left_over, values) - head)
+        ranged = goal.assuming(is_integer(first), is_integer(last), ge(last + 1, first))
+        conditions = [
+            *goal.needs([self.weight, self.x, self.y]),
+            ge(self.weight),
+            ge(start, known.first),
+            *(props.instantiate(prop, values) for prop in known.given),
+        ]
+        inside = ranged.assuming(is_integer(index), ge(index, first), ge(last, index))
+        return [
+            *ranged.in_turn(conditions),
+            inside.asking(ge(self.way * (self.weight * terms.substitute(known.term, values) - body))),
+            ranged.assuming(ge(self.way * (bound - self.series))),
+        ]
+
+
+@dataclass(frozen=True)
+class Transpose:
+    """The sum over s from a to b of the sum over t from s + c to e, in the other order, if e <= b + c."""
+
+    series: Term
+
+    @cached_property
+    def _triangle(self) -> tuple[Term, Term, Term]:
+        """c, e, and the sum in the other order."""
+        s, t = terms.unique_variable(), terms.unique_variable()
+        outer, a, _ = terms.opened(self.series, s)
+        inner = next((factor for factor in terms.factors(outer) if factor.op == "sum"), outer)
+        require(inner.op == "sum", "there is no inner sum")
+        body, start, e = terms.opened(inner, t)
+        c = start - s
+        require(c.is_whole_number and s.name not in e.variables, "the range is no triangle")
+        body = terms.mul(body, *(factor for factor in terms.factors(outer) if factor is not inner))
+        return c, e, terms.series(terms.series(body, a, t - c, s.name, "sum"), a + c, e, t.name, "sum")
+
+    @property
+    def result(self) -> Term:
+        return self._triangle[2]
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        require(self.series in goal.parts and self.series.op == "sum", "the sum does not occur")
+        (_, a, b), (c, e, result) = self.series.args, self._triangle
+        ranged = goal.assuming(is_integer(a), is_integer(b), ge(b + 1, a))
+        conditions = [*goal.needs([e]), is_integer(e), ge(b + c, e), ge(e + 1, a + c)]
+        return [*ranged.in_turn(conditions), goal.assuming(props.eq(self.series, result))]

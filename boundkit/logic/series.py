@@ -1,6 +1,7 @@
 """Closed forms of sums and products. Each has the value of the original wherever that is defined."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import comb
 
 from flint import fmpq, fmpq_poly
@@ -101,12 +102,26 @@ def _antidifference(degree: int, ratio: fmpq, at: Term) -> Term:
     return terms.add(*(num(share) * at**j for j, share in enumerate(shares))) * num(ratio) ** at
 
 
+def _degree(term: Term, index: str) -> int | None:
+    """A bound on the degree, if the term is written as a polynomial in the index."""
+    if index not in term.variables or term.op == "var":
+        return int(index in term.variables)
+    base, count = terms.split_exponent(term)
+    if term.op not in ("add", "mul") and (base is term or count.q != 1 or count < 0):
+        return None
+    found = [_degree(arg, index) for arg in (term.args if base is term else [base])]
+    degrees = [degree for degree in found if degree is not None]
+    return (max if term.op == "add" else sum)(degrees) * int(count) if len(degrees) == len(found) else None
+
+
 def _binomial_theorem(index: str, body: Term, last: Term) -> Term | None:
+    """The sum of P(i)*binomial(n, i)*a^i*b^(n - i) for a polynomial P, by Newton's differences."""
     i = terms.var(index)
     share, moving = _apart(body, index)
     if terms.binomial(last, i) not in moving:
         return None
     bases: dict[Term, list[Term]] = {i: [], last - i: []}
+    polynomial = ONE
     for factor in moving:
         if factor.op == "pow" and factor.args[1] in bases and index not in factor.args[0].variables:
             bases[factor.args[1]].append(factor.args[0])
@@ -114,9 +129,16 @@ def _binomial_theorem(index: str, body: Term, last: Term) -> Term | None:
             bases[i].append(exp(line[0]))
             share *= exp(line[1])
         elif factor is not terms.binomial(last, i):
-            return None
-    expansion = terms.add(*(terms.mul(*alike) for alike in bases.values())) ** terms.maximum(last, ZERO)
-    return share * expansion * (1 - terms.maximum(-last, ZERO))  # At last = -1 the sum is empty.
+            polynomial *= factor
+    if (degree := _degree(polynomial, index)) is None or degree > _MAX_DEGREE:
+        return None
+    a, b = (terms.mul(*alike) for alike in bases.values())
+    values = [terms.substitute(polynomial, {index: num(k)}) for k in range(degree + 1)]
+    total, ways = ZERO, ONE
+    for k in range(len(values)):  # The sum of binomial(i, k)*binomial(n, i)*a^i*b^(n - i) is known.
+        total += values[0] * ways * a**k * (a + b) ** terms.maximum(last - k, ZERO)
+        values, ways = [after - before for before, after in pairwise(values)], ways * (last - k) / (k + 1)
+    return share * total * (1 - terms.maximum(-last, ZERO))  # At last = -1 the sum is empty.
 
 
 def _product(index: str, body: Term, first: Term, last: Term) -> Term | None:

@@ -16,7 +16,7 @@ from random import Random
 from flint import arb, fmpq
 
 from boundkit.certified import balls
-from boundkit.certified.point import Point
+from boundkit.certified.point import QUICK_SUMMANDS, Point
 from boundkit.logic import terms
 from boundkit.logic.props import Prop, Rel, is_integer, relations, variables_of
 from boundkit.logic.relevance import among, by_variable
@@ -103,9 +103,9 @@ class Sampler:
             self._plans[variant] = _plan(self.hypotheses, (*self.names[variant:], *self.names[:variant]))
         return self._plans[variant]
 
-    def draw(self, choices: Random, wild: bool = False) -> Point | None:
+    def draw(self, choices: Random, wild: bool = False, summands: int = QUICK_SUMMANDS) -> Point | None:
         """A point at which the hypotheses seem to hold, or None if these choices lead nowhere."""
-        point: Point | None = Point()
+        point: Point | None = Point(summands=summands)
         scales = _WILD_SCALES if wild else _MILD_SCALES
         for stage in self.plan(choices.randrange(len(self.names) or 1)):
             point = point and _extend(point, stage, self._marks, scales, choices)

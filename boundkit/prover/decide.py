@@ -21,6 +21,7 @@ from boundkit.prover import strategy
 from boundkit.prover.equality import likely_minima
 from boundkit.prover.explain import pack
 from boundkit.prover.search import OutOfTimeError, Search
+from boundkit.prover.structure import strategy as structure
 from boundkit.prover.structure.decide import StructuredDecision
 from boundkit.prover.witness import describe_point, fault_verdict
 from boundkit.refuter.scalars import Refuter
@@ -87,25 +88,32 @@ class Decision:
     def prove(self, depth: int) -> bool:
         """The search for a proof alone."""
         while len(self.proofs) < len(self.goals):
-            if not (proof := self.search.attempt(self.goals[len(self.proofs)], depth)):
+            goal = self.goals[len(self.proofs)]
+            if not (proof := self.search.attempt(goal, depth) or self._by_laws_of_sums(goal, depth)):
                 return False
             self.proofs.append(proof)
         return True
 
+    def _by_laws_of_sums(self, goal: Goal, depth: int) -> Proof | None:
+        if depth > structure.MAX_LEVEL or not any(part.op in terms.SERIES for part in goal.parts):
+            return None
+        return structure.prove(goal, depth, self.search, self.deadline)
+
     def _look_after(self, depth: int) -> Fault | None:
         """The longer a proof fails to come, the harder the look for a counterexample."""
-        refuter = self.refuter
+        # Points may be slow to compute, as with long sums, so the prover is left most of the time.
+        refuter, deadline = self.refuter, (3 * time.monotonic() + self.deadline) / 4
         if depth == 0:
             return (
-                refuter.glance(self.deadline)
+                refuter.glance(deadline)
                 or refuter.examine(self._solver_point(self.goals[len(self.proofs)]))
-                or refuter.climb(1, self.deadline)
+                or refuter.climb(1, deadline)
             )
-        if depth == 1 and (fault := refuter.first_fault(likely_minima(self.goals[-1]), self.deadline)):
+        if depth == 1 and (fault := refuter.first_fault(likely_minima(self.goals[-1]), deadline)):
             return fault
         if depth == 2:
-            return refuter.hunt(_HUNT_EXAMPLES, self.deadline)
-        return refuter.climb(4 * depth, self.deadline)
+            return refuter.hunt(_HUNT_EXAMPLES, deadline)
+        return refuter.climb(4 * depth, deadline)
 
     def _solver_point(self, goal: Goal) -> Point | None:
         """Where z3 would put a counterexample. It has not been checked."""

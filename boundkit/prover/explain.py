@@ -8,9 +8,10 @@ from boundkit import messages
 from boundkit.elaborate.display import show
 from boundkit.kernel import rules
 from boundkit.kernel.calculus import Arch, End, Slide
+from boundkit.kernel.cones import Subdivide
 from boundkit.kernel.facts import FACTS, Instance
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.series import Dominate, Telescope, Tilt
+from boundkit.kernel.series import Compare, Dominate, Telescope, Transpose
 from boundkit.kernel.theorem import Proof, Theorem
 from boundkit.logic import props, terms
 from boundkit.logic.props import TRUE, Prop, instantiate
@@ -115,12 +116,16 @@ def _scalar_step(proof: Proof, indent: int) -> Iterator[Line]:
             yield from _nested(["At the start:"], premises[-3], indent + 1)
             yield from _nested(["The step, ", premises[-2].goal.conclusion, ":"], premises[-2], indent + 1)
             yield from _narrate(premises[-1], indent)
-        case Tilt(series, t):
-            yield (
-                indent,
-                ["Weigh the terms of ", series, " by powers of ", t, ", and use the binomial theorem."],
-            )
+        case Compare(series, name):
+            yield indent, ["Compare ", series, f" term by term with the {name.partition('.')[0]} series."]
+            yield from _nested(["Each term, ", premises[-2].goal.conclusion, ":"], premises[-2], indent + 1)
             yield from _narrate(premises[-1], indent)
+        case Transpose(series):
+            yield indent, ["Change the order of summation in ", series, "."]
+            yield from _narrate(premises[-1], indent)
+        case Subdivide():
+            words = "Clear denominators, and write the variables by their order and their differences."
+            yield indent, [f"{words} No coefficient is negative."]
         case rules.Induct(n, first):
             yield from _nested(
                 ["By induction. At ", props.eq(terms.var(n), first), ":"], premises[-2], indent

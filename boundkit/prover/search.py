@@ -7,7 +7,7 @@ from random import Random
 from typing import TypeAlias
 
 from boundkit.certified import balls
-from boundkit.certified.point import Point
+from boundkit.certified.point import FEW_SUMMANDS, Point
 from boundkit.elaborate.lowering import Lowering
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal, RuleError
@@ -42,7 +42,7 @@ def _samples(hypotheses: tuple[Prop, ...], names: frozenset[str]) -> tuple[Point
     for attempt in range(4 * _SAMPLES if names else 1):
         if len(found) == _SAMPLES or (attempt == _SAMPLES and not found):
             break
-        if point := sampler.draw(choices):
+        if point := sampler.draw(choices, summands=FEW_SUMMANDS):
             found.append(point)
     return tuple(found)
 
@@ -178,6 +178,15 @@ class Search:
                     rules.Have(claim), goal, self.at(0), partial(self.having, claims[index + 1 :], prover)
                 )
         return prover(goal)
+
+    def with_proofs(
+        self, steps: Sequence[Proof], prover: Prover, goal: Goal, sides: Prover | None = None
+    ) -> Proof | None:
+        """Gives `prover` the goal with the conclusions of some finished proofs among its hypotheses."""
+        if not steps:
+            return prover(goal)
+        rest = partial(self.with_proofs, steps[1:], prover, sides=sides)
+        return self.by(rules.Apply(steps[0].goal), goal, lambda _: steps[0], rest, sides=sides)
 
     def via(
         self,

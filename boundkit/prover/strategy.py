@@ -4,29 +4,37 @@ from boundkit.kernel.goal import Goal
 from boundkit.prover.search import Tactic
 from boundkit.prover.tactics import (
     abstraction,
+    comparison,
     descent,
     integers,
     lemmas,
+    polynomials,
     reduce,
     series,
     substitution,
     sweep,
+    tangents,
     transform,
 )
 
 MAX_DEPTH = 5
 
-_AS_WRITTEN: tuple[Tactic, ...] = (
+_OPENING: tuple[Tactic, ...] = (
     reduce.evident,
     reduce.each_part,
+    series.for_each_index,
     reduce.try_nearest_hypotheses,
     reduce.focus,
     abstraction.by_intervals,
-    abstraction.by_algebra_alone,
-    reduce.give_up_if_false,
+)
+_AS_WRITTEN: tuple[Tactic, ...] = (
     reduce.use_equations,
     reduce.open_upper_bounds,
+    series.align_ranges,
+    series.simplify_nested_sums,
     series.telescope,
+    comparison.compare_with_known_series,
+    series.estimate_sums,
 )
 _NORMALISED: tuple[Tactic, ...] = (
     reduce.normalise,
@@ -35,17 +43,39 @@ _NORMALISED: tuple[Tactic, ...] = (
     integers.few_values,
     integers.name_a_floor,
 )
-TACTICS = (*_AS_WRITTEN, *_NORMALISED, reduce.other_conclusions, abstraction.by_harder_arithmetic)
-FOR_INEQUALITIES = (
+TACTICS = (
+    *_OPENING,
+    abstraction.by_algebra_alone,
+    reduce.give_up_if_false,
     *_AS_WRITTEN,
+    *_NORMALISED,
+    reduce.other_conclusions,
+    abstraction.by_harder_arithmetic,
+)
+FOR_INEQUALITIES = (
+    *_OPENING,
+    polynomials.subdivide,
+    abstraction.by_algebra_alone,
+    reduce.give_up_if_false,
+    # These need the symmetry that solving an equation for one variable would break.
+    tangents.separate,
+    polynomials.remove_roots_of_variables,
+    tangents.bound_roots,
+    polynomials.homogenise,
+    reduce.open_the_conclusion,
+    *_AS_WRITTEN,
+    sweep.by_taylor_forms,
+    polynomials.split_signs,
     transform.free_the_radicand,
     *_NORMALISED,
     reduce.cancel_factors,
     transform.take_logs,
     integers.small_factorials,
     lemmas.bound_factorials,
+    lemmas.weaken_a_divergence,
     descent.push_to_boundary,
     substitution.name_a_subterm,
+    transform.drop_an_exponential,
     transform.take_logs_of_sums,
     sweep.sweep,
     transform.square,

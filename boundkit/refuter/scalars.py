@@ -10,7 +10,7 @@ from random import Random
 from flint import arb, fmpq
 
 from boundkit.certified import balls
-from boundkit.certified.point import Point
+from boundkit.certified.point import FEW_SUMMANDS, QUICK_SUMMANDS, Point
 from boundkit.elaborate.problem import Fault, Link, Problem
 from boundkit.logic import terms
 from boundkit.logic.props import Prop, Rel, variables_of
@@ -125,7 +125,9 @@ class Refuter:
         self.tightest: tuple[float, Point] | None = None
 
     def _completed(self, point: Point) -> Point:
-        return Point(self._idle_values | point.values) if self._idle_values else point
+        return (
+            Point(self._idle_values | point.values, summands=point.summands) if self._idle_values else point
+        )
 
     def examine(self, point: Point | None) -> Fault | None:
         if point is None:
@@ -141,7 +143,9 @@ class Refuter:
 
     def draws(self, deadline: float, count: int = _GLANCE) -> Iterator[Point]:
         for _ in range(count if self.problem.names else 1):
-            if point := self.sampler.draw(self._choices):
+            if point := self.sampler.draw(
+                self._choices, summands=FEW_SUMMANDS if self.allowed else QUICK_SUMMANDS
+            ):
                 yield self._completed(point)
             if time.monotonic() > deadline:
                 return

@@ -13,7 +13,7 @@ from boundkit.kernel.calculus import Arch, End, Slide
 from boundkit.kernel.facts import FACTS, Instance
 from boundkit.kernel.goal import RuleError
 from boundkit.kernel.polynomial import Settings
-from boundkit.kernel.series import Dominate, Telescope, Tilt
+from boundkit.kernel.series import Dominate, Telescope
 from boundkit.kernel.theorem import Proof, Theorem, certify
 from boundkit.logic import props, terms
 from boundkit.logic.ring import TooLargeError, factorise, monomial_term
@@ -76,9 +76,11 @@ def random_rule(kind, choices, target):
     }.get(kind, kind)()
 
 
-@pytest.mark.parametrize(
-    "kind", [k for k in get_args(rules.Rule) if k not in (Telescope, Tilt)], ids=lambda kind: kind.__name__
-)
+# The rules for sums, cones and binders need other goals, and have tests of their own.
+SCALAR_RULES = [k for k in get_args(rules.Rule) if k.__module__.endswith((".rules", ".calculus"))]
+
+
+@pytest.mark.parametrize("kind", [*SCALAR_RULES, Dominate], ids=lambda kind: kind.__name__)
 def test_a_false_goal_leaves_a_false_premise(kind):
     choices, false_goals = Random(kind.__name__), 0
     while false_goals < 120:
@@ -162,14 +164,6 @@ def test_a_false_bound_on_a_series_leaves_a_false_premise():
             assert is_caught(Telescope(term(written), partial, "j", way, choices.random() < 0.5), target), (
                 target
             )
-
-
-@pytest.mark.parametrize("weight", ["2", "1/2", "1", "d/n", "-1"])
-def test_a_false_bound_on_binomials_leaves_a_false_premise(weight):
-    series = "sum(binomial(n, i), (i, 0, d))"
-    target = goal(f"{series} <= 3^n/2^d", "1 <= d <= n, n <= 12", "n d")
-    assert is_false(target)
-    assert is_caught(Tilt(term(series), term(weight)), target)
 
 
 def proof_of(claim, given):

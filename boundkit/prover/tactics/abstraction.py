@@ -49,6 +49,7 @@ _PAIRS = {
 _TANGENTS = {"exp": ["exp.convex"], "log": ["log.concave"]}
 _MAX_ROUNDS = 8
 _MAX_ADDED = 6
+_LARGEST = 150
 
 
 def _is_function(part: Term) -> bool:
@@ -200,7 +201,9 @@ def by_arithmetic(search: Search, goal: Goal, depth: int) -> Proof | None:
 def by_harder_arithmetic(search: Search, goal: Goal, depth: int) -> Proof | None:
     """More effort, in another order of the variables."""
     is_algebraic = not any(function.variables for function in _functions(goal))
-    if depth < (1 if is_algebraic else 2):
+    # On a large polynomial one step of z3 may outlast every limit.
+    is_large = any(relation.term.size > _LARGEST for relation in props.relations([goal.conclusion]))
+    if depth < (1 if is_algebraic else 2) or is_large:
         return None
     return _refine(
         search, goal, depth, Settings(effort=DEFAULT.effort * (3**depth if is_algebraic else 1), seed=depth)

@@ -1,6 +1,6 @@
 """Replacing a function by a standard bound on it. A lemma is proved afresh wherever it is used."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice, permutations
 
@@ -9,7 +9,7 @@ from boundkit.kernel.facts import FACTS
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import terms
-from boundkit.logic.props import ge, instantiate, rel
+from boundkit.logic.props import Prop, Rel, ge, instantiate, rel
 from boundkit.logic.terms import ZERO, Term
 from boundkit.prover.search import Search, first, functions_in, plausible, seems_true, stated_goal
 from boundkit.prover.tactics.abstraction import as_written, sums_among
@@ -44,8 +44,18 @@ LEMMAS = {
         f"log(x!) >= {_STIRLING} + 1/(12*x) - 1/(360*x^3) if x > 0",
     ),
 }
-DIVERGENCES = (f"{_KL} >= 2*(x - y)^2 if 0 < x < 1, 0 < y < 1",)
+DIVERGENCES = tuple(
+    f"{_KL} {bound} if 0 < x < 1, 0 < y < 1"
+    for bound in (">= 2*(x - y)^2", ">= (x - y)^2/(2*max(x, y))", "<= (x - y)^2/(y*(1 - y))")
+)
 _MAX_TRIES = 3
+
+
+def _divergences(functions: Iterable[Term]) -> Iterator[tuple[Goal, dict[str, Term], Term]]:
+    logs = [function for function in functions if function.op == "log"]
+    shares = [f for f in logs if terms.log(1 - f.args[0]) in logs]
+    for f, g in permutations(shares, 2):
+        yield from ((stated_goal(text), {"x": f.args[0], "y": g.args[0]}, f) for text in DIVERGENCES)
 
 
 def _instances(search: Search, goal: Goal) -> Iterator[tuple[Goal, dict[str, Term], Term]]:
@@ -57,9 +67,7 @@ def _instances(search: Search, goal: Goal) -> Iterator[tuple[Goal, dict[str, Ter
             general = Goal.of([*fact.hypotheses, *fact.conditions], fact.conclusion)
             yield general, {"x": a + b, "y": a}, terms.log_factorial(a + b)
     logs = [function for function in present if function.op == "log"]
-    shares = [f for f in logs if terms.log(1 - f.args[0]) in logs]
-    for f, g in permutations(shares, 2):
-        yield from ((stated_goal(text), {"x": f.args[0], "y": g.args[0]}, f) for text in DIVERGENCES)
+    yield from _divergences(logs)
     normal = goal.signs.normal
     ratios = [
         terms.log(f.args[0] / g.args[0])
@@ -99,6 +107,32 @@ def _attempts(search: Search, goal: Goal, depth: int, ops: tuple[str, ...]) -> I
         law = f"r + w*s {op} 0 if r {op} 0, w >= 0, s >= 0"
         finish = partial(search.reduce_to, rel(op, rest), depth=depth, law=law, r=rest, w=weight, s=slack)
         yield search.by(rules.Apply(lemma, tuple(values.items())), goal, search.at(2), finish)
+
+
+def _weakened(goal: Goal) -> Iterator[tuple[Goal, dict[str, Term], Prop, Prop]]:
+    """Lemmas, each with a hypothesis that bounds a divergence, and that hypothesis without logs."""
+    normal = goal.signs.normal
+    for hypothesis in (prop for prop in goal.hypotheses if isinstance(prop, Rel) and prop.op in (">", ">=")):
+        term = normal(hypothesis.term) if len(functions_in(hypothesis.term)) >= 4 else ZERO
+        for lemma, values, function in _divergences(functions_in(term)):
+            slack = terms.substitute(lemma.inequality.term, values)
+            weight = normal(-share_of(term, function) / share_of(normal(slack), function))
+            rest = normal(term + weight * slack)
+            if goal.signs.shows(ge(weight)) and function not in functions_in(rest):
+                yield lemma, values, hypothesis, rel(hypothesis.op, rest)
+
+
+def weaken_a_divergence(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """From kl(p, q) <= c, goes on with Pinsker's inequality or one like it."""
+    for lemma, values, hypothesis, weaker in _weakened(goal) if depth >= 1 else ():
+        general = Goal.of(
+            [*(prop for prop in goal.hypotheses if prop != hypothesis), weaker], goal.conclusion
+        )
+        if plausible(general) and search.prove(general, depth - 1):
+            finish = partial(search.via, general, prover=search.at(depth - 1))
+            if proof := search.by(rules.Apply(lemma, tuple(values.items())), goal, search.at(2), finish):
+                return proof
+    return None
 
 
 def bound_factorials(search: Search, goal: Goal, depth: int) -> Proof | None:

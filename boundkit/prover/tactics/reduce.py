@@ -106,12 +106,12 @@ def use_equations(search: Search, goal: Goal, depth: int) -> Proof | None:
                 old in props.subterms_of([p]) for p in (*goal.hypotheses, goal.conclusion) if p != equation
             ):
                 return search.commit(
-                    rules.Replace(old, new), goal, _forgetting(search, props.eq(old, new), depth)
+                    rules.Replace(old, new), goal, forgetting(search, props.eq(old, new), depth)
                 )
     return None
 
 
-def _forgetting(search: Search, equation: Prop, depth: int) -> Prover:
+def forgetting(search: Search, equation: Prop, depth: int) -> Prover:
     """Keeps a spent equation from being used again, backwards."""
 
     def prove(goal: Goal) -> Proof | None:
@@ -202,6 +202,20 @@ def open_upper_bounds(search: Search, goal: Goal, depth: int) -> Proof | None:
     return search.commit(rules.Apply(opened), goal, search.at(depth), search.at(DIRECT))
 
 
+def open_the_conclusion(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """c >= |u| from both signs of u. Unlike a split into cases, that adds no hard hypothesis."""
+    op, term = goal.inequality.op, goal.inequality.term
+    for share, part in map(terms.split_coefficient, terms.summands(term)):
+        if depth >= 1 and share < 0 and part.op == "abs" and (functions_in(part) or part.height):
+            c, k, u = term - part * share, terms.num(-share), part.args[0]
+            both = props.all_of(rel(op, c - k * u), rel(op, c + k * u))
+            law = f"c {op} k*abs(u) if c {op} k*u, c {op} -k*u"
+            if proof := search.reduce_to(both, goal, depth, law, c=c, k=k, u=u):
+                return proof
+            raise DeadEndError
+    return None
+
+
 def _case_to_split(goal: Goal) -> Prop | None:
     for hypothesis in goal.hypotheses:
         if isinstance(hypothesis, Junction) and all(part.op == "=" for part in hypothesis.parts):
@@ -220,6 +234,8 @@ def _case_to_split(goal: Goal) -> Prop | None:
             base, exponent = part.args
             vanishing = exponent if base is terms.ZERO else base
             options = [rel("=", vanishing), rel("!=", vanishing)]
+            if base.variables and goal.signs.shows(options[1]):
+                options = [gt(base), gt(-base)]
         if options and not any(map(goal.signs.shows, options)):
             return options[0]
     return None

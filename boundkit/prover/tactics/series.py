@@ -1,105 +1,140 @@
 """Sums and products, by induction with a bound from the claim, a closed form or an integral."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
+from itertools import permutations
 
-from boundkit.elaborate.display import term_tree
-from boundkit.elaborate.lowering import Lowering
-from boundkit.errors import BoundkitError
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.series import Telescope, Tilt
+from boundkit.kernel.laws import Split
+from boundkit.kernel.quantifiers import Expand, Generalise, Use
+from boundkit.kernel.series import Telescope, Transpose
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import props, terms
+from boundkit.logic import binders, props, terms
 from boundkit.logic.props import ge
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import linear_form
-from boundkit.logic.terms import Term
-from boundkit.prover.search import DIRECT, Search, plausible
+from boundkit.logic.terms import HALF, Term
+from boundkit.prover import proposals
+from boundkit.prover.search import DIRECT, Search, first, plausible, samples
+from boundkit.prover.tactics.reduce import forgetting
 
-_LARGEST_BODY = 30
+_HEADS = (4, 16)  # How many terms may be added up before the rest is bounded.
 
 
-@lru_cache(maxsize=256)
-def _by_sympy(operation: str, body: Term, index: str, first: Term, j: str) -> Term | None:
-    """SymPy's summation, product or integral from `first` to j, in its general case."""
-    import sympy
+def series_in(goal: Goal) -> list[Term]:
+    return [
+        part for part in props.subterms_of([goal.conclusion]) if part.op in terms.SERIES and part.variables
+    ]
 
-    from boundkit.syntax.from_sympy import from_sympy
-    from boundkit.syntax.to_sympy import to_sympy
 
-    names = sorted({index, j, *body.variables, *first.variables})
-    plain = {name: terms.var(f"v{number}") for number, name in enumerate(names)}
-    positive = {
-        sympy.Symbol(v.name): sympy.Symbol(v.name, positive=True, integer=name in (index, j) or None)
-        for name, v in plain.items()
-    }
-    body_, first_, index_, j_ = (
-        to_sympy(term_tree(terms.substitute(term, plain))).subs(positive)
-        for term in (body, first, terms.var(index), terms.var(j))
+def with_unknown(goal: Goal, series: Term) -> Goal:
+    unknown = terms.var(goal.fresh("S"))
+    *hypotheses, conclusion = (
+        props.map_terms(prop, lambda term: terms.replace(term, {series: unknown}))
+        for prop in (*goal.known, goal.conclusion)
     )
-    with suppress(BoundkitError, NotImplementedError, sympy.PolynomialError):
-        found = getattr(sympy, operation)(body_, (index_, first_, j_))
-        general = found.replace(
-            sympy.Piecewise, lambda *cases: max((case[0] for case in cases), key=sympy.count_ops)
-        )
-        return Lowering({v.name: terms.var(name) for name, v in plain.items()}).term(from_sympy(general))
+    return Goal.of(hypotheses, conclusion)
+
+
+def as_unknown(search: Search, series: Term, depth: int, goal: Goal) -> Proof | None:
+    """Proves a goal from what its hypotheses say of a sum."""
+    return search.via(with_unknown(goal, series), goal, search.at(depth), {goal.fresh("S"): series})
+
+
+def wanted_bounds(goal: Goal, series: Term) -> tuple[int, ...]:
+    """1 if a bound on the sum from above would help the conclusion, and -1 for one from below."""
+    general, unknown = with_unknown(goal, series), goal.fresh("S")
+    line = general.is_inequality and linear_form(collected(general.inequality.term), unknown)
+    return tuple(way for way in (1, -1) if not line or plausible(goal, ge(-way * line[0]))) or (1, -1)
+
+
+def _from_the_claim(goal: Goal, series: Term) -> Iterator[Telescope]:
+    (body, start, last), name, unknown = series.args, goal.fresh("j"), goal.fresh("S")
+    for relation in props.relations([with_unknown(goal, series).conclusion]):
+        line = linear_form(collected(relation.term), unknown)
+        for n in sorted(last.variables - body.variables - start.variables):
+            if line and (reach := linear_form(last - terms.var(name), n)):
+                claimed = terms.substitute(-line[1] / line[0], {n: -reach[1] / reach[0]})
+                for skip in (False, True):
+                    ways = (0,) if relation.op == "=" else wanted_bounds(goal, series)
+                    yield from (Telescope(series, claimed, name, way, skip) for way in ways)
+
+
+def _from_the_terms(goal: Goal, series: Term) -> Iterator[Telescope]:
+    """A closed form, and then comparisons with an integral, the roughest first."""
+    (body, start, _), name = series.args, goal.fresh("j")
+    j = terms.var(name)
+
+    def term(place: Term) -> Term:
+        return binders.body_at(series, place)
+
+    if series.op == "product":
+        if closed := proposals.running_product(body, series.name, start, name):
+            yield Telescope(series, closed, name, 0)
+        return
+    if closed := proposals.antidifference(body, series.name, name):
+        yield Telescope(series, closed - terms.substitute(closed, {name: start - 1}), name, 0)
+    if not (primitive := proposals.antiderivative(body, series.name, name)):
+        return
+
+    def area(low: Term, high: Term) -> Term:
+        return terms.substitute(primitive, {name: high}) - terms.substitute(primitive, {name: low})
+
+    for way in wanted_bounds(goal, series):
+        yield Telescope(series, term(start) + area(start, j), name, way, skip=True)
+        yield Telescope(series, area(start, j + 1), name, way)
+        yield Telescope(series, area(start - 1, j), name, way)
+        yield Telescope(series, area(start - HALF, j + HALF), name, way)  # Midpoints.
+        yield Telescope(series, area(start, j) + (term(start) + term(j)) / 2, name, way, skip=True)
+
+
+def _geometric_tails(goal: Goal, series: Term) -> Iterator[Telescope]:
+    """Where each term is at most a fixed share of the one before, all later ones are a multiple of it."""
+    name, start = goal.fresh("j"), series.args[1]
+    opening, following = (binders.body_at(series, place) for place in (start, terms.var(name) + 1))
+    for factor in (
+        (terms.num(9, 8), 2, 4, 16) if series.op == "sum" and 1 in wanted_bounds(goal, series) else ()
+    ):
+        yield Telescope(series, factor * opening - factor * following, name, 1)
+
+
+def _seems_to_serve(goal: Goal, rule: Telescope) -> bool:
+    """Whether the bound seems right, and good enough."""
+    *steps, _ = rules.premises(rule, goal)
+    bound = terms.substitute(rule.partial, {rule.j: rule.series.args[2]})
+    bounded = props.map_terms(goal.conclusion, lambda term: terms.replace(term, {rule.series: bound}))
+    return plausible(goal, bounded) and all(map(plausible, steps))
+
+
+def _by_induction(search: Search, goal: Goal, depth: int, candidates: Iterator[Telescope]) -> Proof | None:
+    for rule in candidates:
+        search.keep_time()
+        if _seems_to_serve(goal, rule):
+            provers = (search.at(depth), search.at(depth), partial(as_unknown, search, rule.series, depth))
+            if proof := search.by(rule, goal, *provers, sides=search.at(1), last_first=True):
+                return proof
     return None
 
 
-def _rules(goal: Goal, series: Term, depth: int) -> Iterator[Telescope]:
-    (body, first, last), name = series.args, goal.fresh("j")
-    j, unknown = terms.var(name), terms.var(goal.fresh("S"))
-    for relation in props.relations([goal.conclusion]):
-        line = linear_form(collected(terms.replace(relation.term, {series: unknown})), unknown.name)
-        for n in sorted(last.variables - body.variables - first.variables) if line else ():
-            if line and (reach := linear_form(last - j, n)):
-                claimed = terms.substitute(-line[1] / line[0], {n: -reach[1] / reach[0]})
-                ways = (0,) if relation.op == "=" else (1, -1)
-                yield from (
-                    Telescope(series, claimed, name, way, skip) for skip in (False, True) for way in ways
-                )
-    if depth < 2 or body.size > _LARGEST_BODY:
-        return
-    if closed := _by_sympy("summation" if series.op == "sum" else "product", body, series.name, first, name):
-        yield Telescope(series, closed, name, 0)
-    if series.op == "sum" and (area := _by_sympy("integrate", body, series.name, first, name)):
-        opening = terms.substitute(body, {series.name: first})
-        for way in (1, -1):
-            yield Telescope(series, opening + area, name, way, skip=True)
-            yield Telescope(series, terms.substitute(area, {name: j + 1}), name, way)
-
-
-def _as_unknown(search: Search, series: Term, depth: int, goal: Goal) -> Proof | None:
-    name = goal.fresh("S")
-    *hypotheses, conclusion = (
-        props.map_terms(prop, lambda term: terms.replace(term, {series: terms.var(name)}))
-        for prop in (*goal.known, goal.conclusion)
-    )
-    return search.via(Goal.of(hypotheses, conclusion), goal, search.at(depth), {name: series})
-
-
 def telescope(search: Search, goal: Goal, depth: int) -> Proof | None:
-    found = (
-        part for part in props.subterms_of([goal.conclusion]) if part.op in terms.SERIES and part.variables
-    )
+    """By induction on the last index, with the claim as the bound."""
     has_cases = any(part.op in ("abs", "max") for part in props.subterms_of([goal.conclusion]))
-    for series in found if depth >= 1 and not has_cases else ():
-        if series.args[0].op == "binomial":
-            n, d = series.args[0].args[0], series.args[2]
-            for weight in (d / n, d / (n - d), terms.ONE):
-                unknown = partial(_as_unknown, search, series, depth)
-                if proof := search.by(Tilt(series, weight), goal, unknown, sides=search.at(DIRECT)):
-                    return proof
-        for rule in _rules(goal, series, depth):
-            if all(map(plausible, rules.premises(rule, goal)[:-1])):
-                provers = (search.at(depth), search.at(depth), partial(_as_unknown, search, series, depth))
-                if proof := search.by(rule, goal, *provers, sides=search.at(1), last_first=True):
-                    return proof
+    found = series_in(goal) if depth >= 1 and not has_cases else []
+    return first(_by_induction(search, goal, depth, _from_the_claim(goal, series)) for series in found)
+
+
+def estimate_sums(search: Search, goal: Goal, depth: int) -> Proof | None:
+    has_cases = any(part.op in ("abs", "max") for part in props.subterms_of([goal.conclusion]))
+    for series in series_in(goal) if depth >= 1 and not has_cases else ():
+        for candidates in (_from_the_terms, _geometric_tails):
+            if proof := _by_induction(search, goal, depth, candidates(goal, series)):
+                return proof
+        if proof := _after_a_head(search, goal, series, depth):
+            return proof
         # With no terms at all, the claim may hold for another reason.
         has_terms = ge(series.args[2], series.args[1])
-        if depth >= 2 and not search.shows(goal, has_terms):
+        if not search.shows(goal, has_terms) and (depth >= 2 or samples(goal.assuming(has_terms))):
             empty = partial(_without_terms, search, series, depth)
             return search.by(rules.Cases(has_terms), goal, search.at(depth), empty)
     return None
@@ -107,4 +142,65 @@ def telescope(search: Search, goal: Goal, depth: int) -> Proof | None:
 
 def _without_terms(search: Search, series: Term, depth: int, goal: Goal) -> Proof | None:
     rule = Telescope(series, terms.num(int(series.op == "product")), goal.fresh("j"), 0)
-    return search.by(rule, goal, partial(_as_unknown, search, series, depth))
+    return search.by(rule, goal, partial(as_unknown, search, series, depth))
+
+
+def _rewritten(search: Search, old: Term, new: Term, depth: int, goal: Goal) -> Proof | None:
+    return search.by(rules.Replace(old, new), goal, forgetting(search, props.eq(old, new), depth))
+
+
+def _split(search: Search, series: Term, middle: Term, depth: int, goal: Goal) -> Proof | None:
+    law = Split(series, middle)
+    whole = (terms.add if series.op == "sum" else terms.mul)(*law.parts)
+    return search.by(Use((law,), ("",)), goal, partial(_rewritten, search, series, whole, depth))
+
+
+def _after_a_head(search: Search, goal: Goal, series: Term, depth: int) -> Proof | None:
+    """For a sum against a number close to its limit: the first terms exactly, and a bound on the rest."""
+    _, start, last = series.args
+    if not start.is_whole_number or start.value > min(_HEADS) or series.op != "sum" or last.op != "var":
+        return None
+    for middle in (start + count - 1 for count in _HEADS):
+        long, (head, tail) = goal.assuming(ge(last, middle)), Split(series, middle).parts
+        rest = long.asking(
+            props.map_terms(goal.conclusion, partial(terms.replace, replacements={series: head + tail}))
+        )
+        candidates = (rule for source in (_from_the_terms, _geometric_tails) for rule in source(rest, tail))
+        if tail in rest.parts and any(_seems_to_serve(rest, rule) for rule in candidates):
+            beyond = partial(_split, search, series, middle, depth)
+            return search.by(rules.Cases(ge(last, middle)), goal, beyond, search.at(depth))
+    return None
+
+
+def align_ranges(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """Of two sums that differ only in where they end, cuts the longer where the shorter ends."""
+    for longer, shorter in permutations(series_in(goal), 2) if depth != DIRECT else ():
+        index = terms.var(goal.fresh("i"))
+        is_alike = (
+            longer.op == shorter.op and terms.opened(longer, index)[:2] == terms.opened(shorter, index)[:2]
+        )
+        if is_alike and search.shows(goal, ge(longer.args[2], shorter.args[2])):
+            return _split(search, longer, shorter.args[2], depth, goal)
+    return None
+
+
+def simplify_nested_sums(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """Takes constant factors out of an inner sum, or changes the order if its range starts at the index."""
+    for series in (series for series in series_in(goal) if series.args[0].height and depth != DIRECT):
+        if proof := search.by(rule := Transpose(series), goal, partial(_transposed, search, rule, depth)):
+            return proof
+        (expanded,) = rules.premises(Expand(), goal)
+        if max((part.height for part in series_in(expanded)), default=0) < series.height:
+            return search.by(Expand(), goal, search.at(depth))
+    return None
+
+
+def _transposed(search: Search, rule: Transpose, depth: int, goal: Goal) -> Proof | None:
+    return _rewritten(search, rule.series, rule.result, depth, goal)
+
+
+def for_each_index(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """That a sum is defined is a statement about all its indices."""
+    if not binders.universal(goal.conclusion):
+        return None
+    return search.commit(Generalise(goal.fresh("i")), goal, search.at(depth))

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 
 from flint import arb, fmpq
 
 from boundkit.certified import balls
+from boundkit.certified.expansions import LEAST_START
 from boundkit.certified.point import Point
 from boundkit.kernel import rules
+from boundkit.kernel.boxes import outer_box
 from boundkit.kernel.goal import Goal
+from boundkit.kernel.series import Dominate
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import terms
-from boundkit.logic.props import ge
+from boundkit.logic import props, terms
+from boundkit.logic.props import ge, gt
 from boundkit.logic.solving import roots
 from boundkit.logic.terms import Term
 from boundkit.numeric.sampling import cuts_of, nearby_rational, rounded, seems_true
@@ -28,14 +31,16 @@ from boundkit.prover.tactics.sliding import (
     slope_of,
 )
 
-_MAX_DERIVATIVES = 7
-_BOXES = 400
+_MAX_DERIVATIVES = 11
+_BOXES, _LARGEST_SLOPE = 400, 400
 _STEPS = [
     fmpq(2) ** power * share for power in range(-24, 40) for share in (1, fmpq(5, 4), fmpq(3, 2), fmpq(7, 4))
 ]
 
 
 def _deeper(search: Search, goal: Goal) -> Proof | None:
+    if goal.is_inequality and goal.inequality.term.size > _LARGEST_SLOPE:
+        return None
     search.derivatives += 1
     try:
         return search.prove(goal, 1 if search.derivatives < _MAX_DERIVATIVES else 0)
@@ -114,6 +119,28 @@ def _tail(search: Search, goal: Goal, x: str, way: int) -> Proof | None:
     return search.by(rules.Cases(ge(way * (variable - start))), goal, prove, search.at(1))
 
 
+def _by_expansion(search: Search, goal: Goal, x: str, near_zero: bool) -> Proof | None:
+    """Covers all large x, or all small positive x, by the leading term of an expansion."""
+    variable = terms.var(x)
+    for start, order in product((LEAST_START, 1000), (3, 9)):
+        rule = Dominate(x, start, near_zero, order)
+        far = props.all_of(gt(variable), ge(1, variable * start)) if near_zero else ge(variable, start)
+        if proof := search.by(rule, goal, sides=search.at(DIRECT)):
+            return proof
+        if search.by(rule, goal.assuming(far)):
+            condition = props.conjuncts(far)[-1]
+            covered = partial(_off_zero, search, rule) if near_zero else partial(search.by, rule)
+            return search.by(rules.Cases(condition), goal, covered, search.at(1))
+    return None
+
+
+def _off_zero(search: Search, rule: Dominate, goal: Goal) -> Proof | None:
+    is_positive = gt(terms.var(rule.x))
+    if goal.signs.shows(is_positive):
+        return search.by(rule, goal)
+    return search.by(rules.Cases(is_positive), goal, partial(search.by, rule), search.at(1))
+
+
 def _sweep(search: Search, x: str, goal: Goal) -> Proof | None:
     if not goal.is_inequality or x not in movable(goal):
         return search.prove(goal, 0)
@@ -126,9 +153,27 @@ def _sweep(search: Search, x: str, goal: Goal) -> Proof | None:
     if not has_equality and (proof := search.by(rules.Bisect(_BOXES // 5 if tight else _BOXES), goal)):
         return proof
     if tight:
-        return _near(search, goal, x, *tight[0])
+        is_at_zero = tight[0] == (terms.ZERO, 1)
+        return _near(search, goal, x, *tight[0]) or (
+            _by_expansion(search, goal, x, True) if is_at_zero else None
+        )
+    if boundaries(goal, x, -1)[0] is None and (proof := _by_expansion(search, goal, x, False)):
+        return proof
     unbounded = (way for way in (1, -1) if boundaries(goal, x, -way)[0] is None)
     return first(_tail(search, goal, x, way) for way in islice(unbounded, 1))
+
+
+def by_taylor_forms(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """On a bounded interval where the slack is nowhere 0, before normalising can blur a near-cancellation."""
+    if depth < 1 or len(goal.variables) != 1:
+        return None
+    ((x, side),) = outer_box(goal).sides.items()
+    places = [*cuts_of(goal.known, x), *GUESSES]
+    if not all(end.is_finite() for end in side) or any(
+        _is_tight(goal, x, p) and (_reaches(goal, x, p, 1) or _reaches(goal, x, p, -1)) for p in places
+    ):
+        return None
+    return search.by(rules.Bisect(_BOXES), goal)
 
 
 def sweep(search: Search, goal: Goal, depth: int) -> Proof | None:

@@ -8,7 +8,7 @@ from boundkit.logic.props import ge, gt, rel
 from boundkit.logic.ring import factorise
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import Term, log
-from boundkit.prover.search import Search, functions_in, sampled_signs
+from boundkit.prover.search import Search, functions_in, sampled_signs, seems_true
 
 
 def _has_curved_exponential(term: Term) -> bool:
@@ -75,6 +75,24 @@ def take_logs_of_sums(search: Search, goal: Goal, depth: int) -> Proof | None:
             and min(signs) not in sampled_signs(goal, others)
         ):
             return _by_logs(search, goal, depth, part if 1 in signs else others)
+    return None
+
+
+def drop_an_exponential(search: Search, goal: Goal, depth: int) -> Proof | None:
+    """Of three exponentials, leaves out a positive one that is not needed, so that logs can be taken."""
+    relation = goal.inequality
+    parts = terms.summands(relation.term)
+    if depth < 1 or len(parts) != 3 or len(relation.term.variables) < 2:
+        return None
+    for part in (part for part in parts if goal.signs.shows(ge(part))):
+        rest = goal.asking(rel(relation.op, relation.term - part))
+        if (
+            any(map(_has_curved_exponential, parts))
+            and _sides_with_one_exponential(rest)
+            and seems_true(goal, rest.conclusion)
+        ):
+            law = f"a + b {relation.op} 0 if a {relation.op} 0, b >= 0"
+            return search.reduce_to(rest.conclusion, goal, depth, law, a=relation.term - part, b=part)
     return None
 
 
