@@ -85,10 +85,12 @@ def binomial_inverse(n: Floats, k: Floats, log_level: Floats) -> Floats:
 
 def _lambert(x: Floats, branch: int) -> Floats:
     """Near -1/e, where SciPy gives NaN or loses digits, by the series at that point."""
-    excess: Floats = 1 + np.e * x
+    excess = 1 + np.e * x
     p = np.sqrt(2 * np.where(excess > ROUNDING, excess, 0)) * (-1 if branch else 1)
     series = -1 + p - p**2 / 3 + 11 * p**3 / 72
-    return np.where((excess >= -ROUNDING) & (excess < 1e-7), series, special.lambertw(x, branch).real)
+    usual: Floats = special.lambertw(x, branch).real
+    is_near = (excess >= -ROUNDING) & (excess < 1e-7)
+    return np.asarray(np.where(is_near, series, usual))
 
 
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {

@@ -157,7 +157,7 @@ class Measurements(Reported, Mapping[str, Estimate]):
             raise BoundkitError("A sweep keeps no tails. Run simulate at this point for them.")
         return self.tail_at(constant(t, "t"))
 
-    def compare(self, bounds: object = None, /, **values: object) -> "list[Row]":
+    def compare(self, bounds: object = None, **values: object) -> "list[Row]":
         """Each bound that is about this run, or each of `bounds`, with its standing and looseness.
 
         `bounds` are names in the catalogue. A variable that is not measured takes its value from a keyword,
