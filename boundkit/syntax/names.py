@@ -10,6 +10,7 @@ from boundkit.errors import BoundkitError
 
 CONSTANTS = {"e": "e", "E": "e", "pi": "pi"}
 
+# With a tilde, an order also hides powers of logarithms.
 ORDERS = ("O", "o", "Omega", "omega", "Theta", "O_tilde")
 NOT_IN_SYMPY = ("tail", "kl", "kl_inverse", "binomial_tail", "binomial_inverse", *ORDERS)
 
@@ -38,13 +39,23 @@ _LETTER_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
     "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
 )
-GREEK = frozenset(_LETTER_NAMES.split())
+# A variant has a name of its own only in a scope that has both forms of the letter.
+VARIANT_LETTERS = ("epsilon", "phi", "theta", "rho", "sigma", "kappa")
+GREEK = frozenset([*_LETTER_NAMES.split(), *(f"var{letter}" for letter in VARIANT_LETTERS)])
 INDEX_LETTERS = GREEK | frozenset(string.ascii_letters)
 # The parts of a name that say how its letter is set, as in p_hat and H_cal.
 ACCENTS = ("hat", "bar", "tilde", "check", "dot", "underline", "vec")
 FONTS = {"cal": "mathcal", "frak": "mathfrak", "bb": "mathbb", "bold": "boldsymbol", "sf": "mathsf"}
+# These two mark a letter only where the same letter also occurs in \mathcal, or in italics.
+FONTS |= {"scr": "mathscr", "rm": "mathrm"}
 # Short subscripts that are words, and not indices side by side.
-LABELS = frozenset(["min", "max", "gen", "erm", "emp", "opt", "est", "app", "err", "tot", "val", "out"])
+_LABELS = (
+    "min max gen erm emp opt est app err tot val out avg reg old new eff mix sup inf loo cal lip op up "
+    "train test init start end last best true prior post pop ref"
+)
+LABELS = frozenset(_LABELS.split())
+# A star, by its place and shape. The first of them that a letter has in its scope is called star.
+STARS = {"^*": "star", r"^\star": "upstar", "_*": "lowast", r"_\star": "lowstar"}
 
 # Raised on a word, as in err^t, these may number a round or an example.
 RAISED_INDICES = ("t", "i", "j")
@@ -79,8 +90,8 @@ class Spelling:
 
     def with_indices(self, written: str) -> str:
         """The name with subscripts such as _t_i, which stand after its labels but before a star."""
-        labels = [part for part in self.subscripts if part != "star"]
-        last = ["star"] * (len(self.subscripts) - len(labels)) + ["prime"] * self.primes
+        labels = [part for part in self.subscripts if part not in STARS.values()]
+        last = [part for part in self.subscripts if part in STARS.values()] + ["prime"] * self.primes
         return "_".join(["_".join([self.head, *labels]) + written, *last])
 
     @property
@@ -107,6 +118,14 @@ class Spelling:
         )
 
 
+def is_label(subscript: str) -> bool:
+    """Whether letters side by side in a subscript spell a word, as in gen and KL, or are indices, as in ij."""
+    if subscript in LABELS or re.fullmatch("[A-Z]{2,}[0-9]*", subscript):
+        return True
+    is_word = len(subscript) > 3 and re.search("[aeiou]", subscript[1:]) and subscript not in GREEK
+    return bool(is_word) and not _RUN.fullmatch(subscript)
+
+
 def _is_run(subscript: str) -> bool:
     return bool(_RUN.fullmatch(subscript)) and subscript not in LABELS | GREEK
 
@@ -129,7 +148,7 @@ def _spell(letter: str) -> str:
 def variable_name(written: object) -> str:
     """A name that the user declares or gives a value to."""
     spelled = canonical_name(str(written).strip())
-    if spelled in CONSTANTS:
+    if spelled in CONSTANTS and spelled != "E":
         raise BoundkitError(f"{spelled} is a constant, not a variable. Give the variable another name.")
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", spelled):
         raise BoundkitError(f"'{written}' is not a variable's name. Use letters, digits and _, as in beta_1.")

@@ -5,10 +5,12 @@ belong to the name: epsilon_gen is a name, and x_t^* is the name x_star with the
 one character for each index, which says where it stands.
 """
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from boundkit.syntax import tree
-from boundkit.syntax.names import Spelling
+from boundkit.syntax.names import GREEK, STARS, Spelling, is_label
 from boundkit.syntax.tree import Node
 
 LOWER = "_"
@@ -28,6 +30,9 @@ def base_of(symbol: Node) -> Node:
 
 def flat_name(symbol: Node) -> str | None:
     """beta_1 or w_t_i: the name of a symbol whose indices are all lower, and single letters or numerals."""
+    if (symbol.kind, symbol.text) == ("operator", "cardinality"):
+        card = re.fullmatch(r"(\w)_cal(_\w+)?", flat_name(symbol.args[0]) or "")
+        return f"card_{card[1]}{card[2] or ''}" if card else None
     if symbol.kind != "indexed":
         return symbol.text if symbol.kind == "name" else None
     base, *indices = symbol.args
@@ -42,6 +47,41 @@ def flat_name(symbol: Node) -> str | None:
     return Spelling.of(base.text).with_indices(written)
 
 
+def from_flat(name: str) -> Node:
+    """The symbol that a typed name such as w_t_i or epsilon_gen spells. It is the inverse of flat_name."""
+    spelling = Spelling.of(name)
+    labels: list[str] = []
+    indices: list[Node] = []
+    places = ""
+    for before, part in zip(["", *spelling.subscripts], spelling.subscripts, strict=False):
+        if not part.isalnum() or is_label(part) or part in STARS.values() or before == "up":
+            labels.append(part)
+            continue
+        run = [part] if part in GREEK else re.findall(r"[0-9]+|.", part)
+        indices += [Node("number" if letter.isdigit() else "name", text=letter) for letter in run]
+        places += LOWER + JOINED * (len(run) - 1)
+    base = "_".join([spelling.head, *labels, *["prime"] * spelling.primes])
+    symbol = indexed(tree.name(base), *indices, places=places)
+    # In x_1_max the label comes last, and only the plain name keeps that order.
+    is_numbered = all(index.kind == "number" for index in indices)
+    return tree.name(name) if is_numbered and flat_name(symbol) != name else symbol
+
+
+def unflattened(node: Node) -> Node:
+    """The formula with the indices of each plain name brought out."""
+
+    def unflatten(part: Node) -> Node | None:
+        if part.kind == "indexed":
+            return tree.with_args(part, [part.args[0], *map(unflattened, part.args[1:])])
+        return replace(from_flat(part.text), place=part.place) if part.kind == "name" else None
+
+    return node.replace_outermost(unflatten)
+
+
+def is_symbol(node: Node) -> bool:
+    return node.kind in ("name", "indexed")
+
+
 def flattened(node: Node, is_variable: Callable[[Node], bool] = lambda symbol: True) -> Node:
     """The formula with a plain name for each indexed symbol that has one and `is_variable`.
 
@@ -49,10 +89,11 @@ def flattened(node: Node, is_variable: Callable[[Node], bool] = lambda symbol: T
     """
 
     def flatten(part: Node, bound: frozenset[str]) -> Node:
-        if part.kind == "indexed" and bound.isdisjoint(part.names()):
+        if part.kind in ("indexed", "operator") and bound.isdisjoint(part.names()):
             flat = flat_name(part)
             if flat and is_variable(part):
-                return Node("name", text=flat, place=part.place)
+                note: tree.Note = "cardinality" if part.kind == "operator" else ""
+                return Node("name", text=flat, place=part.place, note=note)
         inside = bound.union(part.letters)
         return tree.with_args(part, [flatten(arg, inside) for arg in part.args])
 

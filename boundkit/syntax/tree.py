@@ -4,11 +4,9 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from hashlib import sha256
 from typing import Literal
 
 from boundkit.errors import BoundkitError
-from boundkit.syntax.names import Spelling
 
 MAX_DEPTH = 100
 MAX_NODES = 20_000
@@ -57,11 +55,6 @@ Kind = Literal[
     "declare",  # text: a key of PROPERTIES; args: the subject, then the parameters listed there
     "provided",  # args: a formula, then the conditions beside it. Under an unread one, it cannot be refuted.
     "remarked",  # args: a formula, then unread remarks. It is neither proved nor refuted, and is no fact.
-    # Until the readers write the kinds above
-    "index",
-    "sum",
-    "product",
-    "opaque",
 ]
 
 # A letter is bound in the body and in the clauses, but not in the ends of its own range: see Node.names.
@@ -144,25 +137,25 @@ PROPERTIES = {
     "dual norm": "",
     **dict.fromkeys(["independent", "iid", "same law"], ""),
 }
+PROPERTIES_OF_FUNCTIONS = (
+    *("function", "convex", "concave", "nondecreasing", "nonincreasing", "lipschitz", "smooth"),
+    *("strongly convex", "differentiable", "twice differentiable", "continuous"),
+)
 _STATEMENTS = frozenset(
     ["relation", "in", "integer", "member", "draw", "range", "and", "or", "not", "implies", "iff", "declare"]
 )
 _OWN_LETTER_FIRST = ("range", "draw", "at", "member")
 Note = Literal[
     "",
-    "definition",  # a relation written :=
     "dot",  # a product written with \cdot
     "listed",  # conditions that no word introduces
+    "ranged",  # conditions after "for"
+    "definition",  # a relation written :=, or an equation after "where"
     "cardinality",  # a name such as card_I, read from its bars
-    "application",  # args: the function, then its arguments
-    "subscripted",  # args: a name, then what its subscripts stand for
-    "verbatim",  # the args are single symbols
-    "mean",  # lies where args[0] does
-    "extreme",  # a supremum, an infimum or a limit of args[0]
-    "total",  # a sum or a product of args[0]
-    "nonnegative",
-    "probability",
-    "indicator",
+    "capital",  # the constant e, typed as E
+    "refused",  # an unread node in the place of what was refused; its reason says why
+    "pair",  # a binder over i != j or i < j, until it is settled whether it binds both
+    "reaching",  # a binder that was taken to reach past its first term
 ]
 
 
@@ -354,31 +347,18 @@ def value_of(numeral: Node) -> Fraction:
     return Fraction(Decimal(numeral.text))
 
 
-def summation(body: Node, index: str, first: Node, last: Node, kind: Kind = "sum") -> Node:
-    """A sum or a product over `index`, which later substitutions can neither replace nor be captured by."""
-    bound = Node("index", text=f"{index}#{sha256(repr(body).encode()).hexdigest()[:16]}")
-    return Node(kind, (with_index(body, index, bound), bound, first, last))
+def summation(body: Node, index: str, first: Node, last: Node, binder: str = "sum") -> Node:
+    """A sum or a product from `first` to `last`."""
+    return bind(binder, body, [index], Node("range", (name(index), first, last)))
 
 
-def with_index(node: Node, index: str, value: Node) -> Node:
-    """The formula with `value` for the variable `index`, in subscripts too: x_t varies with t."""
-
-    def lower(part: Node) -> Node:
-        if part.kind != "name" or index not in (spelling := Spelling.of(part.text)).indices:
-            return part
-        args, slots = [name(spelling.head + "_prime" * spelling.primes)], []
-        for subscript in spelling.subscripts:
-            is_run = subscript != index and index in Spelling.of(f"x_{subscript}").indices
-            symbols = list(subscript) if is_run else [subscript]
-            slots.append(" ".join(f"#{len(args) + n}" for n in range(len(symbols))))
-            args += [Node("number" if symbol.isdigit() else "name", text=symbol) for symbol in symbols]
-        return Node("opaque", tuple(args), f"#0_{{{','.join(slots)}}}")
-
-    return node.rewrite(lower).substitute({index: value})
-
-
-def index_name(index: Node) -> str:
-    return index.text.partition("#")[0]
+def span_of(node: Node) -> tuple[str, Node, Node] | None:
+    """The letter and both ends of a binder that runs over one finite range."""
+    if len(node.letters) != 1 or [clause.kind for clause in node.domain] != ["range"]:
+        return None
+    _, first, last = node.domain[0].args
+    is_finite = all(part.kind != "infinity" for end in (first, last) for part in end.walk())
+    return (node.letters[0], first, last) if is_finite else None
 
 
 def decay_as_exp(node: Node) -> Node:

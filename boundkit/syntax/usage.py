@@ -1,33 +1,54 @@
-"""How the formulas of one scope use their names, which decides what a name before a bracket means."""
+"""How the formulas of one scope use their names, which decides what a bracket or a script after one means."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
 
 from boundkit.syntax.names import Spelling
+from boundkit.syntax.symbols import UPPER, base_of, flat_name
+from boundkit.syntax.tree import PROPERTIES_OF_FUNCTIONS, Node
 
 # Before a bracket, these are taken for factors only where the scope shows them to be numbers.
 _FUNCTION_LETTERS = frozenset(["f", "g", "h", "F", "phi", "psi", "Phi", "Psi", "ell"])
 _VECTOR_LETTERS = frozenset([*"abguvwxyzAWX", "theta", "phi", "psi", "xi"])
+_VECTORS = ("vector", "probability vector", "matrix", "symmetric", "positive semidefinite", "positive definite")
+_VALUES = ("number", "constant", "random", "rademacher", "sub-gaussian", "independent", "iid", *_VECTORS)
 
 
 @dataclass(frozen=True)
 class Usage:
-    """`applied` and `bare` hold families of names. `variants` pairs a name with a way in which it is set."""
+    """The first seven fields hold families of names: see family_of."""
 
-    applied: frozenset[str] = frozenset()
-    bare: frozenset[str] = frozenset()
-    variants: frozenset[tuple[str, str]] = frozenset()
-    has_constants: bool = False
+    applied: frozenset[str] = frozenset()  # written before what can only be arguments
+    functions: frozenset[str] = frozenset()  # declared to be functions
+    bare: frozenset[str] = frozenset()  # standing as a value
+    named: frozenset[str] = frozenset()  # standing anywhere without arguments
+    vectors: frozenset[str] = frozenset()  # vectors and matrices
+    events: frozenset[str] = frozenset()  # events and sets
+    raised: frozenset[str] = frozenset()  # sequences whose index is a superscript
+    letters: frozenset[str] = frozenset()  # e, E and pi, where they are no constants
+    bound: frozenset[str] = frozenset()  # the letters that some binder runs over
+    variants: frozenset[tuple[str, str]] = frozenset()  # a name, with a way in which it is set
+    has_constants: bool = False  # a limit or constants are stated, so that \lesssim has a meaning
 
     def __or__(self, other: "Usage") -> "Usage":
-        return Usage(
-            self.applied | other.applied,
-            self.bare | other.bare,
-            self.variants | other.variants,
-            self.has_constants or other.has_constants,
-        )
+        return Usage(*(getattr(self, field.name) | getattr(other, field.name) for field in fields(self)))
+
+    def is_function(self, family: str) -> bool:
+        return _is_among(family, self.functions)
+
+    def is_vector(self, family: str) -> bool:
+        return _is_among(family, self.vectors)
+
+    def is_event(self, family: str) -> bool:
+        return _is_among(family, self.events)
 
 
 NO_USAGE = Usage()
+
+
+def _is_among(family: str, families: frozenset[str]) -> bool:
+    """What is declared of f_t holds of f_1."""
+    return family in families or "_".join("*" if p.isdigit() else p for p in family.split("_")) in families
 
 
 def family_of(name: str) -> str:
@@ -35,6 +56,10 @@ def family_of(name: str) -> str:
     spelling = Spelling.of(name)
     labels = ["*" if len(part) == 1 and part.isalpha() else part for part in spelling.subscripts]
     return "_".join([spelling.head, *labels])
+
+
+def family_of_symbol(symbol: Node) -> str:
+    return family_of(flat_name(symbol) or Spelling.of(base_of(symbol).text).with_indices("_t"))
 
 
 def looks_like_vector(name: str) -> bool:
@@ -49,3 +74,43 @@ def looks_like_count(name: str) -> bool:
 def looks_like_function(name: str) -> bool:
     spelling = Spelling.of(name)
     return spelling.base in _FUNCTION_LETTERS or spelling.is_word
+
+
+def declared_in(statements: Iterable[Node]) -> Usage:
+    """What the declarations among the statements say of their subjects."""
+    usage = NO_USAGE
+    for part in (part for statement in statements for part in statement.walk()):
+        if part.kind in ("declare", "member", "draw", "integer"):
+            for subject in _subjects(part.args[0]):
+                usage |= _declared(subject, part)
+    return usage
+
+
+def _subjects(node: Node) -> Iterator[Node]:
+    if node.kind == "tuple":
+        for member in node.args:
+            yield from _subjects(member)
+    elif node.kind in ("name", "indexed", "constant", "power"):
+        yield node
+
+
+def _declared(subject: Node, statement: Node) -> Usage:
+    said = statement.text
+    if subject.kind == "power":
+        is_raised = said == "sequence" or (statement.kind == "declare" and subject.args[1].kind == "name")
+        if not is_raised or subject.args[0].kind not in ("name", "indexed"):
+            return NO_USAGE
+        return _declared(subject.args[0], statement) | Usage(raised=frozenset([base_of(subject.args[0]).text]))
+    family, nothing = frozenset([family_of_symbol(subject)]), frozenset[str]()
+    is_point = statement.kind == "member" and statement.args[1].kind == "set"
+    is_vector = said in _VECTORS or (is_point and statement.args[1].text == "power")
+    letter = "E" if subject.note == "capital" else subject.text
+    return Usage(
+        functions=family if said in PROPERTIES_OF_FUNCTIONS else nothing,
+        bare=family if said in _VALUES or is_point or statement.kind == "integer" else nothing,
+        named=frozenset([base_of(subject).text or letter]),
+        vectors=family if is_vector else nothing,
+        events=family if said in ("event", "set", "finite") else nothing,
+        raised=frozenset([base_of(subject).text]) if UPPER in subject.text else nothing,
+        letters=frozenset([letter]) if subject.kind == "constant" else nothing,
+    )

@@ -19,13 +19,17 @@ Kind = Literal[
     "fence",  # text: both delimiters, with a space between; parts: the content
     "group",  # parts: what stands in braces
     "prose",  # text: the words
+    "broken",  # text: why this part cannot be read
 ]
 Row = tuple["Atom", ...]
 
 
 @dataclass(frozen=True)
 class Atom:
-    """`style` is "word" or "operator" for an upright name, and "variant" for a letter such as \\varphi."""
+    """`style` is "word" or "operator" for an upright name, and "variant" for a letter such as \\varphi.
+
+    Prose that stands outside the $ signs has the style "outside".
+    """
 
     kind: Kind
     text: str
@@ -55,7 +59,7 @@ class Atom:
 
     @property
     def ends_operand(self) -> bool:
-        return self.kind != "symbol" or self.text in ("!", r"\%", r"\infty", r"\dots")
+        return self.kind != "symbol" or self.text in ("!", r"\%", r"\infty", r"\dots", r"\emptyset")
 
     @property
     def starts_operand(self) -> bool:
@@ -66,9 +70,9 @@ _OPERAND_SYMBOLS = (
     known.ELEMENTARY
     | known.LARGE_OPERATORS
     | known.OTHER_FUNCTIONS
-    | {known.PROBABILITY, known.INDICATOR, r"\int"}
+    | {known.PROBABILITY, known.INDICATOR, r"\int", r"\nabla", r"\partial"}
 )
-CONNECTIVES = re.compile(r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because")
+CONNECTIVES = re.compile(r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because|is|are|otherwise|else|iff")
 
 
 def split(row: Sequence[Atom], *separators: str) -> list[Row]:

@@ -1,15 +1,16 @@
-"""Functions and their arguments: the known ones as calls, and all others as opaque terms."""
+"""Functions and their arguments: the known ones as calls and operators, and all others as applications."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
+from boundkit.syntax.ellipses import DOTS, without_dots
 from boundkit.syntax.names import FUNCTIONS, ORDERS
-from boundkit.syntax.opaque import application, indicator
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.brackets import is_applied
 from boundkit.syntax.tex.maths.grammar import Factor, Function
-from boundkit.syntax.tex.maths.symbols import bare, is_applied, name_and_power, plain_name
+from boundkit.syntax.tex.maths.scripts import family, is_upper_index, scripts_of
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
@@ -24,23 +25,16 @@ _UPRIGHT_CALLS = {
     "Bin": "binomial_tail",
 }
 _INVERSES = {"kl": "kl_inverse", "binomial_tail": "binomial_inverse"}
-_ORDERS = {**{order: order for order in ORDERS}, "O_cal": "O", "o_cal": "o"}
-_NONNEGATIVE = known.words("KL D_KL D_kl d_KL Var var V_bb Var_bold TV d_TV D_TV")
-
-
-def is_label(script: Row) -> bool:
-    """A superscript that is no exponent: x^{(t)}, R^{\\mathrm{emp}}, A^\\dagger, V^\\pi."""
-    if len(script) != 1:
-        return False
-    only = script[0]
-    if only.text == "( )":
-        inside = only.parts[0]
-        is_shift = len(inside) == 3 and inside[0].kind == "name" and inside[1].symbol in known.SIGNS
-        return len(inside) == 1 or is_shift or holds(inside, ",")
-    if only.kind == "name" and only.text.partition("_")[0] == "pi":
-        return True
-    is_word = only.kind == "prose" or (only.kind == "name" and only.style == "word" and len(only.text) > 1)
-    return is_word or only.symbol in ("+", "-", r"\dagger", r"\perp", r"\circ")
+_ORDERS = {**{order: order for order in ORDERS}, "O_cal": "O", "o_cal": "o", "O_cal_tilde": "O_tilde"}
+_OPERATORS = {
+    **dict.fromkeys(["KL", "D_KL", "D_kl", "d_KL", "KL_bold", "KL_bb"], ("KL", 2)),
+    **dict.fromkeys(["TV", "d_TV", "D_TV", "d_tv"], ("TV", 2)),
+    **dict.fromkeys(["Cov", "cov"], ("covariance", 2)),
+    **dict.fromkeys(["tr", "Tr", "trace", "Trace"], ("trace", 1)),
+    r"\det": ("det", 1),
+}
+_PROJECTIONS = ("Pi", "proj", "Proj")
+_BARS = ("|", r"\mid")
 
 
 def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, int] | None:
@@ -54,32 +48,27 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
     if atom.symbol in known.ELEMENTARY:
         return _elementary(operands, atom, following, at)
     is_last = not any(later.starts_operand or later.symbol in ("/", "!") for later in row[at + 2 : at + 3])
-    if atom.symbol in known.OTHER_FUNCTIONS and following and following.kind == "name" and is_last:
+    is_operator = atom.symbol in known.OTHER_FUNCTIONS or _OPERATORS.get(atom.text, ("", 0))[1] == 1
+    if is_operator and following and following.kind in ("name", "command") and is_last:
         following = Atom("fence", "( )", following.place, parts=((following,),))
     if not (following and following.is_bracket):
         return None
+    if node := _known_call(operands, atom, following) or _known_operator(operands, atom, following):
+        return Factor(operands.scripted(node, following), atom.place, True), at + 2
     is_decorated = atom.kind == "command" and (atom.text in known.ACCENTS or atom.text in known.FONTS)
     if atom.symbol in known.OTHER_FUNCTIONS or is_decorated or atom.kind == "prose":
-        return Factor(_application(operands, atom, following), atom.place, True), at + 2
-    if atom.kind != "name":
+        return Factor(applied(operands, atom, following), atom.place, True), at + 2
+    if atom.kind != "name" or not is_applied(atom, following, operands.own, operands.usage):
         return None
-    if call := _known_call(operands, atom, following):
-        return Factor(operands.scripted(call, following), atom.place, True), at + 2
-    if not is_applied(atom, following, operands.usage):
-        return None
-    return Factor(_application(operands, atom, following), atom.place), at + 2
+    return Factor(applied(operands, atom, following), atom.place), at + 2
 
 
 def _elementary(
     operands: "Operands", atom: Atom, argument: Atom | None, at: int
 ) -> tuple[Factor | Function, int]:
     name = atom.text[1:]
-    if (
-        atom.primes
-        or (atom.sub and name != "log")
-        or is_label(atom.sup)
-        or holds(atom.sup, ["-", "*", r"\star"])
-    ):
+    is_marked = is_upper_index(atom.sup) or holds(atom.sup, ["-", "+", "*", r"\star"])
+    if atom.primes or (atom.sub and name != "log") or is_marked:
         raise Refusal(
             f"this script on {atom.text} may mean an inverse, an iterate or a power. Write that out",
             atom.place,
@@ -103,11 +92,13 @@ def _elementary(
 
 
 def _known_call(operands: "Operands", atom: Atom, bracket: Atom) -> Node | None:
+    if atom.kind != "name" or operands.usage.is_function(family(atom)):
+        return None
     pieces = split(bracket.parts[0], ",", r"\|")
     subscript, power = ("".join(part.text for part in script) for script in (atom.sub, atom.sup))
     function, extra = None, []
-    if atom.text.removesuffix("_tilde") in _ORDERS and len(pieces) == 1:
-        if "tilde" in atom.text or (atom.has_scripts and _ORDERS[atom.text] == "O"):
+    if atom.text in _ORDERS and len(pieces) == 1:
+        if atom.has_scripts and _ORDERS[atom.text] == "O":
             raise Refusal(
                 "this order of growth hides more than a constant. Write out what it hides", atom.place
             )
@@ -122,24 +113,62 @@ def _known_call(operands: "Operands", atom: Atom, bracket: Atom) -> Node | None:
     return tree.call(function, *(operands.expression(piece, bracket.place) for piece in pieces), *extra)
 
 
-def _application(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
-    name, power = name_and_power(atom) if atom.kind == "name" else (None, atom.sup)
-    is_squared = len(power) == 1 and power[0].kind == "number"
-    head = tree.name(name) if name and (is_squared or not power) else None
-    function = head or verbatim((replace(atom, sup=()) if is_squared else atom,))
+def _known_operator(operands: "Operands", atom: Atom, bracket: Atom) -> Node | None:
     inside = bracket.parts[0]
-    if not all(arguments := split(inside, ",")):
+    name, indices, power = scripts_of(atom)
+    if atom.text in _PROJECTIONS and atom.sub and not power and not atom.primes and not holds(inside, ","):
+        is_set = atom.text != "Pi" or len(atom.sub) > 1 or not atom.sub[0].text.islower()
+        if is_set and not atom.sub[0].text.isdigit():
+            return tree.operator("projection", operands.set(atom.sub), operands.anything(inside))
+    name = "KL" if name == "D" and holds(inside, [r"\|"]) else name
+    operator, count = _OPERATORS.get(name, ("", 0))
+    if not operator or indices or (power and [part.text for part in power] != ["2"]):
+        return None
+    values, *conditions = split(inside, *_BARS) if operator == "covariance" else [inside]
+    pieces = split(values, ",", *((r"\|", ";", *_BARS) if operator == "KL" else (r"\|",)))
+    if len(pieces) != count or not all(pieces) or len(conditions) > 1:
+        return None
+    args = list(map(operands.anything, pieces))
+    if conditions:
+        args[-1] = Node("given", (args[-1], *operands.conditions(conditions[0])))
+    return operands.raised(tree.operator(operator, *args), power)
+
+
+def function(operands: "Operands", atom: Atom) -> Node | None:
+    """The function that an atom names, if it has no exponent. A prime on it is a derivative."""
+    if atom.symbol in known.OTHER_FUNCTIONS and not atom.has_scripts:
+        return tree.name(atom.text[1:])
+    if atom.kind != "name":
+        return None
+    primes = atom.primes + sum(part.symbol == r"\prime" for part in atom.sup)
+    is_other = not primes or scripts_of(atom).name in operands.usage.named
+    if not is_other:
+        atom = replace(atom, primes=0, sup=tuple(part for part in atom.sup if part.symbol != r"\prime"))
+    node, power = operands.symbol(atom)
+    for _ in range(0 if is_other else primes):
+        node = tree.operator("prime", node)
+    return None if power else node
+
+
+def applied(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
+    """f(x, y), and f^2(x), which is its square."""
+    is_squared = len(atom.sup) == 1 and atom.sup[0].kind == "number"
+    head = replace(atom, sup=()) if is_squared else atom
+    inside = bracket.parts[0]
+    if not all(arguments := split(inside, ",", ";")):
         raise Refusal("an argument is missing. Check the commas", bracket.place)
-    if plain_name(bare(atom)) == "I" and holds(inside, known.ALL_RELATIONS) and not atom.has_scripts:
-        node = indicator(operands.inner(inside))
+    node = function(operands, head)
+    # In p(y | x), I(X; Y) and Q(X > t), the brackets hold no list of values.
+    is_listed = not holds(inside, [*_BARS, r"\|", ":", *known.ALL_RELATIONS])
+    is_listed &= not (holds(inside, ";") and atom.text in ("I", "H"))
+    if node is None or not is_listed:
+        node = verbatim((head, replace(bracket, sup=(), sub=())))
     else:
-        node = replace(application(function, *map(operands.inner, arguments)), place=atom.place)
-        is_divergence = atom.text == "D" and holds(inside, [r"\|"])
-        is_covariance = len(arguments) > 1 and atom.text[0] in "Vv"
-        if is_divergence or ({name, atom.text} & _NONNEGATIVE and not is_covariance):
-            node = replace(node, note="nonnegative")
-        elif atom.text == "P" and holds(inside, known.ALL_RELATIONS) and not power:
-            node = replace(node, note="probability")
-        elif bracket.text != "( )":
-            node = replace(node, text=node.text.replace("(", "[").replace(")", "]"), note="")
-    return operands.scripted(operands.raised(node, power if is_squared else ()), bracket)
+        values = [DOTS if [a.symbol for a in row] == [r"\dots"] else operands.anything(row) for row in arguments]
+        try:
+            node = replace(tree.apply(node, *without_dots(values, "tuple")), place=atom.place)
+        except Refusal:
+            node = verbatim((head, replace(bracket, sup=(), sub=())))
+    if bracket.sub or bracket.primes:
+        return operands.raised(verbatim((atom, replace(bracket, sup=()))), bracket.sup)
+    return operands.scripted(operands.raised(node, atom.sup if is_squared else ()), bracket)

@@ -10,6 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
 from boundkit.syntax import tree
+from boundkit.syntax.ellipses import DOTS, without_dots
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths.atoms import Atom
@@ -91,19 +92,32 @@ class _Builder(Transformer[Token, Node]):
                     )
                 factors = [Node("divide", (tree.product(factors), run[0].node))]
             last, was_slash = run[-1], sign.type == "SLASH"
-        return tree.product(factors)
+        has_dot = any(cast(Token, sign).value.text == r"\cdot" for sign in rest[::2])
+        node = _spanned(factors, "product")
+        return replace(node, note="dot") if has_dot and node.kind == "multiply" else node
 
     def signed(self, sign: Token, operand: Node) -> Node:
         return Node("negate", (operand,)) if sign.value.text == "-" else operand
 
     def sum(self, first: Node, *rest: Any) -> Node:
-        return Node("add", (first, *map(self.signed, rest[::2], rest[1::2])))
+        terms = [first, *map(self.signed, rest[::2], rest[1::2])]
+        # In a - x_1 - ... - x_n, the dots take the sign of their neighbours.
+        return _spanned([term.args[0] if term.args == (DOTS,) else term for term in terms], "sum")
 
     def extreme(self, *parts: Any) -> Node:
         signs = {sign.value.text for sign in parts[1::2]}
         if len(signs) > 1:
             raise Refusal(r"\vee and \wedge have no order. Use brackets", parts[1].value.place)
-        return tree.call(LATTICE[signs.pop()], *parts[::2])
+        function = LATTICE[signs.pop()]
+        if all(part.is_statement for part in parts[::2]):
+            return Node("or" if function == "max" else "and", parts[::2])
+        return tree.call(function, *parts[::2])
+
+
+def _spanned(parts: list[Node], binder: str) -> Node:
+    """The sum or the product of the parts, among which dots may stand."""
+    parts = without_dots(parts, binder) if len(parts) > 1 else parts
+    return parts[0] if len(parts) == 1 else Node("add" if binder == "sum" else "multiply", tuple(parts))
 
 
 class _Items(Lexer):

@@ -1,26 +1,23 @@
 """A row of atoms as an expression: each operand is read here, and the grammar combines them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from boundkit.syntax import tree
+from boundkit.syntax.domains import INFINITY
+from boundkit.syntax.ellipses import DOTS, unclear, without_dots
 from boundkit.syntax.names import CONSTANTS, RAISED_INDICES, Spelling
-from boundkit.syntax.opaque import indicator
+from boundkit.syntax.phrases.qualifiers import as_implication
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.tex.maths import functions, operators
+from boundkit.syntax.symbols import BRACKETED, UPPER, indexed
+from boundkit.syntax.tex.maths import calculus, fences, functions, operators, sets, statements, tables, transposes
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, limit_nesting, split
 from boundkit.syntax.tex.maths.grammar import Factor, Item, combine
-from boundkit.syntax.tex.maths.rows import tidied
-from boundkit.syntax.tex.maths.symbols import (
-    bare,
-    is_set,
-    is_vector,
-    name_and_power,
-    plain_name,
-    refuse_spelled_words,
-)
-from boundkit.syntax.tex.maths.transposes import inner_product_end
+from boundkit.syntax.tex.maths.parts import parted
+from boundkit.syntax.tex.maths.rows import tidied, without_idle_braces
+from boundkit.syntax.tex.maths.scripts import family, is_bold, is_upper_index, plain_name, scripts_of
+from boundkit.syntax.tex.maths.spelling import refuse_spelled_words
 from boundkit.syntax.tex.maths.verbatim import undefined, verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
@@ -32,48 +29,116 @@ _ITEMS = {
     **dict.fromkeys(known.LATTICE, "LATTICE"),
     "/": "SLASH",
 }
-_ROUNDINGS = {r"\lfloor \rfloor": "floor", r"\lceil \rceil": "ceil", r"\lvert \rvert": "abs"}
 _UNREAD = {
-    r"\dots": r"an ellipsis leaves the terms to be guessed. Write the \sum or \prod",
     r"\infty": r"\infty is not a real number. Leave a variable unbounded instead",
     **dict.fromkeys([r"\pm", r"\mp"], "this stands for two formulas. Write each, or use an absolute value"),
-    **dict.fromkeys(
-        [r"\partial", r"\nabla"], "derivatives are not read. Name the derivative, or write it out"
-    ),
     **dict.fromkeys(["|", r"\|"], r"this bar has no partner. Write nested bars with \lvert and \rvert"),
     ",": "a list cannot stand here. Write numbers with a decimal point",
     **dict.fromkeys(known.ALL_RELATIONS, "a relation cannot stand inside a term. Check the brackets"),
 }
-_SET_SYMBOLS = (r"\cup", r"\cap", r"\setminus", r"\bigcup", r"\bigcap")
+# Nothing is known of these operations, not even how tightly they bind.
+_OTHER_OPERATIONS = (r"\circ", r"\otimes", r"\oplus", r"\odot", r"\bmod", r"\star", r"\bullet", r"\triangle")
 
 
 class Operands:
-    def __init__(self, usage: Usage) -> None:
-        self.usage, self._depth = usage, 0
+    """Reads the rows of one formula. `own` is its usage of names, and `usage` that of its whole scope."""
+
+    def __init__(self, formula: Row, own: Usage, usage: Usage) -> None:
+        self._formula, self.own, self.usage, self._depth = formula, own, usage, 0
+
+    @cached_property
+    def has_round_means(self) -> bool:
+        return operators.has_round_means(self._formula)
+
+    @cached_property
+    def _writes_t_for_transpose(self) -> bool:
+        return transposes.is_habit(self._formula, self.usage)
 
     def expression(self, row: Row, near: int) -> Node:
         """`near` is the place to blame if the row is empty."""
+        node = self.item(row, near)
+        if node == DOTS:
+            raise unclear(node.place)
+        return node
+
+    def item(self, row: Row, near: int) -> Node:
+        """A member of a list: an expression, a chain or the dots."""
         limit_nesting(self._depth)
         self._depth += 1
         try:
+            if holds(row, known.ALL_RELATIONS):
+                return _unless_refused(statements.chain(self, row))
             row = tidied(row)
             for atom in row:
                 if atom.symbol and atom.symbol not in known.SYMBOLS:
                     raise undefined(atom)
+            if holds(row, sets.OPERATIONS):
+                return sets.read(self, row)
+            if holds(row, _OTHER_OPERATIONS):
+                return verbatim(row)
             refuse_spelled_words(row)
+            if any(atom.sup for atom in row):
+                row = transposes.with_transposes(row, self.usage, self._writes_t_for_transpose)
             return combine(list(self._items(row)), row[-1].place if row else near)
         finally:
             self._depth -= 1
 
-    def inner(self, row: Row) -> Node:
-        """What stands inside an opaque term, which need not be arithmetic."""
-        sides = split(row, *known.RELATIONS)
-        signs = [known.RELATIONS[atom.symbol] for atom in row if atom.symbol in known.RELATIONS]
+    def end(self, row: Row, near: int) -> Node:
+        """A limit or the end of an interval, which may be infinite."""
+        spelled = "".join(atom.symbol or "?" for atom in row)
+        if spelled in (r"\infty", r"+\infty", r"-\infty"):
+            infinity = replace(INFINITY, place=row[0].place)
+            return Node("negate", (infinity,)) if spelled[0] == "-" else infinity
+        return self.item(row, near)
+
+    def anything(self, row: Row) -> Node:
+        """An argument or a body, which is kept unread if it cannot be structured."""
         try:
-            read = [self.expression(side, 0) for side in sides]
+            return self.expression(row, 0)
         except Refusal:
             return verbatim(row)
-        return tree.conjunction(list(map(tree.relation, read, signs, read[1:]))) if signs else read[0]
+
+    def set(self, row: Row) -> Node:
+        try:
+            return sets.read(self, tidied(row))
+        except Refusal:
+            return verbatim(row)
+
+    def statement(self, row: Row) -> Node:
+        """A condition or an event in formulas and words, in which a comma means "and"."""
+        items = self._sentence(row)
+        if not all(item.is_statement for item in items):
+            raise Refusal("this states nothing. Write a relation", row[0].place)
+        return tree.conjunction(items)
+
+    def event(self, row: Row) -> Node:
+        """A statement or a set, and else unread."""
+        parts = list(parted(without_idle_braces(row), is_event=True))
+        if len(parts) == 1 and parts[0].row and not holds(row, known.ALL_RELATIONS):
+            return self.set(row)
+        try:
+            return self.statement(row)
+        except Refusal:
+            return verbatim(row)
+
+    def conditions(self, row: Row) -> list[Node]:
+        """What stands after the bar of a conditional mean: variables, sigma-algebras and events."""
+        try:
+            return without_dots(self._sentence(row), "tuple")
+        except Refusal:
+            return [verbatim(row)]
+
+    def _sentence(self, row: Row) -> list[Node]:
+        limit_nesting(self._depth)
+        self._depth += 1
+        try:
+            row = tuple(atom for atom in without_idle_braces(row) if atom.symbol != "&")
+            items = statements.read(self, [replace(p, is_apart=False) for p in parted(row, is_event=True)])
+        finally:
+            self._depth -= 1
+        if any(item.kind == "remarked" for item in items):
+            raise Refusal("these words are not understood. Write a formula", row[0].place)
+        return [_unless_refused(as_implication(item)) for item in items]
 
     def _items(self, row: Row) -> Iterator[Item]:
         at = 0
@@ -83,11 +148,7 @@ class Operands:
                 yield _ITEMS[atom.text], atom
                 at += 1
                 continue
-            if end := inner_product_end(row, at, self.usage):
-                yield "OPERAND", Factor(verbatim(row[at:end]), atom.place)
-                at = end
-                continue
-            found = operators.read(self, row, at) or functions.read(self, row, at)
+            found = calculus.read(self, row, at) or operators.read(self, row, at) or functions.read(self, row, at)
             value, at = found or (Factor(self.atom(atom), atom.place), at + 1)
             if isinstance(value, Factor) and at < len(row) and row[at].symbol in ("!", r"\%"):
                 value, at = self._postfixed(value, row[at]), at + 1
@@ -99,6 +160,12 @@ class Operands:
         if sign.text == "!":
             return replace(factor, node=self.scripted(tree.call("factorial", factor.node), sign))
         return replace(factor, node=self.scripted(Node("divide", (factor.node, tree.number(100))), sign))
+
+    def function(self, atom: Atom) -> Node | None:
+        return functions.function(self, atom)
+
+    def applied(self, atom: Atom, bracket: Atom) -> Node:
+        return functions.applied(self, atom, bracket)
 
     def scripted(self, node: Node, atom: Atom) -> Node:
         """The node under the scripts of the atom that ends it."""
@@ -114,115 +181,100 @@ class Operands:
     def raised(self, base: Node, exponent: Row) -> Node:
         if not exponent:
             return base
+        if transposes.is_transpose(exponent):
+            return tree.operator("transpose", base)
+        if exponent[0].symbol == "-" and transposes.is_transpose(exponent[1:]):
+            return tree.operator("transpose", Node("power", (base, tree.number(-1))))
         power = self.expression(exponent, exponent[0].place)
-        return (
-            tree.call("exp", power)
-            if (base.kind, base.text) == ("constant", "e")
-            else Node("power", (base, power))
-        )
+        is_e = (base.kind, base.text) == ("constant", "e")
+        return tree.call("exp", power) if is_e else Node("power", (base, power))
 
     def atom(self, atom: Atom) -> Node:
-        match atom.kind:
-            case "name":
+        match atom.kind, atom.text:
+            case "name", _:
                 return self._name(atom)
-            case "number":
+            case "number", _:
                 return self.scripted(Node("number", text=atom.text), atom)
-            case "fence":
-                return self._fence(atom)
-            case "group":
+            case "fence", _:
+                return fences.read(self, atom)
+            case "group", _:
                 return self.scripted(self.expression(atom.parts[0], atom.place), atom)
-            case "command" if atom.text in (r"\frac", r"\binom", r"\sqrt"):
+            case "command", r"\frac" | r"\binom" | r"\sqrt":
                 return self.scripted(self._command(atom), atom)
-            case "command" | "prose":
+            case "command", known.MATRIX:
+                return self.scripted(tables.matrix(self, atom), atom)
+            case "command", known.CASES:
+                return self.scripted(tables.cases(self, atom), atom)
+            case "command" | "prose", _:
                 return self.raised(verbatim((replace(atom, sup=()),)), atom.sup)
-        cause = _UNREAD.get(atom.text, f"{atom.text} cannot stand here. Only real arithmetic is read")
+            case "symbol", r"\dots":
+                return replace(DOTS, place=atom.place)
+            case "symbol", r"\emptyset":
+                return Node("set", text="list")
+        cause = _UNREAD.get(atom.text, f"{atom.text} cannot stand here. Check the formula around it")
         raise Refusal(cause, atom.place)
 
+    def symbol(self, atom: Atom) -> tuple[Node, Row]:
+        """A name with its indices, and what is left of its superscript."""
+        name, indices, power = scripts_of(atom, self.usage.bound)
+        if power and name != "e" and (is_upper_index(power) or self._is_raised_index(atom, name, power)):
+            is_bracketed = len(power) == 1 and power[0].text == "( )"
+            rows = split(power[0].parts[0] if is_bracketed else power, ",")
+            indices, power = [*indices, *((BRACKETED if is_bracketed else UPPER, row) for row in rows)], ()
+        if not all(row for _, row in indices):
+            raise Refusal("an index is missing. Check the commas", atom.place)
+        # In V^pi and x_e, neither letter is a constant.
+        nodes = [
+            tree.name(row[0].text) if len(row) == 1 and plain_name(row[0]) in CONSTANTS else self.anything(row)
+            for _, row in indices
+        ]
+        node = indexed(tree.name(name), *nodes, places="".join(place for place, _ in indices))
+        return replace(node, place=atom.place), power
+
+    def _is_raised_index(self, atom: Atom, name: str, power: Row) -> bool:
+        """A sequence may be declared with a raised index, and a vector has no powers."""
+        if transposes.is_transpose(power):
+            return False
+        is_vector = self.usage.is_vector(family(atom)) or is_bold(atom)
+        is_lowercase = Spelling.of(name).base.islower()
+        return name in self.usage.raised or (is_vector and is_lowercase and power[0].kind == "name")
+
     def _name(self, atom: Atom) -> Node:
-        if is_vector(atom):
-            raise Refusal(
-                "a bold letter is a vector, and only numbers are read. Put it in a norm or an inner product",
-                atom.place,
-            )
-        name, power = name_and_power(atom)
-        if functions.is_label(power) and name not in CONSTANTS:
-            return verbatim((atom,))
+        if atom.text in ("R_bb", "Z_bb", "N_bb"):
+            return sets.read(self, (atom,))
+        if atom.sup and atom.sup[0].text == "c" and len(atom.sup) == 1 and self.usage.is_event(family(atom)):
+            return sets.read(self, (atom,))
+        node, power = self.symbol(atom)
         if Spelling.of(atom.text).is_word and len(power) == 1 and plain_name(power[0]) in RAISED_INDICES:
             raise Refusal(
                 f"{power[0].text} may be an index of {atom.text} or its exponent. Write an index as a "
                 "subscript, or put the base of a power in brackets",
                 power[0].place,
             )
-        if name is None:
-            return self.raised(verbatim((replace(atom, sup=()),)), power)
-        return self.raised(
-            Node("constant", text=CONSTANTS[name]) if name in CONSTANTS else tree.name(name), power
-        )
+        is_constant = node.text in ("e", "pi") and (node.text not in self.usage.letters or atom.style == "word")
+        return self.raised(Node("constant", text=node.text) if is_constant else node, power)
 
     def _command(self, atom: Atom) -> Node:
-        if (
-            atom.text == r"\frac"
-            and all(_is_differential(part) for part in atom.parts)
-            and len(atom.parts[1]) == 2
-            and not holds(atom.parts[0], known.SIGNS)
-        ):
-            raise Refusal(r"this is a derivative, or d is a factor. Put \cdot after a factor d", atom.place)
         first, *others = (self.expression(part, atom.place) for part in atom.parts)
         if atom.text == r"\frac":
             return Node("divide", (first, *others))
         if atom.text == r"\binom":
             return tree.call("binomial", first, *others)
-        if others and others[0].kind == "number" and tree.value_of(others[0]) % 2 == 1:
-            return tree.call("real_root", first, *others)  # Unlike x^(1/3), it is defined for x < 0.
-        return (
-            Node("power", (first, Node("divide", (tree.number(1), *others))))
-            if others
-            else tree.call("sqrt", first)
-        )
+        return _root(first, others[0]) if others else tree.call("sqrt", first)
 
-    def _fence(self, atom: Atom) -> Node:
-        inside = atom.parts[0]
-        if atom.text == r"\lVert \rVert" or (atom.text == r"\lvert \rvert" and atom.sub):
-            return self._opaque(r"\| #0 \|", [inside], atom, "nonnegative")
-        if atom.text == r"\langle \rangle":
-            vectors = split(inside, ",")
-            return self._opaque(
-                rf"\langle {', '.join(f'#{n}' for n in range(len(vectors)))} \rangle", vectors, atom, ""
-            )
-        if atom.text == r"\lvert \rvert" and (size := self._size(atom)):
-            return self.scripted(size, atom)
-        if atom.text == "[ ]" and holds(inside, known.ALL_RELATIONS):
-            return self.scripted(indicator(self.inner(inside)), atom)
-        content = self.expression(inside, atom.place)
-        return self.scripted(
-            tree.call(_ROUNDINGS[atom.text], content) if atom.text in _ROUNDINGS else content, atom
-        )
 
-    def _size(self, bars: Atom) -> Node | None:
-        """Bars around a set or a vector."""
-        inside = bars.parts[0]
-        name = plain_name(inside[0]) if len(inside) == 1 else None
-        if name and is_set(inside[0]) and (card := re.fullmatch(r"(\w)_cal(_\w+)?", name)):
-            return Node("name", text=f"card_{card[1]}{card[2] or ''}", note="cardinality")
-        is_a_set = len(inside) == 1 and (is_set(inside[0]) or inside[0].text == r"\{ \}")
-        has_vectors = any(map(is_vector, inside)) and not any(
-            inner_product_end(inside, at, self.usage) for at in range(len(inside))
-        )
-        if is_a_set or has_vectors or holds(inside, _SET_SYMBOLS):
-            return verbatim((bare(bars),), "nonnegative")
-        return None
+def _root(value: Node, degree: Node) -> Node:
+    """An odd root of a negative number is real, which a power with a fraction for its exponent is not."""
+    if degree.kind == "number" and tree.value_of(degree) % 2 == 1:
+        return tree.call("real_root", value, degree)
+    return Node("power", (value, Node("divide", (tree.number(1), degree))))
 
-    def _opaque(self, template: str, rows: list[Row], atom: Atom, note: tree.Note) -> Node:
-        if atom.primes or not all(rows):
-            raise Refusal("this norm or inner product is incomplete. Check its brackets", atom.place)
-        if atom.sub:
-            template, rows = f"{template}_{{#{len(rows)}}}", [*rows, atom.sub]
-        return self.raised(Node("opaque", tuple(map(self.inner, rows)), template, note=note), atom.sup)
+
+def _unless_refused(node: Node) -> Node:
+    if refusal := statements.refusal_in(node):
+        raise refusal
+    return node
 
 
 def _sign_of(script: Row) -> str:
     return script[0].symbol if len(script) == 1 and script[0].symbol in known.SIGNS else ""
-
-
-def _is_differential(row: Row) -> bool:
-    return bool(row) and row[0].text == "d" and not row[0].sub and all(a.kind == "name" for a in row[1:2])

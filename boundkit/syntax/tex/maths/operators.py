@@ -1,229 +1,268 @@
-"""Operators that bind a variable or take an event: sums, products, suprema, expectations, probabilities."""
+"""Operators that bind a letter or take an event: sums, products, suprema, expectations, probabilities."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
-from boundkit.syntax.names import CONSTANTS
-from boundkit.syntax.opaque import has_opaque, indicator
+from boundkit.syntax.domains import INFINITY, bound_over, distributed
+from boundkit.syntax.ellipses import DOTS, without_dots
+from boundkit.syntax.names import Spelling
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, limit_nesting, split
+from boundkit.syntax.symbols import base_of, is_symbol
+from boundkit.syntax.tex.maths import reach
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.grammar import Factor
-from boundkit.syntax.tex.maths.symbols import bare, bound_by, mentions, plain_name
+from boundkit.syntax.tex.maths.scripts import family
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import family_of_symbol
 
 if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.operands import Operands
 
-_KINDS: dict[str, tree.Kind] = {r"\sum": "sum", r"\prod": "product"}
-_NOTES: dict[str, tree.Note] = {
-    **dict.fromkeys([*known.EXTREMES, r"\lim", r"\liminf", r"\limsup"], "extreme"),
-    **dict.fromkeys(_KINDS, "total"),
-    known.EXPECTATION: "mean",
+VARIANCE = r"\mathrm{Var}"
+_BINDERS = {
+    **{command: command[1:] for command in known.LARGE_OPERATORS},
+    **{r"\prod": "product", r"\lim": "limit", r"\bigcup": "union", r"\bigcap": "intersection"},
+    **{known.EXPECTATION: "expectation", known.PROBABILITY: "probability", VARIANCE: "variance"},
 }
+_MEANS = (known.EXPECTATION, known.PROBABILITY, VARIANCE)
+_COUNTING = ("sum", "product", "union", "intersection")
 _LOGIC = known.ALL_RELATIONS | {r"\cup", r"\cap", r"\bigcup", r"\bigcap", r"\exists", r"\forall", r"\neg"}
 _CONDITIONAL = ("|", r"\mid")
+_VARIANCES = ("Var", "var", "V_bb", "Var_bold", "Var_bb")
 
 
 def read(operands: "Operands", row: Row, at: int) -> tuple[Factor, int] | None:
     """The operator that starts at `at` with all that it acts on, if one does, and where it ends."""
-    atom = _as_operator(row, at)
-    bracket = row[at + 1] if at + 1 < len(row) and row[at + 1].is_bracket else None
-    node: Node
-    if atom.symbol == known.INDICATOR and atom.sub and not bracket:
-        event = atom.sub[0].parts[0] if len(atom.sub) == 1 and atom.sub[0].is_bracket else atom.sub
-        if not event or _is_function(event):
-            raise Refusal("this is a vector of ones, or has no event. Put the event in brackets", atom.place)
-        return Factor(operands.raised(indicator(operands.inner(event)), atom.sup), atom.place), at + 1
-    if atom.symbol in (known.PROBABILITY, known.INDICATOR):
-        if not bracket:
-            raise Refusal(f"{atom.text} has no event. Put one in brackets after it", atom.place)
-        node, end = operands.scripted(_bracketed(operands, atom, bracket), bracket), at + 2
-    elif atom.symbol == known.EXPECTATION and bracket and _is_whole_argument(row, at + 1):
-        node, end = operands.scripted(_bracketed(operands, atom, bracket), bracket), at + 2
-    elif atom.symbol in known.EXTREMES and bracket and not atom.has_scripts and _is_list(bracket):
-        options = (operands.expression(part, bracket.place) for part in split(bracket.parts[0], ",", ";"))
-        function = "min" if atom.text in (r"\min", r"\inf") else "max"
-        node, end = operands.scripted(tree.call(function, *options), bracket), at + 2
-    elif atom.symbol == r"\int":
-        end = _integral_end(row, at)
-        node = verbatim(row[at:end])
-    elif atom.symbol in known.LARGE_OPERATORS:
-        node, end = _large(operands, (*row[:at], atom, *row[at + 1 :]) if atom is not row[at] else row, at)
-    else:
+    atom = _as_operator(operands, row, at)
+    if atom.symbol not in _BINDERS and atom.symbol != known.INDICATOR:
         return None
+    bracket = row[at + 1] if at + 1 < len(row) and row[at + 1].is_bracket else None
+    if atom.symbol == known.INDICATOR:
+        return _indicator(operands, atom, bracket, at)
+    if atom.symbol == known.PROBABILITY and not bracket:
+        raise Refusal(f"{atom.text} has no event. Put one in brackets after it", atom.place)
+    end = at + 2
+    if bracket and (atom.symbol in (known.PROBABILITY, VARIANCE) or _is_whole_argument(atom, row, at + 1)):
+        node = operands.scripted(_mean(operands, atom, bracket), bracket)
+    elif atom.symbol in known.EXTREMES and bracket and not atom.has_scripts and (node_ := _extreme(operands, atom, bracket)):
+        node = operands.scripted(node_, bracket)
+    else:
+        node, end = _large(operands, (*row[:at], atom, *row[at + 1 :]), at)
     return Factor(node, atom.place, True), end
 
 
-def _as_operator(row: Row, at: int) -> Atom:
-    """E, 1 and argmin are operators by what follows them."""
+def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
+    """E, P, I, 1 and Var are operators by what follows them."""
     atom, following = row[at], row[at + 1] if at + 1 < len(row) else None
+    inside = following.parts[0] if following and following.is_bracket else ()
+    has_event = holds(split(inside, *_CONDITIONAL)[0], _LOGIC) and not holds(inside, ";")
     symbol = ""
-    if (atom.kind, atom.text) == ("name", "E") and following:
-        symbol = known.EXPECTATION * bool(following.is_bracket or (atom.sub and following.starts_operand))
-    elif (atom.kind, atom.text) == ("number", "1"):
-        has_event = following and following.is_bracket and holds(following.parts[0], known.ALL_RELATIONS)
+    if (atom.kind, atom.text) == ("number", "1"):
         symbol = known.INDICATOR * bool(atom.sub or has_event)
-    elif atom.kind == "name" and atom.text in ("argmin", "argmax"):
-        raise Refusal(f"an {atom.text} is not a number. Name it, and state what is known of it", atom.place)
+    elif atom.kind != "name" or not following:
+        return atom
+    elif atom.text in ("E", "E_bb") and family(atom) not in operands.usage.bare | operands.usage.functions:
+        symbol = known.EXPECTATION * bool(inside or (atom.sub and following.starts_operand))
+    elif atom.text == "P":
+        is_event = len(inside) == 1 and inside[0].kind == "name" and operands.usage.is_event(family(inside[0]))
+        symbol = known.PROBABILITY * (has_event or is_event)
+    elif atom.text == "I" and not atom.has_scripts:
+        symbol = known.INDICATOR * (has_event and not holds(inside, _CONDITIONAL))
+    elif atom.text in _VARIANCES and following.starts_operand and not holds(split(inside, *_CONDITIONAL)[0], ","):
+        symbol = VARIANCE
     return replace(atom, kind="symbol", text=symbol) if symbol else atom
 
 
-def _is_list(bracket: Atom) -> bool:
-    inside = bracket.parts[0]
-    return holds(inside, ",;") and not holds(inside, [":", *_CONDITIONAL, *known.ALL_RELATIONS])
+def _indicator(operands: "Operands", atom: Atom, bracket: Atom | None, at: int) -> tuple[Factor, int]:
+    if atom.sub:
+        rows = atom.sub[0].parts[0] if len(atom.sub) == 1 and atom.sub[0].is_bracket else atom.sub
+        event = _event(operands, rows)
+        if bracket and not (event and event.is_statement):
+            # The indicator of a set, at a point.
+            point = Node("member", (operands.anything(bracket.parts[0]), operands.set(atom.sub)))
+            return Factor(operands.scripted(tree.operator("indicator", point), bracket), atom.place), at + 2
+        if event:
+            return Factor(operands.raised(tree.operator("indicator", event), atom.sup), atom.place), at + 1
+    if not bracket or atom.has_scripts:
+        # A vector of ones.
+        return Factor(operands.raised(verbatim((replace(atom, sup=()),)), atom.sup), atom.place), at + 1
+    event = _event(operands, bracket.parts[0])
+    node = tree.operator("indicator", event) if event else verbatim((atom, replace(bracket, sup=())))
+    return Factor(operands.scripted(node, bracket), atom.place, True), at + 2
 
 
-def _is_whole_argument(row: Row, at: int) -> bool:
+def _event(operands: "Operands", row: Row) -> Node | None:
+    """None for what is no event: P_n(f) and P(f - g) are means, and I(X; Y) is an information."""
+    if not row:
+        raise Refusal("these brackets are empty. Put the event in them", 0)
+    event = operands.event(row)
+    if event.kind == "unread":
+        is_words = any(atom.kind == "prose" for atom in row)
+        return event if is_words or holds(row, _LOGIC) and not holds(row, ";") else None
+    if is_symbol(event):
+        spelling = Spelling.of(base_of(event).text)
+        is_named = spelling.is_word or spelling.base[0].isupper()
+        return event if is_named or operands.usage.is_event(family_of_symbol(event)) else None
+    is_operation = event.text in ("union", "intersection", "difference", "complement", "set")
+    return event if event.is_statement or is_operation else None
+
+
+def _is_whole_argument(atom: Atom, row: Row, at: int) -> bool:
     """E(X - a)^2 and E(X - a)(Y - b) are commonly means of the whole; E[X]^2 is a square of a mean."""
     bracket = row[at]
-    if bracket.text != "( )" or len(bracket.parts[0]) == 1:
+    if atom.symbol != known.EXPECTATION:
+        return False
+    if bracket.text != "( )" or len(bracket.parts[0]) == 1 or holds(bracket.parts[0], _CONDITIONAL):
         return True
     return not bracket.has_scripts and not (at + 1 < len(row) and row[at + 1].kind in ("fence", "name"))
 
 
-def _with_limits(operands: "Operands", atom: Atom, body: Node, template: str, note: tree.Note) -> Node:
-    """`template` follows the operator and its scripts, with #0 for the body."""
-    head, args = atom.text + "'" * atom.primes, [body]
-    for mark, script in (("_", atom.sub), ("^", atom.sup)):
-        if script:
-            head, args = f"{head}{mark}{{#{len(args)}}}", [*args, operands.inner(script)]
-    return Node("opaque", tuple(args), head + template, note=note)
-
-
-def _is_function(row: Row, is_mass: bool = False) -> bool:
-    """No event: P_n(f) and P(f - g) are means, and I(X; Y) is an information. With `is_mass`, P(x) is one."""
-    atoms = [atom for inner in all_rows(row) for atom in inner]
-    if holds(atoms, _LOGIC) or any(atom.kind == "prose" or atom.style == "word" for atom in row):
-        return False
-    is_arithmetic = holds(row, [*known.OPERATIONS - known.LATTICE.keys(), r"\circ"]) or any(
-        power.kind == "number" for atom in row for power in atom.sup
-    )
-    is_lowercase = row[0].kind == "name" and row[0].text.partition("_")[0].islower()
-    return is_arithmetic or (not is_mass and (is_lowercase or holds(row, ";")))
-
-
-def _bracketed(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
-    inside = bracket.parts[0]
-    if not inside:
+def _mean(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
+    """E[...], Pr[...] or Var[...], with any condition."""
+    if not bracket.parts[0]:
         raise Refusal("these brackets are empty. Put the argument in them", bracket.place)
-    if atom.symbol == known.INDICATOR:
-        is_indicator = bool(atom.sub) or not _is_function(inside)
-        return _with_limits(
-            operands, atom, operands.inner(inside), "[#0]", "indicator" if is_indicator else ""
-        )
-    is_event = atom.symbol == known.PROBABILITY and not _is_function(inside, is_mass=not atom.sub)
-    note: tree.Note = "probability" if is_event else "mean"
-    note = "" if holds(atom.sup, "-") else note
-    body, *conditions = split(inside, *_CONDITIONAL)
-    if len(conditions) != 1 or not body or not conditions[0]:
-        return _with_limits(operands, atom, operands.inner(inside), "[#0]", note)
-    node = _with_limits(operands, atom, operands.inner(body), "[#0", note)
-    return replace(
-        node, text=rf"{node.text} \mid #{len(node.args)}]", args=(*node.args, operands.inner(conditions[0]))
-    )
+    inside, *conditions = _at_bar(bracket.parts[0])
+    whole = (atom, replace(bracket, sup=()))
+    if len(conditions) > 1 or not inside or not all(conditions) or holds(inside, ";"):
+        return verbatim(whole)
+    body = _event(operands, inside) if atom.symbol == known.PROBABILITY else operands.anything(inside)
+    if body is None:
+        return verbatim(whole)
+    if conditions:
+        body = Node("given", (body, *operands.conditions(conditions[0])))
+    is_squared = atom.symbol != known.PROBABILITY and [power.text for power in atom.sup] == ["2"]
+    node = _bound(operands, replace(atom, sup=()) if is_squared else atom, body)
+    return operands.raised(node, atom.sup if is_squared else ()) if node else verbatim(whole)
 
 
-def _integral_end(row: Row, at: int) -> int:
-    for n in range(at + 1, len(row) - 1):
-        if row[n].text == "d" and not row[n].has_scripts and row[n + 1].kind == "name":
-            end = n + 2 + (n + 2 < len(row) and row[n + 2].is_bracket)
-            while end + 1 < len(row) and row[end].text == "d" and row[end + 1].kind == "name":
-                end += 2
-            return end
-    raise Refusal(
-        "it is unclear where this integral ends. End it with its differential, as in dx", row[at].place
-    )
+def _at_bar(row: Row) -> list[Row]:
+    return split(row, r"\mid") if holds(row, [r"\mid"]) else split(row, "|")
 
 
-def _term_end(row: Row, start: int, bound: set[str]) -> int:
-    """Where the term ends, or another operator over the same variable starts."""
-    for at in range(start + 1, len(row)):
-        before, atom = row[at - 1], row[at]
-        if atom.symbol in known.SIGNS | known.LATTICE.keys() and before.ends_operand:
-            return at
-        if bound & bound_by(atom) and before.symbol not in known.LARGE_OPERATORS:
-            return at - (before.symbol in known.OPERATIONS)
-    return len(row)
+def _extreme(operands: "Operands", atom: Atom, bracket: Atom) -> Node | None:
+    """max{a, b}, max(x_1, ..., x_n) or sup{f(x) : x > 0}."""
+    inside = bracket.parts[0]
+    if holds(inside, [":", *_CONDITIONAL]):
+        built = operands.set((replace(bracket, sup=()),))
+        return replace(built, text=atom.text[1:]) if built.kind == "bind" else None
+    if not holds(inside, ",;") or holds(inside, known.ALL_RELATIONS):
+        return None
+    function = "min" if atom.text in (r"\min", r"\inf") else "max"
+    options = without_dots([operands.item(part, bracket.place) for part in split(inside, ",", ";")], function)
+    return options[0] if len(options) == 1 else tree.call(function, *options)
 
 
 def _large(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     atom = row[at]
-    if atom.text == r"\arg":
-        raise Refusal(
-            "an argmin or argmax is not a number. Name it, and state what is known of it", atom.place
-        )
-    own = bound_by(atom)
-    end = first_end = _term_end(row, at + 1, own)
-    limit_nesting(sum(other.symbol in known.LARGE_OPERATORS for other in row[at:end]))
-    bound = own.union(*map(bound_by, row[at + 1 : end]))
-    # Later terms that use a bound variable can only be meant to stand inside.
-    scanned = end
-    while bound and scanned < len(row) and row[scanned].symbol in known.SIGNS:
-        term = row[scanned : (scanned := _term_end(row, scanned + 1, set()))]
-        if any(mentions(term, variable) for variable in bound):
-            end = scanned
-        elif any(bound & bound_by(other) for other in term):
-            break
-    body = row[at + 1 : end]
-    if not body:
-        raise Refusal(f"nothing follows {atom.text}. Write what it acts on", atom.place)
-    span = _span(operands, atom) if atom.text in _KINDS else None
-    inside = operands.expression(body, atom.place) if span else operands.inner(body)
-    if span:
-        node = tree.summation(inside, *span, _KINDS[atom.text])
+    end, is_reaching = reach.body_end(row, at)
+    inside = row[at + 1 : end]
+    if atom.symbol == known.EXPECTATION and _may_be_power_of_mean(inside, operands):
+        return verbatim(row[at:end]), end
+    binder = _BINDERS[atom.text]
+    if binder in ("union", "intersection"):
+        body = operands.set(inside)
+    elif binder in _COUNTING and atom.sup:
+        body = operands.expression(inside, atom.place)
     else:
-        is_sum = inside.kind in ("add", "negate") or (end > first_end)
-        node = _with_limits(operands, atom, inside, " (#0)" if is_sum else " #0", _NOTES[atom.text])
-    is_leading = at == 0 or row[at - 1].symbol == "+"
-    is_unclear = end > first_end and not (is_leading and has_opaque(node) and atom.text != r"\prod")
-    if is_unclear or (atom.text == r"\prod" and _ends_in_a_constant(body, own)):
-        raise Refusal(
-            f"it is unclear how far {atom.text} reaches: to its first term or factor, or further. "
-            f"Put brackets around what it acts on, or around {atom.text} with that",
-            atom.place,
-        )
-    return node, end
+        body = operands.anything(inside)
+    node = _bound(operands, atom, body)
+    if node is None:
+        return verbatim(row[at:end]), end
+    if is_reaching and body.kind == "add" and Node("negate", body.args[:1]) in body.args:
+        raise reach.unclear_reach(atom.text, atom.place)
+    return replace(node, place=atom.place, note="reaching" if is_reaching else node.note), end
 
 
-def _ends_in_a_constant(body: Row, bound: set[str]) -> bool:
-    """A last factor without the index may stand inside a product or after it."""
-    varies = [any(mentions((atom,), variable) for variable in bound) for atom in body]
-    factors = [n for n, atom in enumerate(body) if atom.symbol != "!"]
-    last = factors[-1] if factors else 0
-    is_argument = (
-        last > 0 and body[last].is_bracket and body[last - 1].kind == "name" and len(body[last].parts[0]) == 1
+def _may_be_power_of_mean(body: Row, operands: "Operands") -> bool:
+    """E(XY)^2, and E(X - a)^2 by an author who writes E(X) elsewhere."""
+    if body[0].text != "( )" or (not body[0].sup and len(body) == 1):
+        return False
+    return not holds(body[0].parts[0], known.SIGNS) or operands.has_round_means
+
+
+def has_round_means(formula: Row) -> bool:
+    return any(
+        atom.symbol == known.EXPECTATION and row[at + 1].text == "( )" and _is_whole_argument(atom, row, at + 1)
+        for row in all_rows(formula)
+        for at, atom in enumerate(row[:-1])
     )
-    return any(varies) and not varies[last] and not (is_argument and varies[last - 1])
 
 
-def _span(operands: "Operands", atom: Atom) -> tuple[str, Node, Node] | None:
-    """The index with its first and last values, where these are finite and stated."""
-    sides = split(atom.sub, *known.ALL_RELATIONS)
-    signs = [part.symbol for part in atom.sub if part.symbol in known.ALL_RELATIONS]
-    index = sides[len(sides) == 3]
-    name = plain_name(index[0]) if len(index) == 1 else None
-    if not name or atom.primes or holds((*atom.sub, *atom.sup), [r"\infty", ",", ":"]):
+def _bound(operands: "Operands", atom: Atom, body: Node) -> Node | None:
+    """The operator over the domain in its scripts, or None if that cannot be told."""
+    binder = _BINDERS[atom.text]
+    if atom.primes or atom.text == r"\arg" or (not atom.sub and (atom.sup or atom.text not in _MEANS)):
         return None
-    ends: list[Node]
-    if signs == ["="] and atom.sup:
-        ends = [operands.expression(end, atom.place) for end in (sides[1], atom.sup)]
-    elif atom.sup:
+    if not atom.sub:
+        return tree.bind(binder, body)
+    try:
+        clauses = _clauses(operands, atom)
+    except Refusal:
         return None
-    elif signs == [r"\le", r"\le"] or (signs in ([r"\le", "<"], ["<", r"\le"], ["<", "<"])):
-        ends = [operands.expression(end, atom.place) for end in sides[::2]]
-        for n, shift in enumerate((1, -1)):
-            ends[n] = Node("add", (ends[n], tree.number(shift))) if signs[n] == "<" else ends[n]
-    elif signs == [r"\in"] and [bare(a).text for a in sides[1]] == ["[ ]"] and _is_count(sides[1][0]):
-        ends = [tree.number(1), operands.expression(sides[1][0].parts[0], atom.place)]
-    else:
+    if not clauses or any(part.kind == "unread" for clause in clauses for part in (clause, *clause.args[:1])):
         return None
-    if name in CONSTANTS:
-        raise Refusal(f"{name} is a constant, not a variable. Give the index another name", atom.place)
-    return name, ends[0], ends[1]
+    if atom.text in _MEANS:
+        return _averaged(binder, body, clauses)
+    if not all(clause.is_statement or clause.kind in ("name", "at") for clause in clauses):
+        return None
+    if ("lim" in binder) != (clauses[0].kind == "at") or any(clause.kind == "draw" for clause in clauses):
+        return None
+    if binder in _COUNTING:
+        clauses = [_counted(clause) for clause in clauses]
+    node = bound_over(binder, body, clauses)
+    is_pair = len(clauses) == 1 and clauses[0].kind == "relation" and all(s.kind == "name" for s in clauses[0].args)
+    return replace(node, note="pair") if node and is_pair else node
 
 
-def _is_count(bracket: Atom) -> bool:
-    return not bracket.has_scripts and not holds(bracket.parts[0], [",", ":"])
+def _averaged(binder: str, body: Node, clauses: list[Node]) -> Node | None:
+    if all(clause.kind == "draw" for clause in clauses):
+        return bound_over(binder, body, clauses)
+    if all(map(is_symbol, clauses)):
+        return tree.bind(binder, body, (), *(Node("under", (clause,)) for clause in clauses))
+    return None
+
+
+def _clauses(operands: "Operands", atom: Atom) -> list[Node]:
+    """The domain in the subscript and the superscript."""
+    sides = split(atom.sub, r"\to")
+    if len(sides) == 2 and not atom.sup:
+        return [_approach(operands, *sides)]
+    items = [operands.item(part, atom.place) for part in split(atom.sub, ",", ":", ";", *_CONDITIONAL)]
+    clauses = distributed(items)
+    if not atom.sup:
+        is_equation = any(clause.kind == "relation" and clause.text == "=" for clause in clauses[:1])
+        return [] if DOTS in clauses or (is_equation and is_symbol(clauses[0].args[0])) else clauses
+    last = operands.end(atom.sup, atom.place)
+    ranges = [
+        Node("range", (clause.args[0], clause.args[1], last))
+        for clause in clauses
+        if clause.kind == "relation" and clause.text == "=" and clause.args[0].kind == "name"
+    ]
+    others = clauses[len(ranges) :]
+    return ranges + others if ranges and all(c.is_statement and c.text != "=" for c in others) else []
+
+
+def _approach(operands: "Operands", letter: Row, point: Row) -> Node:
+    side = point[-1].sup[0].symbol if point and len(point[-1].sup) == 1 else ""
+    side = side if side in known.SIGNS else ""
+    point = (*point[:-1], replace(point[-1], sup=())) if side else point
+    return Node("at", (operands.expression(letter, 0), operands.end(point, 0)), side)
+
+
+def _counted(clause: Node) -> Node:
+    """Under a sum, 0 <= i < n and k >= 1 are ranges of whole numbers."""
+    links = clause.links()
+    if not all(link.kind == "relation" for link in links):
+        return clause
+    signs = [link.text for link in links]
+    if len(links) == 2 and set(signs) <= {"<", "<="} and links[0].args[1].kind == "name":
+        first, last = links[0].args[0], links[1].args[1]
+        first = Node("add", (first, tree.number(1))) if signs[0] == "<" else first
+        last = Node("add", (last, tree.number(-1))) if signs[1] == "<" and last != INFINITY else last
+        return Node("range", (links[0].args[1], first, last))
+    if signs == [">="] and clause.args[0].kind == "name" and clause.args[1].kind == "number":
+        return Node("range", (*clause.args, INFINITY))
+    return clause

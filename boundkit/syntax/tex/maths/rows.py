@@ -13,7 +13,10 @@ _LOOSE = known.ALL_RELATIONS | {",", "&", r"\\"}
 
 
 def tidied(row: Row) -> Row:
-    row = _with_divergences(tuple(_numerals(joined(row))))
+    row = _with_names(tuple(_numerals(joined(row))))
+    for atom in row:
+        if atom.kind == "broken":
+            raise Refusal(atom.text, atom.place)
     for at in range(len(row) - 1):
         _refuse_unclear_number(row[at : at + 4])
     if len(row) > 1 and row[-1].text == "( )" and row[-1].gap and row[-2].kind not in ("name", "symbol"):
@@ -23,10 +26,12 @@ def tidied(row: Row) -> Row:
     return row
 
 
-def _with_divergences(row: Row) -> Row:
-    """KL(Q \\| P) is no product of K and L."""
+def _with_names(row: Row) -> Row:
+    """KL(Q \\| P) is no product of K and L, and \\arg\\min is one operator."""
     atoms: list[Atom] = []
     for atom in row:
+        if atom.symbol in (r"\min", r"\max") and atoms and atoms[-1].symbol == r"\arg":
+            atom = replace(atom, text=atoms.pop().text + atom.text[1:])
         letters = atoms[-2:] if atom.is_bracket and holds(atom.parts[0], [r"\|", "|", ","]) else []
         word = "".join(letter.text for letter in letters if not letter.has_scripts)
         if word in ("KL", "kl", "TV") and len(letters) == 2 and not letters[1].gap:
@@ -44,11 +49,13 @@ def without_idle_braces(row: Row) -> Row:
         after = row[at + 1].text if at + 1 < len(row) else ","
         is_sum = holds(inside, known.SIGNS | known.ALL_RELATIONS)
         if inside and atom.has_scripts and len(inside) > 1 and not inside[-1].is_bracket:
-            raise _unseen_braces(atom)
+            atoms.append(_unseen_braces(atom))
+            continue
         if is_sum:
             is_free = before in _LOOSE | {"+"} or inside[0].symbol in known.SIGNS | known.ALL_RELATIONS
             if atom.has_scripts or not is_free or after not in _LOOSE | known.SIGNS | {"."}:
-                raise _unseen_braces(atom)
+                atoms.append(_unseen_braces(atom))
+                continue
         is_unit = (
             atom.has_scripts
             or before in known.ELEMENTARY | {"/"}
@@ -61,10 +68,9 @@ def without_idle_braces(row: Row) -> Row:
     return tuple(atoms)
 
 
-def _unseen_braces(group: Atom) -> Refusal:
-    return Refusal(
-        "braces do not print, so a reader sees no group here. Put round brackets in their place", group.place
-    )
+def _unseen_braces(group: Atom) -> Atom:
+    cause = "braces do not print, so a reader sees no group here. Put round brackets in their place"
+    return Atom("broken", cause, group.place)
 
 
 def joined(row: Row) -> Row:

@@ -1,73 +1,129 @@
-"""Membership of an interval, a list of values or a set of numbers, as relations."""
+"""Sets and events: intervals, lists, sets of numbers, set builders, and the operations on them."""
 
 import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
+from boundkit.syntax.domains import INFINITY, bound_over, subjects_of
+from boundkit.syntax.ellipses import listed_set
 from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
-from boundkit.syntax.tex.maths.operands import Operands
+from boundkit.syntax.tex.maths.scripts import bare
+from boundkit.syntax.tex.maths.verbatim import verbatim
+from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
 
-_SIGNS = {"+": ">=", "++": ">", r"\ge0": ">=", ">0": ">", "0": ">=", "*": ">", r"\ge1": ">"}
+if TYPE_CHECKING:
+    from boundkit.syntax.tex.maths.operands import Operands
+
+OPERATIONS = {r"\cup": "union", r"\cap": "intersection", r"\setminus": "difference"}
+_NUMBERS = {"R": "reals", "Z": "integers", "N": "naturals"}
+_FROM_ZERO, _ABOVE_ZERO = ("+", r"\ge0", "0"), ("++", ">0")
+_COMPLEMENTS = ("c", "C", "c_sf", "C_sf", "c_rm", r"\complement")
+_SUCH_THAT = (":", r"\mid", "|")
 
 
-def membership(operands: Operands, element: Node, row: Row, place: int) -> list[Node]:
-    only = row[0] if len(row) == 1 else None
-    if only and (numbers := re.fullmatch("([RZN])_(bb|bold)", only.text)):
-        return _numbers(element, numbers[1], only)
-    if only and only.kind == "fence" and not only.has_scripts:
-        parts = split(only.parts[0], ",", ";")
-        if only.text == r"\{ \}" and not holds(only.parts[0], [":", "|", r"\mid"]):
-            return _listed(operands, element, parts, place)
-        if only.text == "[ ]" and len(parts) == 1:
-            return _counted(element, tree.number(1), operands.expression(parts[0], place))
-        if only.text[0] in "([" and len(parts) == 2:
-            return _interval(operands, element, parts, only)
-    raise Refusal("this set is not read. Write an interval, a list of values, or inequalities", place)
+def read(operands: "Operands", row: Row) -> Node:
+    """A row that stands for a set or an event."""
+    signs = [atom.symbol for atom in row if atom.symbol in OPERATIONS]
+    if len(set(signs)) > 1 or signs.count(r"\setminus") > 1:
+        raise Refusal("these operations on sets have no order. Use brackets", row[0].place)
+    if signs:
+        return tree.operator(OPERATIONS[signs[0]], *(read(operands, part) for part in split(row, signs[0])))
+    if holds(row, [r"\times"]):
+        return Node("set", tuple(read(operands, part) for part in split(row, r"\times")), "product")
+    if row and row[0].symbol == r"\neg":
+        return _complement(read(operands, row[1:]))
+    if len(row) == 1 and (found := _single(operands, row[0])):
+        return found
+    return operands.expression(row, 0)
 
 
-def _numbers(element: Node, letter: str, atom: Atom) -> list[Node]:
-    script = "".join(part.text for part in (*atom.sub, *atom.sup))
-    if atom.primes or (script and script not in _SIGNS) or (script in ("*", r"\ge1") and letter == "R"):
-        raise Refusal(
-            "only numbers are read, and this set is not one of numbers. Write inequalities", atom.place
-        )
-    # Authors differ on whether N and R_+ hold 0. The wider reading proves nothing that fails in the other.
-    sign = ">" if (letter, script) == ("N", "+") else _SIGNS.get(script, ">=" if letter == "N" else "")
-    links = [Node("integer", (element,))] if letter != "R" else []
-    links += [tree.relation(element, sign, tree.number(0))] if sign else []
-    return links or [tree.relation(element, "=", element)]
+def _complement(event: Node) -> Node:
+    return Node("not", (event,)) if event.is_statement else tree.operator("complement", event)
 
 
-def _counted(element: Node, first: Node, last: Node) -> list[Node]:
-    return [
-        tree.relation(first, "<=", element),
-        tree.relation(element, "<=", last),
-        Node("integer", (element,)),
-    ]
+def _single(operands: "Operands", atom: Atom) -> Node | None:
+    if len(atom.sup) == 1 and atom.sup[0].text in _COMPLEMENTS:
+        return _complement(read(operands, (replace(atom, sup=()),)))
+    if letter := re.fullmatch("([RZN])_(bb|bold)", atom.text):
+        return _numbers(operands, letter[1], atom)
+    if atom.symbol == r"\emptyset":
+        return Node("set", text="list")
+    if atom.kind != "fence" or atom.text[0] not in "([" and atom.text != r"\{ \}":
+        return None
+    if atom.sub or atom.primes:
+        return verbatim((atom,))
+    found = fenced(operands, atom)
+    return _power(operands, found, atom.sup) if atom.sup else found
 
 
-def _listed(operands: Operands, element: Node, parts: list[Row], place: int) -> list[Node]:
-    spelled = ["".join(atom.text for atom in part) for part in parts]
-    if spelled[:-1] in (["1", r"\dots"], ["1", "2", r"\dots"], ["0", r"\dots"], ["0", "1", r"\dots"]):
-        return _counted(element, *(operands.expression(end, place) for end in (parts[0], parts[-1])))
-    options: list[Node] = []
-    for part in parts:
-        is_pair = bool(part) and part[0].symbol == r"\pm"
-        value = operands.expression(part[is_pair:], place)
-        if is_pair and value.kind == "add":
-            raise Refusal(r"it is unclear how far \pm reaches. List both values", place)
-        options += [Node("negate", (value,)), value] if is_pair else [value]
-    return [Node("in", (element, *options))]
+def _power(operands: "Operands", base: Node, script: Row) -> Node:
+    dimensions = (operands.expression(part, script[0].place) for part in split(script, r"\times"))
+    return Node("set", (base, *dimensions), "power")
 
 
-def _interval(operands: Operands, element: Node, ends: list[Row], fence: Atom) -> list[Node]:
-    low, high = ("".join(atom.text for atom in end) for end in ends)
-    links = []
-    if low != r"-\infty":
-        sign = "<=" if fence.text[0] == "[" else "<"
-        links.append(tree.relation(operands.expression(ends[0], fence.place), sign, element))
-    if high not in (r"\infty", r"+\infty"):
-        sign = "<=" if fence.text[-1] == "]" else "<"
-        links.append(tree.relation(element, sign, operands.expression(ends[1], fence.place)))
-    return links or [tree.relation(element, "=", element)]
+def _numbers(operands: "Operands", letter: str, atom: Atom) -> Node:
+    below, above = ("".join(part.text for part in script) for script in (atom.sub, atom.sup))
+    is_signed = above in (*_FROM_ZERO[:2], *_ABOVE_ZERO, "*")
+    sign = below + above * is_signed
+    is_positive = sign in _ABOVE_ZERO or (letter == "N" and sign in ("+", "*")) or sign == "+*"
+    is_positive |= letter != "R" and sign == r"\ge1"
+    if atom.primes or (sign and not is_positive and sign not in _FROM_ZERO):
+        return verbatim((atom,))
+    # Authors differ on whether R_+ holds 0. The wider reading proves nothing that fails in the other.
+    if not sign:
+        found = Node("set", text=_NUMBERS[letter])
+    elif letter == "R":
+        found = Node("set", (tree.number(0), INFINITY), "()" if is_positive else "[)")
+    else:
+        found = Node("set", (tree.number(int(is_positive)), INFINITY), "range")
+    return _power(operands, found, atom.sup) if above and not is_signed else found
+
+
+def fenced(operands: "Operands", atom: Atom) -> Node:
+    """What stands in brackets or braces, as a set or an event."""
+    inside, brackets = atom.parts[0], atom.text.replace(" ", "")
+    parts = split(inside, ",", ";")
+    is_logic = holds(inside, [*known.ALL_RELATIONS, r"\exists", r"\forall"])
+    if brackets == r"\{\}" and holds(inside, _SUCH_THAT) and inside[0].symbol not in (r"\exists", r"\forall"):
+        return _built(operands, atom)
+    if is_logic or any(part.kind == "prose" for part in inside):
+        return operands.event(inside)
+    if brackets == r"\{\}":
+        return listed_set([member for part in parts if inside for member in _members(operands, part, atom.place)])
+    if len(parts) == 2:
+        return Node("set", tuple(operands.end(end, atom.place) for end in parts), brackets)
+    if len(parts) > 2:
+        return verbatim((bare(atom),))
+    if brackets == "[]" and len(ends := split(inside, ":")) <= 2 and not holds(inside, OPERATIONS):
+        counts = [operands.expression(end, atom.place) for end in ends]
+        return Node("set", tuple([tree.number(1), *counts][-2:]), "range")
+    return read(operands, inside)
+
+
+def _members(operands: "Operands", row: Row, place: int) -> list[Node]:
+    if not row or row[0].symbol != r"\pm":
+        return [operands.item(row, place)]
+    value = operands.expression(row[1:], place)
+    if value.kind == "add":
+        raise Refusal(r"it is unclear how far \pm reaches. List both values", place)
+    return [Node("negate", (value,)), value]
+
+
+def _built(operands: "Operands", atom: Atom) -> Node:
+    """{x in S : P(x)} and {f(x) : x in S}."""
+    inside = atom.parts[0]
+    bar = next(at for sign in _SUCH_THAT for at, part in enumerate(inside) if part.symbol == sign)
+    head, clauses = operands.anything(inside[:bar]), operands.conditions(inside[bar + 1 :])
+    subjects = subjects_of(head)
+    if head.is_statement and len(subjects) == 1 or is_symbol(head) and head.kind == "name":
+        letter = subjects[0]
+        domain = [head] * head.is_statement + clauses
+        found = tree.bind("set", letter, [letter.text], *domain) if letter.kind == "name" else None
+    else:
+        found = None if head.is_statement else bound_over("set", head, clauses)
+    is_read = found and all(clause.is_statement for clause in clauses)
+    return found if found and is_read else verbatim((bare(atom),))

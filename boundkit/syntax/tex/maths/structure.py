@@ -19,6 +19,7 @@ _OPERATOR_NAMES = {
     **dict.fromkeys(["P_bb", "P_bold", "P_sf", "P", "Pr", "Prob"], known.PROBABILITY),
     **dict.fromkeys(["1_bb", "1_bold", "I_bb"], known.INDICATOR),
     **{name[1:]: name for name in known.ELEMENTARY | known.EXTREMES},
+    **{name: f"\\{name}" for name in ("arg", "argmin", "argmax", "lim", "det")},
 }
 
 
@@ -48,15 +49,37 @@ class _Setter:
         for token in self.stream:
             if brace and token.text == closing:
                 break
+            if token.text == r"\\" and self._starts_link():
+                self._close_all(stack)
             self._add(token, stack)
         else:
             if brace:
                 raise Refusal(f"this {brace.text} is never closed. Add its {closing}", brace.place)
-        self._release_bars(stack)
-        if len(stack) > 1:
-            unclosed = stack[-1].token
-            raise Refusal(f"this {unclosed.text} is never closed. Add its partner", unclosed.place)
+        self._close_all(stack)
         return _finished(stack[0].atoms)
+
+    def _starts_link(self) -> bool:
+        """Whether the next line starts with & and a relation, which no bracket reaches over."""
+        mark = self.stream.peek()
+        if not self.stream.skip("&"):
+            return False
+        sign = self.stream.peek()
+        self.stream.push([mark])
+        return sign.text in known.RELATIONS
+
+    def _close_all(self, stack: list[_Open]) -> None:
+        """A bracket that is never closed spoils what follows it, but not the other links of a chain."""
+        self._release_bars(stack)
+        while len(stack) > 1:
+            opened = stack.pop()
+            self.depth -= 1
+            first, *rest = opened.atoms or [None]
+            if opened.token.text == r"\{" and first and first.text == known.MATRIX:
+                stack[-1].atoms += [replace(first, text=known.CASES), *filter(None, rest)]
+            else:
+                cause = f"this {opened.token.text} is never closed. Add its partner"
+                stack[-1].atoms.append(Atom("broken", cause, opened.token.place))
+            self._release_bars(stack)
 
     def _add(self, token: Token, stack: list[_Open]) -> None:
         top, text = stack[-1], token.text
@@ -92,13 +115,18 @@ class _Setter:
             stack[-1].atoms += [Atom("symbol", text, bar.token.place), *bar.atoms[is_double:]]
 
     def _close(self, token: Token, stack: list[_Open]) -> None:
-        opened = stack.pop()
-        self.depth -= 1
+        opened = stack[-1]
         opening = _BARS.get(opened.token.text, opened.token.text)
         closing = known.FENCES[_BARS[token.text]] if token.text in _BARS else token.text
         is_interval = opening + closing in ("(]", "[)") and holds(opened.atoms, ",")
         if known.FENCES.get(opening) != closing and not is_interval:
-            raise Refusal(f"this {token.text} has no partner. Check the brackets", token.place)
+            opened.atoms.append(Atom("broken", f"this {token.text} has no partner. Check the brackets", token.place))
+            if len(stack) > 1:
+                self.depth -= 1
+                stack[-2].atoms.append(stack.pop().atoms[-1])
+            return
+        stack.pop()
+        self.depth -= 1
         inside = _finished(opened.atoms)
         fence = Atom("fence", f"{opening} {closing}", opened.token.place, opened.token.gap, (inside,))
         is_doubled = len(inside) == 1 and inside[0].text == fence.text == r"\lvert \rvert"
@@ -147,6 +175,10 @@ class _Setter:
             return Atom("name", known.LETTERS[text], place, gap, style="variant" * (text in known.VARIANTS))
         if text.isalpha() and (text.isascii() or canonical_name(text) in GREEK):
             return Atom("name", canonical_name(text), place, gap)
+        if text == "\ufffd":
+            return Atom("broken", "this character is not in the file's encoding. Name that with --encoding", place)
+        if text == known.WORDS:
+            return Atom("prose", token.words, place, gap, style="outside")
         if text == r"\text":
             return _words(token)
         if text == r"\sqrt":
@@ -180,6 +212,7 @@ class _Setter:
 
 
 def _upright(word: str, like: Atom, style: str) -> Atom:
+    word = word.removesuffix("_sf") if len(word.removesuffix("_sf")) > 1 else word
     if word in _OPERATOR_NAMES:
         return Atom("symbol", _OPERATOR_NAMES[word], like.place, like.gap)
     if CONNECTIVES.fullmatch(word) and style == "word":
@@ -213,6 +246,10 @@ def _in_font(command: Atom) -> Atom:
             if marked in _OPERATOR_NAMES or last.kind == "name"
             else last
         )
+    elif len(row) == 1 and row[0].kind == "symbol":
+        return replace(row[0], gap=command.gap)
+    elif [atom.symbol for atom in row] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
+        return replace(last, text=r"\arg" + last.text[1:], gap=command.gap)
     elif font not in ("", "sf") and len(row) == 2 and is_word and word not in ("Pr", "KL"):
         return replace(
             command,
@@ -221,7 +258,7 @@ def _in_font(command: Atom) -> Atom:
             parts=(tuple(_in_font(replace(command, parts=((atom,),))) for atom in row),),
         )
     elif is_word and word[:1].isalpha() and "." not in word:
-        if style == "word" and any(part.gap for part in row[1:]):
+        if style == "word" and any(part.gap for part in row[1:]) and word not in _OPERATOR_NAMES:
             return Atom("prose", "".join(" " * bool(a.gap) + a.text for a in row), command.place, command.gap)
         atom = _upright(word, command, style)
     elif not font and all(atom.kind != "name" or atom.text in GREEK for atom in row):

@@ -1,63 +1,70 @@
-"""Products with a transpose or of two vectors, which are numbers although their factors are not."""
+"""Whether a raised T is a transpose or an exponent."""
+
+from dataclasses import replace
 
 from boundkit.syntax.names import CONSTANTS
-from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
-from boundkit.syntax.tex.maths.symbols import is_applied, is_vector
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
+from boundkit.syntax.tex.maths.scripts import family, is_bold
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.usage import Usage, looks_like_vector
 
 
-def inner_product_end(row: Row, at: int, usage: Usage) -> int | None:
-    """Where a product such as w^\\top x or \\nabla f(x)^T (y - x) ends, if one starts at `at`."""
-    if _is_dot_product(row[at : at + 3]):
-        return at + 3
-    is_gradient = row[at].symbol == r"\nabla"
-    head = at + is_gradient
-    if head + 1 < len(row) and row[head].kind == "name" and row[head + 1].is_bracket:
-        is_value = _is_transposed(row, head + 1) and (
-            is_gradient or is_applied(row[head], row[head + 1], usage)
-        )
-        head += is_value
-    if head == len(row) or not _is_transposed(row, head):
-        return None
-    end = next((n for n in range(head + 1, len(row)) if not _is_factor(row[n])), len(row))
-    if end == head + 1:
-        raise Refusal("a transpose is not a number. Put it in a product or a norm", row[head].place)
-    return end
+def is_transpose(script: Row) -> bool:
+    if len(script) != 1 or script[0].has_scripts:
+        return False
+    return script[0].text in (r"\top", "T_sf") or (script[0].text == "T" and bool(script[0].style))
 
 
-def _is_transposed(row: Row, at: int) -> bool:
-    """A plain T is an exponent in \\gamma^T R and (1 - \\eta)^T x, and may be a transpose in w^T x."""
+def with_transposes(row: Row, usage: Usage, is_habit: bool) -> Row:
+    """The row with \\top for each plain T that is one. With `is_habit`, the formula shows that its T is one."""
+    atoms = list(row)
+    for at, atom in enumerate(row):
+        if _has_plain_t(atom) and not _is_scalar(atom) and (is_habit or _is_evident(row, at, usage)):
+            atoms[at] = replace(atom, sup=(Atom("symbol", r"\top", atom.place),))
+    return tuple(atoms)
+
+
+def is_habit(formula: Row, usage: Usage) -> bool:
+    """Whether T is no number in scope, and some raised T is evidently a transpose."""
+    rows = all_rows(formula)
+    found = (_has_plain_t(atom) and _is_evident(row, at, usage) for row in rows for at, atom in enumerate(row))
+    return "T" not in usage.bare and any(found)
+
+
+def _has_plain_t(atom: Atom) -> bool:
+    return len(atom.sup) == 1 and atom.sup[0].text == "T" and not atom.sup[0].has_scripts and (
+        atom.kind in ("name", "fence") or atom.text in (known.INDICATOR, known.MATRIX)
+    )
+
+
+def _is_evident(row: Row, at: int, usage: Usage) -> bool:
+    """A plain T is an exponent in \\gamma^T R and (1 - \\eta)^T x, and a transpose in w^T x."""
     atom, following = row[at], row[at + 1 : at + 2]
-    if len(atom.sup) != 1 or not (atom.kind in ("name", "fence") or atom.symbol == known.INDICATOR):
+    if _is_scalar(atom) or (atom.kind == "fence" and not atom.is_bracket):
         return False
-    mark = atom.sup[0]
-    if mark.text != "T":
-        return mark.text in (r"\top", "T_sf")
-    if mark.style or is_vector(atom) or atom.symbol:
+    is_gradient = atom.is_bracket and holds(row[max(at - 2, 0) : at], [r"\nabla"])
+    is_known = any(is_bold(p) or (p.kind == "name" and usage.is_vector(family(p))) for p in _parts(atom))
+    if is_gradient or is_known or atom.kind not in ("name", "fence") or holds(_parts(atom), [r"\nabla"]):
         return True
-    if mark.has_scripts or not following or not _is_factor(following[0]):
+    if not following or not _is_factor(following[0]) or _is_scalar(following[0]):
         return False
-    parts = [part for side in (atom, *following) for part in (side.parts[0] if side.is_bracket else (side,))]
-    is_scalar = any(_is_scalar(side) for side in (atom, *following))
-    return not is_scalar and any(map(_suggests_vector, parts))
+    # Where T is a number, only two letters of vectors side by side make it a transpose.
+    sides = [any(map(_suggests_vector, _parts(side))) for side in (atom, *following)]
+    return all(sides) if "T" in usage.bare else sides[0] or (sides[1] and len(atom.text) == 1)
 
 
-def _is_dot_product(atoms: Row) -> bool:
-    if len(atoms) < 3 or atoms[1].symbol != r"\cdot":
-        return False
-    return all(any(map(is_vector, side.parts[0] if side.is_bracket else (side,))) for side in atoms[::2])
+def _parts(atom: Atom) -> Row:
+    return atom.parts[0] if atom.is_bracket else (atom,)
 
 
 def _is_scalar(atom: Atom) -> bool:
     """Such as e, (1 - x) or (a/b)."""
-    terms = split(atom.parts[0], *known.SIGNS) if atom.is_bracket else [(atom,)]
+    terms = split(_parts(atom), *known.SIGNS)
     return any((term and all(map(_is_numeric, term))) or holds(term, "/") for term in terms)
 
 
 def _is_numeric(atom: Atom) -> bool:
-    return atom.kind in ("number", "command") or atom.text in CONSTANTS
+    return atom.kind == "number" or atom.text in (*CONSTANTS, r"\frac", r"\sqrt")
 
 
 def _is_factor(atom: Atom) -> bool:
@@ -66,4 +73,4 @@ def _is_factor(atom: Atom) -> bool:
 
 def _suggests_vector(atom: Atom) -> bool:
     is_letter = atom.kind == "name" and looks_like_vector(atom.text)
-    return is_letter or is_vector(atom) or atom.symbol == r"\nabla"
+    return is_letter or is_bold(atom) or atom.symbol == r"\nabla"

@@ -1,23 +1,26 @@
-"""What is not arithmetic, kept as an opaque term in one spelling, with a slot for each name in it."""
+"""What cannot be structured, kept as an unread term in one spelling, with a slot for each name in it."""
 
 import re
 from dataclasses import replace
 
 from boundkit.errors import suggestion
 from boundkit.syntax import tree
+from boundkit.syntax.phrases.pieces import Words, unread
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.tex.maths.atoms import Atom, Row
-from boundkit.syntax.tex.maths.symbols import name_and_power
+from boundkit.syntax.tex.maths.atoms import Atom, Row, split
+from boundkit.syntax.tex.maths.scripts import scripts_of
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
 
+_COMMA = Atom("symbol", ",", 0)
+_ENVIRONMENTS = {known.MATRIX: "matrix", known.CASES: "cases"}
 _SHORTER = {r"\lvert \rvert": "| |", r"\lVert \rVert": r"\| \|"}
 
 
-def verbatim(row: Row, note: tree.Note = "verbatim") -> Node:
+def verbatim(row: Row) -> Node:
     names: list[Node] = []
     template = _spelled(row, names)
-    return Node("opaque", tuple(names), template, note=note)
+    return Node("unread", tuple(names), template, row[0].place if row else 0)
 
 
 def undefined(atom: Atom) -> Refusal:
@@ -40,8 +43,9 @@ def _spelled(row: Row, names: list[Node]) -> str:
 
 def _with_scripts(atom: Atom, names: list[Node]) -> str:
     if atom.kind == "name":
-        name, power = name_and_power(atom)
-        atom = replace(atom, text=name, sub=(), sup=power, primes=0) if name else atom
+        scripts = scripts_of(atom)
+        lower = [part for _, index in scripts.indices for part in (_COMMA, *index)]
+        atom = replace(atom, text=scripts.name, sub=tuple(lower[1:]), sup=scripts.power, primes=0)
     spelled = _nucleus(atom, names)
     if atom.sub:
         spelled += f"_{{{_spelled(atom.sub, names)}}}"
@@ -52,19 +56,26 @@ def _nucleus(atom: Atom, names: list[Node]) -> str:
     if atom.kind == "name":
         names.append(tree.name(atom.text))
         return f"#{len(names) - 1}"
-    parts = [_spelled(part, names) for part in atom.parts]
+    parts = [_spelled(part, names) for part in atom.parts if atom.text not in _ENVIRONMENTS]
     match atom.kind:
         case "fence":
             opening, closing = _SHORTER.get(atom.text, atom.text).split()
             return opening + " " * opening[-1].isalpha() + parts[0] + closing
         case "command" if atom.text == r"\sqrt" and len(parts) > 1:
             return rf"\sqrt[{parts[1]}]{{{parts[0]}}}"
+        case "command" if atom.text in _ENVIRONMENTS:
+            lines = (" & ".join(_spelled(cell, names) for cell in split(line, "&")) for line in split(atom.parts[0], r"\\"))
+            body = r" \\ ".join(lines)
+            return rf"\begin{{{_ENVIRONMENTS[atom.text]}}} {body} \end{{{_ENVIRONMENTS[atom.text]}}}"
         case "command" | "group":
             return atom.text + "".join(f"{{{part}}}" for part in parts)
-        case "prose" if re.fullmatch(r"[A-Za-z0-9 ().,;:/'-]*", atom.text):
-            return rf"\text{{{atom.text}}}"
         case "prose":
-            raise Refusal("this text holds more than words. Put its mathematics between $ signs", atom.place)
+            words = unread([Words(atom.text, atom.place)], atom.place)
+            first = len(names)
+            names += words.args
+            return re.sub(r"#(\d+)", lambda slot: f"#{first + int(slot[1])}", words.text)
+        case "broken":
+            raise Refusal(atom.text, atom.place)
         case "symbol" if atom.text not in known.SYMBOLS:
             raise undefined(atom)
     return atom.text

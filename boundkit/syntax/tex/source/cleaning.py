@@ -1,11 +1,14 @@
-"""Takes out of a formula what only sets it: sizes, spaces, labels, colours and annotations."""
+"""Takes out of a formula what only sets it, and sets aside the notes that stand outside its lines."""
 
 import re
 from collections.abc import Iterator
 
+from boundkit.syntax.phrases.reasons import Effect, effect_between_lines, effect_of
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tex.source.environments import environment
 from boundkit.syntax.tex.source.tokens import Gap, Stream, Token, braced, made, spelled
+from boundkit.syntax.tex.source.words import Aside, aside, prose, reference, without_dollars
 
 _DIGRAPHS = {
     "<=": r"\le",
@@ -23,18 +26,14 @@ _DIGRAPHS = {
 _SIDED_BARS = {"|": "vert", r"\|": "Vert"}
 _BRACES = (r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket")
 _STACKS = (r"\stackrel", r"\overset", r"\underset")
-_REFERENCES = (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet")
-_WITH_COLUMNS = ("alignat", "alignedat", "array", "IEEEeqnarray")
-_UNSEEN_IN_PROSE = frozenset([*"{}", r"\text", r"\textbf", *known.FONT_SWITCHES, *known.UNSEEN])
-_JOINS = re.compile("and|where|if|when(ever)?|for( (all|any|every|each))?", re.IGNORECASE)
-_RESTRICTS = re.compile(
-    r"\b(if|when(ever)?|provided( that)?|assuming|for( all| any| every)?) ?\$", re.IGNORECASE
-)
+_BETWEEN_LINES = (r"\intertext", r"\shortintertext", r"\noalign", r"\footnote")
+_DEFINES = re.compile(r"(def|defn|:|\\(triangle|Delta|vartriangle))\.?", re.IGNORECASE)
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in|mu)|-? ?[\d.]*\\\w+")
 
 
-def clean(tokens: list[Token]) -> Iterator[Token]:
-    stream, gap, last = Stream(_without_dollars(tokens)), Gap.NONE, ""
+def clean(tokens: list[Token], asides: list[Aside]) -> Iterator[Token]:
+    """The tokens that carry meaning. Tags, references and notes on relations are added to `asides`."""
+    stream, gap, last = Stream(without_dollars(tokens, asides)), Gap.NONE, ""
     for token in stream:
         if token.text in (r"\hspace", r"\mspace"):
             stream.skip("*")
@@ -44,7 +43,7 @@ def clean(tokens: list[Token]) -> Iterator[Token]:
             gap = Gap.WIDE
         elif token.text in known.THIN_SPACES:
             gap = max(gap, Gap.SPACE)
-        elif (replacement := _replacement(token, stream, last)) is not None:
+        elif (replacement := _replacement(token, stream, last, asides)) is not None:
             gap = max(gap, token.gap)
             stream.push(replacement)
         else:
@@ -57,43 +56,32 @@ def clean(tokens: list[Token]) -> Iterator[Token]:
             gap, last = Gap.NONE, token.text
 
 
-def _without_dollars(tokens: list[Token]) -> list[Token]:
-    """In $x > 0$ and $y > 0$, what stands outside the $ signs is prose that joins two formulas."""
-    pieces: list[list[Token]] = [[]]
-    depth, last = 0, Token("", 0)
-    for token in tokens:
-        depth += (token.text == "{") - (token.text == "}")
-        if token.text != "$" or depth:
-            pieces[-1].append(token)
-        elif last.text != "$" or token.gap:
-            pieces.append([])
-        last = token
-    if len(pieces) == 1:
-        return tokens
-    joined: list[Token] = []
-    for outside, inside in zip(pieces[::2], [*pieces[1::2], []], strict=False):
-        words = spelled(outside).strip(" ,;.")
-        if words and not _JOINS.fullmatch(words):
-            raise Refusal(
-                "this stands outside the $ signs. Put the whole formula between them", outside[0].place
-            )
-        if words:
-            joined.append(outside[0]._replace(text=r"\text", words=f" {words} "))
-        elif joined and inside:
-            joined += made(r"\quad" if not outside else ",", inside[0])
-        joined += inside
-    return joined
-
-
-def _replacement(token: Token, stream: Stream, last: str) -> list[Token] | None:
+def _replacement(token: Token, stream: Stream, last: str, asides: list[Aside]) -> list[Token] | None:
     """What stands for the token and its arguments, or None if the token stays."""
     text = token.text
     if text in known.UNSEEN:
         return []
-    if text in known.UNSEEN_WITH_ARGUMENT or text in (r"\color", r"\textcolor"):
+    if text in known.UNSEEN_WITH_ARGUMENT:
         stream.skip("*")
         stream.optional()
-        return _remark(token, stream.argument(token))
+        stream.argument(token)
+        return []
+    if text in (r"\tag", r"\eqno", r"\leqno"):
+        stream.skip("*")
+        note = stream.argument(token) if text == r"\tag" else list(stream)
+        found, has_relation = aside(note, token.place), any(part.text in known.ALL_RELATIONS for part in note)
+        asides.append(found._replace(effect=effect_of(found.words, has_relation)))
+        return []
+    if text in _BETWEEN_LINES:
+        found = aside(stream.argument(token), token.place)
+        asides.append(found._replace(effect=effect_between_lines(found.words), leads=text != r"\footnote"))
+        return made(r"\\" * text.endswith("intertext"), token)
+    if text in (r"\pmod", r"\mod"):
+        return [*made(r"\text{ modulo }", token), *stream.argument(token)]
+    if text in (r"\xrightarrow", r"\xRightarrow"):
+        notes = [*(stream.optional() or []), *stream.argument(token)]
+        asides.append(aside(notes, token.place))
+        return made(r"\to" if text == r"\xrightarrow" else r"\Rightarrow", token)
     if text == r"\genfrac":
         return _general_fraction(token, stream)
     if text in known.SIZES:
@@ -108,33 +96,27 @@ def _replacement(token: Token, stream: Stream, last: str) -> list[Token] | None:
     if text in _BRACES:
         inside = stream.argument(token)
         if stream.skip("_" if "under" in text else "^"):
-            _skip_script(token, stream)
+            asides.append(_brace_note(token, stream))
         return braced(inside, token)
     if text in _STACKS:
-        return _stacked(token, stream.argument(token), stream.argument(token))
+        return _stacked(token, stream.argument(token), stream.argument(token), asides)
     if text in known.FONT_SWITCHES:
         return [
             *made(known.FONT_SWITCHES[text], token),
             *braced(stream.until("}", token), token),
             Token("}", token.place),
         ]
-    if text in _REFERENCES:
-        stream.optional()
-        label = re.sub(r"[^A-Za-z0-9:-]", lambda other: f".{ord(other[0])}", spelled(stream.argument(token)))
-        return [token._replace(text=r"\text", words=f"(see {label})")]
-    if text in (r"\eqno", r"\leqno"):
-        for _ in stream:
-            pass
-        return []
+    if text in known.REFERENCES | known.CITATIONS:
+        return [token._replace(text=r"\text", words=f"({reference(token, stream, asides)})")]
     if text == r"\textbf":
         inside = stream.argument(token)
         return [*made(r"\mathbf" if len(inside) == 1 else r"\text", token), *braced(inside, token)]
     if text in (r"\because", r"\triangleright", r"\vartriangleright", r"\rhd"):
-        return [token._replace(text=r"\text", words="because ")]
+        return [token._replace(text=known.WORDS, words="because")]
     if text == r"\text" and not token.words:
-        return _prose(token, stream.argument(token))
+        return prose(token, stream.argument(token), asides)
     if text in (r"\begin", r"\end"):
-        return _environment(token, stream, last)
+        return environment(token, stream, last)
     if text in (r"\\", r"\MoveEqLeft", r"\displaybreak"):
         _skip_length(stream)
         return None if text == r"\\" else []
@@ -144,15 +126,6 @@ def _replacement(token: Token, stream: Stream, last: str) -> list[Token] | None:
         stream.argument(token), stream.argument(token)  # The two letters of the unit.
         return made(r"\,", token)
     return None
-
-
-def _remark(token: Token, inside: list[Token]) -> list[Token]:
-    """Words outside the formula are never assumed. If they restrict it, it cannot be refuted without them."""
-    has_relation = any(part.text in known.ALL_RELATIONS for part in inside)
-    if not has_relation or not _RESTRICTS.search("".join(" " * bool(t.gap) + t.text for t in inside)):
-        return []
-    proviso = token._replace(text=r"\text", words=f"under the condition in its {token.text[1:]}")
-    return [*made(r"\quad", token), proviso, *made(r"\\" * token.text.endswith("intertext"), token)]
 
 
 def _general_fraction(token: Token, stream: Stream) -> list[Token]:
@@ -165,11 +138,15 @@ def _general_fraction(token: Token, stream: Stream) -> list[Token]:
     return [*made(r"\binom", token), *parts]
 
 
-def _skip_script(owner: Token, stream: Stream) -> None:
+def _brace_note(brace: Token, stream: Stream) -> Aside:
+    """The note under a brace. If it gives that part a name, later lines may use the name."""
     command = stream.peek().text
-    stream.argument(owner)
+    note = stream.argument(brace)
     for _ in range(known.ARITY.get(command, command == r"\text" or command in known.TRANSPARENT)):
-        stream.argument(owner)
+        note += stream.argument(brace)
+    found = aside(note, brace.place)
+    is_name = re.fullmatch(r"\\?[A-Za-z]+( ?_ ?\w+)?", found.words) and not note[0].text == r"\text"
+    return found._replace(effect=Effect.RESTRICTS if is_name or "=" in found.words else Effect.NONE)
 
 
 def _skip_length(stream: Stream) -> None:
@@ -195,45 +172,17 @@ def _delimiter(size: Token, stream: Stream) -> list[Token]:
     return made(r"\mid", size) if sign == "|" and size.text.endswith(("middle", "m")) else delimiter
 
 
-def _stacked(token: Token, note: list[Token], base: list[Token]) -> list[Token]:
-    if any(part.text in known.ALL_RELATIONS for part in base):
-        is_definition = re.search(r"\b(def|triangle|Delta)\b", spelled(note)) and spelled(base) == "="
-        return [token._replace(text=":=")] if is_definition else base
-    if token.text == r"\underset" and re.search("min|max|sup|inf|lim|sum|prod|Pr|E|P", spelled(base)):
+def _stacked(token: Token, note: list[Token], base: list[Token], asides: list[Aside]) -> list[Token]:
+    if signs := [part for part in base if part.text in known.ALL_RELATIONS]:
+        found = aside(note, signs[0].place)
+        if _DEFINES.fullmatch(found.words) and spelled(base) == "=":
+            return [signs[0]._replace(text=":=")]
+        if signs[0].text == r"\sim" and re.fullmatch(r"i\W*i\W*d\W*", found.words):
+            return made(r"\text{ are iid drawn from }", token)
+        # Over =, a bare d or p says in which sense the sides are equal.
+        is_sense = re.fullmatch(r"(\\mathcal ?)?[dDpPL]|a\W*[se]\W*", found.words)
+        asides.append(found._replace(effect=Effect.UNKNOWN if is_sense else effect_of(found.words)))
+        return base
+    if token.text == r"\underset" and re.search("min|max|sup|inf|lim|sum|prod|cup|cap|Var|E|P", spelled(base)):
         return [*base, Token("_", token.place), *braced(note, token)]
     raise Refusal(f"{token.text} is read only on a relation or an operator. Use a subscript", token.place)
-
-
-def _prose(token: Token, inside: list[Token]) -> list[Token]:
-    """The words as single tokens, with any mathematics between them."""
-    tokens: list[Token] = []
-    words, is_math = "", False
-    for part in [*inside, Token("$", token.place)]:
-        if part.text in ("$", r"\(", r"\)"):
-            if words.strip():
-                tokens.append(token._replace(words=words))
-            words, is_math = "", not is_math
-        elif is_math:
-            tokens.append(part)
-        elif part.text in known.THIN_SPACES | known.WIDE_SPACES:
-            words += " "
-        elif part.text not in _UNSEEN_IN_PROSE:
-            words += " " * bool(part.gap) + part.text
-    return tokens
-
-
-def _environment(token: Token, stream: Stream, last: str) -> list[Token]:
-    name = spelled(stream.argument(token)).rstrip("*")
-    is_matrix = name == "array" and token.text == r"\begin" and last in known.FENCES
-    if is_matrix or name not in known.DISPLAYS | known.INNER_LAYOUTS:
-        remedy = "State each case by itself, with its condition as a hypothesis"
-        remedy = remedy if "cases" in name else "Write a formula in numbers"
-        raise Refusal(f"the {name} environment is not read. {remedy}", token.place)
-    if token.text == r"\begin":
-        if name in known.INNER_LAYOUTS and (opening := stream.peek()).text == "[":
-            inside = stream.optional() or []
-            if spelled(inside) not in tuple("tbc"):
-                stream.push([opening, *inside, Token("]", opening.place)])
-        if name in _WITH_COLUMNS:
-            stream.argument(token)
-    return []

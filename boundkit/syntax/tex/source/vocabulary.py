@@ -56,13 +56,29 @@ SYNONYMS = _spellings(
         r"\rceil": "⌉",
         r"\langle": "⟨",
         r"\rangle": "⟩",
-        r"\to": r"\rightarrow \longrightarrow →",
+        r"\to": r"\rightarrow \longrightarrow \downarrow \uparrow \searrow \nearrow →",
+        r"\Leftarrow": r"\impliedby \Longleftarrow",
+        r"\subseteq": r"\subset ⊆ ⊂",
+        r"\supseteq": r"\supset ⊇",
+        r"\preceq": r"\preccurlyeq ⪯",
+        r"\succeq": r"\succcurlyeq ⪰",
+        r"\setminus": r"\backslash \smallsetminus",
+        r"\mapsto": r"\longmapsto",
+        r"\neg": r"\lnot ¬",
+        r"\cup": "∪",
+        r"\cap": "∩",
+        r"\nabla": "∇",
+        r"\partial": "∂",
+        r"\int": "∫",
+        r"\exists": "∃",
+        r"\sim": "∼",
+        r"\gtrsim": "≳",
         r"\Rightarrow": r"\implies \Longrightarrow ⇒",
         r"\Leftrightarrow": r"\iff \Longleftrightarrow ⇔",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \vdots … ⋯",
-        r"\wedge": r"\land ∧",
-        r"\vee": r"\lor ∨",
-        r"\top": r"\intercal",
+        r"\wedge": "∧",
+        r"\vee": "∨",
+        r"\top": r"\intercal ⊤",
         r"\sharp": r"\#",
         r"\emptyset": r"\varnothing",
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
@@ -70,14 +86,13 @@ SYNONYMS = _spellings(
         r"\hat": r"\widehat",
         r"\tilde": r"\widetilde",
         r"\bar": r"\overline",
-        r"\epsilon": r"\varepsilon",
         r"\mathbf": r"\boldsymbol \bm \pmb \mathbold",
         r"\mathbb": r"\mathbbm \mathds \Bbb",
         r"\mathrm": r"\mathit \mathtt \mathnormal",
         r"\text": r"\textrm \textnormal \textit \textsf \textsc \texttt \textup \emph \mbox \hbox",
     }
 )
-VARIANTS = {rf"\var{name}": name for name in ("phi", "theta", "rho", "sigma", "kappa")}
+VARIANTS = {rf"\var{name}": name for name in names.VARIANT_LETTERS}
 LETTERS = {f"\\{name}": name for name in names.GREEK} | VARIANTS
 
 ACCENTS = {f"\\{name}": name for name in names.ACCENTS}
@@ -96,23 +111,27 @@ FONT_SWITCHES = _spellings(
 )
 ARITY = {r"\frac": 2, r"\binom": 2, **dict.fromkeys([*ACCENTS, *FONTS], 1)}
 
+# These commands are made by cleaning: words outside $ signs, and the bodies of environments.
+WORDS, MATRIX, CASES = r"\words@", r"\matrix@", r"\cases@"
+ARITY |= {MATRIX: 1, CASES: 1}
+
 EXPECTATION, PROBABILITY, INDICATOR = r"\mathbb{E}", r"\Pr", r"\mathbf{1}"
 RELATIONS = {r"\le": "<=", r"\ge": ">=", r"\ne": "!=", "<": "<", ">": ">", "=": "=", ":=": "=", "=:": "="}
 ORDER_RELATIONS = _commands("lesssim gtrsim asymp")
 VAGUE_RELATIONS = _commands("approx sim simeq cong ll gg propto lessapprox gtrapprox")
 IMPLICATIONS = _commands("Rightarrow Leftarrow Leftrightarrow")
 ALL_RELATIONS = frozenset([*RELATIONS, *ORDER_RELATIONS, *VAGUE_RELATIONS, *IMPLICATIONS]) | _commands(
-    "in notin subset subseteq supset supseteq to mapsto prec preceq succ succeq"
+    "in notin subseteq supseteq to mapsto leftarrow gets prec preceq succ succeq"
 )
 SIGNS = frozenset("+-")
 TIMES = frozenset([r"\cdot", r"\times", "*"])
-LATTICE = {r"\vee": "max", r"\wedge": "min"}
+LATTICE = {r"\vee": "max", r"\wedge": "min", r"\lor": "max", r"\land": "min"}
 OPERATIONS = frozenset([*SIGNS, *TIMES, *LATTICE, "/", r"\pm", r"\mp"])
 
 ELEMENTARY = _commands("log ln lg exp sin cos tan sinh cosh tanh coth arctan")
 EXTREMES = _commands("min max inf sup")
 # What these act on runs to the end of the term.
-LARGE_OPERATORS = EXTREMES | _commands("sum prod lim liminf limsup arg") | {EXPECTATION}
+LARGE_OPERATORS = EXTREMES | _commands("sum prod lim liminf limsup arg argmin argmax bigcup bigcap") | {EXPECTATION}
 OTHER_FUNCTIONS = _commands("arcsin arccos cot sec csc det dim deg gcd")
 
 FENCES = {
@@ -123,8 +142,8 @@ FENCES = {
 }
 # These mean nothing to the prover, but may stand in an opaque term.
 OTHER_SYMBOLS = frozenset([*",;:.!|'", r"\|", r"\%"]) | _commands(
-    "mid dots infty forall exists neg cup cap bigcup bigcap setminus circ otimes oplus odot nabla partial "
-    "top perp dagger star prime emptyset int sharp bmod triangle"
+    "mid dots infty forall exists neg cup cap setminus circ otimes oplus odot nabla partial "
+    "top perp dagger star prime emptyset int sharp bmod triangle bullet iint complement ddots bot"
 )
 SYMBOLS = frozenset(
     [*ALL_RELATIONS, *OPERATIONS, *ELEMENTARY, *LARGE_OPERATORS, *OTHER_FUNCTIONS, *OTHER_SYMBOLS]
@@ -140,11 +159,12 @@ WIDE_SPACES = _commands("quad qquad hfill")
 UNSEEN = frozenset("$") | _commands(
     "[ ] ( ) / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere "
     "qed square blacksquare Box allowbreak nobreak relax protect xspace strut mathstrut small footnotesize "
-    "scriptsize tiny normalsize large Large bgroup egroup aftergroup delimsize IEEEnonumber IEEEyesnumber"
+    "scriptsize tiny normalsize large Large bgroup egroup aftergroup delimsize IEEEnonumber IEEEyesnumber "
+    "allowdisplaybreaks footnotemark centering noindent"
 )
-UNSEEN_WITH_ARGUMENT = _commands(
-    "label tag phantom vphantom hphantom vspace intertext shortintertext footnote noalign"
-)
+UNSEEN_WITH_ARGUMENT = _commands("label phantom vphantom hphantom vspace color textcolor index")
+REFERENCES = _commands("ref eqref cref Cref autoref pageref")
+CITATIONS = _commands("cite citep citet")
 FRAMES = _commands("boxed cancel bcancel xcancel")
 # The argument stands as if the command and its braces were not there.
 TRANSPARENT = FRAMES | _commands(

@@ -1,0 +1,197 @@
+"""Sets and the domains of binders: which letters a domain binds, and what membership says of a number."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from boundkit.syntax import tree
+from boundkit.syntax.ellipses import DOTS, listed_set
+from boundkit.syntax.names import ORDERS, Spelling
+from boundkit.syntax.symbols import base_of, flat_name, is_symbol
+from boundkit.syntax.tree import Node
+
+INFINITY = Node("infinity")
+_LOWEST = Node("negate", (INFINITY,))
+_INTERVALS = ("[]", "[)", "(]", "()")
+_SIGNS = ("<", "<=", ">", ">=", "!=")
+_LAWS = {
+    **dict.fromkeys(["N", "N_cal", "Normal", "Gaussian"], ("normal", (2,))),
+    **dict.fromkeys(["Bernoulli", "Bern", "Ber"], ("bernoulli", (1,))),
+    **dict.fromkeys(["Binomial", "Binom", "Bin"], ("binomial", (2,))),
+    **dict.fromkeys(["Uniform", "Unif", "U", "U_cal"], ("uniform", (1, 2))),
+    **dict.fromkeys(["Exponential", "Exp"], ("exponential", (1,))),
+    **dict.fromkeys(["Poisson", "Pois", "Poi"], ("poisson", (1,))),
+}
+
+
+def is_law(function: str) -> bool:
+    return function in _LAWS
+
+
+def similar(left: Node, right: Node) -> Node:
+    """X ~ N(0, 1) and S ~ D^n are draws, while a_n ~ n^2 compares two rates."""
+    head = right.args[0] if right.kind in ("apply", "power") else right
+    if right.kind == "apply" and head.kind == "name" and head.text in _LAWS:
+        law, arities = _LAWS[head.text]
+        if len(right.args) - 1 in arities:
+            return Node("draw", (left, tree.operator(law, *right.args[1:])))
+    letter = Spelling.of(base_of(head).text).base
+    is_distribution = head.kind == "unread" or (is_symbol(head) and (len(letter) > 1 or letter.isupper()))
+    if is_distribution and (is_symbol(left) or left.kind == "tuple"):
+        return Node("draw", (left, right))
+    return tree.relation(left, "approx", right)
+
+
+def membership(element: Node, container: Node) -> Node:
+    """f in O(n) states an order of growth."""
+    if container.kind == "call" and container.text in ORDERS:
+        return tree.relation(element, "=", container)
+    return Node("member", (element, container))
+
+
+def distributed(items: Sequence[Node], has_values: bool = False) -> list[Node]:
+    """A list in which a, b > 0 speaks of both names, and t = 1, ..., T of one.
+
+    With `has_values`, as in a condition, so does x = 1, 2, 3.
+    """
+    read: list[Node] = []
+    waiting: list[Node] = []
+    for item in _with_values(list(items), has_values):
+        if not item.is_statement:
+            waiting.append(item)
+            continue
+        is_single = item.kind in ("relation", "member", "draw") and is_symbol(item.args[0])
+        if is_single and all(map(is_symbol, waiting)):
+            waiting = [replace(item, args=(subject, *item.args[1:])) for subject in waiting]
+        read += [*waiting, item]
+        waiting = []
+    return read + waiting
+
+
+def _with_values(items: list[Node], has_values: bool) -> Iterator[Node]:
+    while items:
+        item = items.pop(0)
+        if item.kind == "relation" and item.text == "=" and item.args[0].kind == "name":
+            count = next((n for n, later in enumerate(items) if later.is_statement), len(items))
+            values = items[:count]
+            are_subjects = count < len(items) and all(map(is_symbol, values))
+            if DOTS in values:
+                values = values[: values.index(DOTS) + 2]
+            if DOTS in values or (has_values and values and not are_subjects):
+                del items[: len(values)]
+                item = Node("member", (item.args[0], listed_set([item.args[1], *values])), place=item.place)
+        yield item
+
+
+def letter_of(symbol: Node) -> str | None:
+    """The name under which a binder binds a symbol: that of x_1 is x_1."""
+    return flat_name(symbol) if is_symbol(symbol) else None
+
+
+def subjects_of(clause: Node) -> list[Node]:
+    """The symbols that a clause gives a range: x in x > 0, 0 < x < 1 and (x, y) in S. Others have none."""
+    if clause.kind in ("member", "range", "draw", "at", "in", "integer", "declare"):
+        return subjects_of(clause.args[0])
+    if clause.kind == "tuple":
+        return list(clause.args) if all(map(is_symbol, clause.args)) else []
+    if is_symbol(clause):
+        return [clause]
+    links = clause.links()
+    if not all(link.kind == "relation" and link.text in (*_SIGNS, "subseteq") for link in links):
+        return []
+    if len(links) > 1:
+        return [link.args[1] for link in links[:-1] if is_symbol(link.args[1])]
+    left, right = clause.args
+    side = left if left.names() else right
+    return [side] if is_symbol(side) else []
+
+
+def bound_over(binder: str, body: Node, clauses: Sequence[Node]) -> Node | None:
+    """The binder over the letters that its clauses introduce, or None if those cannot be told."""
+    subjects: list[Node] = []
+    for clause in clauses:
+        found = subjects_of(clause)
+        is_known = any(set(subject.names()) <= set(clause.names()) for subject in subjects)
+        if clause.kind in ("relation", "and") and is_known and not _is_new(found, subjects):
+            continue
+        if not found and clause.kind in ("relation", "and"):
+            # In ||w|| <= B, the letter is the one that the body shares.
+            side = clause.links()[0].args[clause.kind == "and"]
+            found = [tree.name(letter) for letter in side.names() if letter in body.names()]
+            found = found if len(found) == 1 else []
+        if not found and not subjects:
+            return None
+        subjects += [subject for subject in found if subject not in subjects]
+    letters = [letter_of(subject) for subject in subjects]
+    if not all(letters):
+        return None
+    plain = {s: tree.name(str(letter)) for s, letter in zip(subjects, letters, strict=True) if s.kind != "name"}
+    domain = [_as_clause(link) for clause in clauses if clause.is_statement for link in clause.links()]
+    domain += [clause for clause in clauses if clause.kind == "at"]
+    if plain:
+        # With x_1 bound, x_i might be it.
+        families = {base_of(subject) for subject in plain}
+        parts = (part for node in (body, *domain) for part in node.walk())
+        if any(p.kind == "indexed" and p.args[0] in families and p not in plain for p in parts):
+            return None
+        if any(letter in body.replace_outermost(plain.get).names() for s in plain for letter in s.names()[1:]):
+            return None
+        body, *domain = (node.replace_outermost(plain.get) for node in (body, *domain))
+    return tree.bind(binder, body, list(map(str, letters)), *domain)
+
+
+def _is_new(found: list[Node], subjects: list[Node]) -> bool:
+    """After i in [n], the clause j > i introduces j, while i > j and a_i > 0 only restrict i."""
+    return any(subject.kind == "name" and subject not in subjects for subject in found)
+
+
+def _as_clause(clause: Node) -> Node:
+    if clause.kind == "member" and (clause.args[1].kind, clause.args[1].text) == ("set", "range"):
+        if clause.args[0].kind == "name":
+            return Node("range", (clause.args[0], *clause.args[1].args))
+    return clause
+
+
+def spelled_out(node: Node) -> Node:
+    """Outside domains, membership of a set of numbers as the relations that it stands for."""
+    if node.kind == "bind":
+        return tree.with_args(node, [spelled_out(node.args[0]), *node.args[1:]])
+    if node.kind == "member" and (links := _as_relations(*node.args)):
+        return tree.conjunction([replace(link, place=node.place, reason=node.reason) for link in links])
+    args = list(map(spelled_out, node.args))
+    if node.kind == "provided":
+        return replace(node, args=(args[0], *(link for arg in args[1:] for link in arg.links())))
+    return tree.with_args(node, args)
+
+
+def _as_relations(element: Node, container: Node) -> list[Node]:
+    if container.kind != "set":
+        return []
+    kind, ends = container.text, container.args
+    if element.kind == "tuple":
+        is_power = kind == "power" and ends[1:] == (tree.number(len(element.args)),)
+        factors = ends[:1] * len(element.args) if is_power else ends if kind == "product" else ()
+        if len(factors) != len(element.args):
+            return []
+        return [spelled_out(Node("member", pair)) for pair in zip(element.args, factors, strict=True)]
+    whole = [Node("integer", (element,))]
+    if kind == "list":
+        return [Node("in", (element, *ends))]
+    if kind == "range":
+        return _between(element, "[]", *ends) + whole
+    if kind in _INTERVALS:
+        return _between(element, kind, *ends) or [tree.relation(element, "=", element)]
+    # Authors differ on whether N holds 0. The wider reading proves nothing that fails in the other.
+    return {
+        "integers": whole,
+        "naturals": [*whole, tree.relation(element, ">=", tree.number(0))],
+        "reals": [tree.relation(element, "=", element)],
+    }.get(kind, [])
+
+
+def _between(element: Node, brackets: str, low: Node, high: Node) -> list[Node]:
+    links = []
+    if low != _LOWEST:
+        links.append(tree.relation(low, "<=" if brackets[0] == "[" else "<", element))
+    if high != INFINITY:
+        links.append(tree.relation(element, "<=" if brackets[1] == "]" else "<", high))
+    return links

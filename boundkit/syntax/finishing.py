@@ -1,0 +1,86 @@
+"""The last pass of both readers: what can be settled only once a whole formula has been read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from boundkit.syntax import tree
+from boundkit.syntax.domains import spelled_out
+from boundkit.syntax.ellipses import DOTS, unclear
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import Usage
+
+_ORDER_SIGNS = ("lesssim", "gtrsim", "asymp")
+_HOLD_STATEMENTS = ("and", "or", "not", "implies", "iff", "provided", "remarked", "bind", "given", "cases")
+_HOLD_ANYTHING = ("operator", "unread", "declare", "member", *_HOLD_STATEMENTS)
+_HOLD_INFINITY = ("set", "range", "at", "operator", "unread")
+
+
+def finished(items: Sequence[Node], usage: Usage) -> tuple[Node, ...]:
+    outside = {letter for item in items for letter in _without_pairs(item).names()}
+    done = [spelled_out(_settled(item, frozenset(), outside, usage)) for item in items]
+    for item in done:
+        _refuse_misplaced(item, None)
+    return tuple(done)
+
+
+def _without_pairs(node: Node) -> Node:
+    return node.replace_outermost(lambda part: tree.number(0) if part.note == "pair" else None)
+
+
+def _settled(node: Node, bound: frozenset[str], outside: set[str], usage: Usage) -> Node:
+    if node.note == "pair":
+        node = _pair(node, bound, outside)
+    elif node.note == "reaching" and (bound | outside).intersection(node.letters):
+        raise Refusal(
+            f"it is unclear how far this {node.text} reaches, since {node.letters[0]} also stands outside it. "
+            "Put brackets around what it acts on",
+            node.place,
+        )
+    inside = bound.union(node.letters)
+    return tree.with_args(node, [_settled(arg, inside, outside, usage) for arg in node.args])
+
+
+def _pair(node: Node, bound: frozenset[str], outside: set[str]) -> Node:
+    """Under i != j or i < j, a letter that stands outside the binder is not one that it runs over."""
+    body, _, clause = node.args
+    left, right = (side.text for side in clause.args)
+    indices = {index.text for part in body.walk() if part.kind == "indexed" for index in part.args[1:]}
+    if left in bound and right not in bound and right in body.names():
+        letters = [right]
+    elif right in indices and right not in bound | outside and left.islower() and left < right:
+        letters = [left, right]
+    else:
+        letters = [left]
+    return replace(tree.bind(node.text, body, letters, clause), place=node.place)
+
+
+def _refuse_misplaced(node: Node, parent: Node | None) -> None:
+    if node == DOTS and not (parent and parent.kind == "unread"):
+        raise unclear(node.place)
+    if node.kind == "infinity" and not (parent and parent.kind in _HOLD_INFINITY):
+        raise Refusal("infinity is not a real number. Leave a variable unbounded instead", node.place)
+    if node.is_statement and parent and parent.kind not in _HOLD_ANYTHING:
+        raise Refusal("a relation cannot stand inside a term. Check the brackets", node.links()[0].place)
+    for arg in node.args:
+        is_end = node.kind == "negate" and arg.kind == "infinity"
+        is_limit = arg.kind == "infinity" and node.text == "to"
+        if not is_limit:
+            _refuse_misplaced(arg, parent if is_end else node)
+
+
+def refuse_vague(item: Node, usage: Usage) -> None:
+    """A relation that has no exact meaning cannot be checked."""
+    for link in (part for part in item.replace_outermost(_without_remarks).walk() if part.kind == "relation"):
+        if link.text in _ORDER_SIGNS and not usage.has_constants:
+            raise Refusal(
+                f"\\{link.text} hides a factor, which may be universal or depend on some variables. "
+                "Name the constants that it may depend on or a limit, or write the factor",
+                link.place,
+            )
+        if link.text in ("approx", "to"):
+            raise Refusal("this is no exact relation between numbers. Write an inequality or an equation", link.place)
+
+
+def _without_remarks(part: Node) -> Node | None:
+    return tree.number(0) if part.kind == "unread" else None

@@ -1,0 +1,61 @@
+"""Which words beside a link only justify it. All other words change what is claimed, or may."""
+
+import re
+from enum import Enum, auto
+
+from boundkit.syntax.phrases.pieces import normalised
+
+_LEAD = re.compile(
+    r"(by|since|because|as|using|use|from|due|see|via|cf|recall|applying|apply|follows|thanks|according|"
+    r"this (is|holds|follows) (by|because|since|from))\b"
+)
+# A phrase with no such lead is a reason if it names a result or a move.
+_NAMES_A_RULE = re.compile(
+    r"\b(inequalit|ineq|bound|lemma|theorem|thm|proposition|prop|corollar|claim|fact|eqn?s?\b|equation|"
+    r"def|assumption|hypothes|identit|rule|formula|law\b|propert|algebra|expan|rearrang|simplif|telescop|"
+    r"substitut|plug|step|see\b|induct|tower|triangle|sum\b|series|change of|lipschitz|jensen|markov|"
+    r"chebyshev|chernoff|hoeffding|cauchy|c s\b|h.{1,3}lder|young|pinsker|fubini|taylor|stirling|am gm|"
+    r"bernstein|mcdiarmid|azuma|massart|talagrand|bayes|pythagor|sauer|minkowski)|"
+    r"\b(?!equality|probability)[a-z]{3,}(ity|ness|ence|[sz]ation|metry)\b"
+)
+_RESTRICTS = re.compile(
+    r"\b(if|when|whenever|provided|assuming|assume|suppose|supposing|for|where|under|given|case|wlog|"
+    r"probability|whp|wp|almost|eventually|large|small|long as|soon as|event|conditioned|in expectation)\b"
+)
+_CHANGES = re.compile(
+    r"\b(not|no|never|false|fails?|wrong|unless|except|iff|only if|with equality|equality (holds|if|when|at)|"
+    r"mod|modulo|up to|approximately|tight|sharp|strict(ly)?$|otherwise|contradict\w*|but|so|hence|thus|"
+    r"therefore|moreover|in distribution|in law|some|reversed?$|conversely|we (have|get|obtain))\b"
+)
+_NUMBER = re.compile(r"([a-z]{0,2} ?[0-9 ]+[a-z']?|[ivx]+|[a-z]|[*?!]+|\\(star|ast|dagger|[a-z]+suit)|)")
+
+
+class Effect(Enum):
+    NONE = auto()  # a reason, or an equation's number
+    RESTRICTS = auto()  # the claim may hold only under some condition
+    UNKNOWN = auto()
+
+
+def is_led(words: str) -> bool:
+    """Whether the words start as a reason does."""
+    said = normalised(words).lstrip(",;: ")
+    return bool(_LEAD.match(said)) and not re.match("as (long|soon|well) as", said)
+
+
+def effect_of(words: str, has_relation: bool = False) -> Effect:
+    """What a remark does to its claim. `has_relation` says that a relation stands among its words."""
+    said = normalised(words).strip(",;: ")
+    if _CHANGES.search(said):
+        return Effect.UNKNOWN
+    if is_led(words):
+        return Effect.RESTRICTS if _RESTRICTS.search(said) else Effect.NONE
+    if _NAMES_A_RULE.search(said):
+        return Effect.RESTRICTS if has_relation or _RESTRICTS.search(said) else Effect.NONE
+    if _RESTRICTS.match(said):
+        return Effect.RESTRICTS
+    return Effect.NONE if _NUMBER.fullmatch(said) and not has_relation else Effect.UNKNOWN
+
+
+def effect_between_lines(words: str) -> Effect:
+    """Running text between the lines of a display, or in a footnote, claims nothing of the display itself."""
+    return Effect.RESTRICTS if _RESTRICTS.search(normalised(words)) else Effect.NONE

@@ -1,0 +1,360 @@
+"""The grammar of a sentence: statements, the words that join them, and the qualifiers around them.
+
+Every word is either in the grammar or ends up in an unread remark, so nothing is dropped.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from boundkit.syntax import tree
+from boundkit.syntax.domains import distributed, subjects_of
+from boundkit.syntax.ellipses import DOTS
+from boundkit.syntax.phrases.declarations import VERB, declared
+from boundkit.syntax.phrases.pieces import Cursor, Piece, Words, unread
+from boundkit.syntax.phrases.qualifiers import Qualifier, Role, as_implication, provided, qualified
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.symbols import base_of, is_symbol
+from boundkit.syntax.tree import Node
+
+_SEPARATOR = "[,;]|and(?: also)?|as well as|while|so(?: that)?|hence|thus|therefore"
+_OPENING = (
+    "(?:now )?(?:let|suppose|assume|recall|note|observe)(?: that)?|we (?:have|get|obtain)(?: that)?|"
+    "it (?:holds|follows) that|then|moreover|furthermore|also|ie|that is"
+)
+_THEN = ":|then|we have(?: that)?|it holds that"
+_SUCH_THAT = "such that|st|with|satisfying"
+_VALID = "(?:(?:which )?holds?|valid|simultaneously|uniformly) "
+_ROLES = {
+    f"(?:{_VALID})?for (?:all|any|every|each)": Role.FOR_ALL,
+    "for some|there (?:exists?|is|are)": Role.FOR_SOME,
+    f"(?:{_VALID})?for": Role.FOR,
+    f"(?:{_VALID})?(?:if|when|whenever|provided(?: that)?|as (?:long|soon) as|assuming(?: that)?)": Role.IF,
+    "where|with|given(?: that)?|such that|st": Role.WHERE,
+}
+_PROBABILITY = "(?:holds )?(?:with (?:a )?probability(?: of)?|with prob|wp)"
+_LEVELS = {
+    "at least|no less than|not less than": ">=",
+    "at most|no more than": "<=",
+    "(?:greater|more|larger) than|exceeding": ">",
+    "(?:less|smaller) than": "<",
+    "": ">=",
+}
+_LARGE = "(?:sufficiently (?:large|small)|(?:large|small)(?: enough)?)"
+_SURELY = "almost surely|as(?= [,;]| ?$)|with probability one"
+# Each of these only narrows what is claimed, so that a proof without it is a proof with it.
+_PROVISO = "|".join(
+    [
+        f"for (?:all |any |every )?(?:{_LARGE} #|# {_LARGE})",
+        f"(?:if|when|provided(?: that)?) # is {_LARGE}",
+        "(?:with high probability|whp|eventually|almost everywhere|ae|as #)",
+        _SURELY,
+        "(?:on|under|conditioned on|conditionally on)(?: the)?(?: (?:good |same )?(?:event|set))? #",
+        "under (?:the )?(?:assumptions?|conditions?|hypothes[ie]s)(?: (?:#|[a-z]?[0-9]+|[a-z]|see [^ ]+))*",
+    ]
+)
+_CONNECTIVES: dict[str, tree.Kind] = {"implies|only if": "implies", "iff|if and only if": "iff"}
+_CONNECTIVE = "|".join(_CONNECTIVES)
+
+
+class _NotUnderstoodError(Exception):
+    """The words at the cursor are not in the grammar."""
+
+
+def sentence(pieces: Sequence[Piece]) -> list[Node]:
+    """The statements or expressions of a sentence. Words that it ends in may be kept as a remark."""
+    if len(pieces) == 1 and isinstance(pieces[0], Node):
+        return [pieces[0]]
+    return _Sentence(pieces).read()
+
+
+def is_range(item: Node) -> bool:
+    """Such as x > 0, 0 < p <= 1/2, |x| < 1 or p in (0, 1): it bounds a bare letter by something short."""
+    sides = [side for link in item.links() for side in link.args]
+    is_short = item.kind == "member" or all(side.size <= 5 for side in sides)
+    bounded = subjects_of(item) or [s.args[0] for s in sides[:1] if s.kind == "call" and s.text == "abs"]
+    is_bare = bool(bounded) and all(map(is_symbol, bounded))
+    return item.is_statement and item.kind not in ("declare", "draw") and is_short and is_bare
+
+
+def _is_equation(item: Node) -> bool:
+    return item.kind == "relation" and item.text == "=" and item.args[0].kind in ("name", "indexed", "apply")
+
+
+class _Sentence:
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.cursor = Cursor(pieces)
+        self.remarks: list[Node] = []
+
+    def read(self) -> list[Node]:
+        cursor = self.cursor
+        while cursor.skip("[,;]"):
+            pass
+        place = cursor.place if cursor.pieces else 0
+        follows = cursor.skip(_CONNECTIVE)
+        items = self._connected(self._part())
+        if follows:
+            items = [provided(item, [unread([Words("given what precedes", place)], place)]) for item in items]
+        if self.remarks:
+            if not all(item.is_statement for item in items):
+                raise self._refusal(self.remarks[0].place)
+            items = [Node("remarked", (item, *self.remarks), place=item.place) for item in items]
+        return items
+
+    def _refusal(self, place: int) -> Refusal:
+        words = " ".join(piece.text.strip() for piece in self.cursor.pieces if isinstance(piece, Words))
+        return Refusal(f"the words '{words[:60]}' are not understood here. Write a formula", place)
+
+    def _connected(self, first: list[Node]) -> list[Node]:
+        """A => B => C claims that B follows from A, and C from both."""
+        parts, links = [first], []
+        while kind := next((kind for words, kind in _CONNECTIVES.items() if self.cursor.skip(words)), None):
+            place = self.cursor.place
+            parts.append(self._part())
+            if not all(item.is_statement for part in parts for item in part):
+                raise Refusal("an implication must join two statements. Complete it", place)
+            premises = parts[-2] if kind == "iff" else [item for part in parts[:-1] for item in part]
+            links.append(_joined(kind, premises, parts[-1], place))
+        return links or first
+
+    def _part(self) -> list[Node]:
+        """Statements with their qualifiers, up to an implication or the end."""
+        cursor = self.cursor
+        done: list[Node] = []
+        group: list[Node] = []
+        leading: list[Qualifier] = []
+        trailing: list[Qualifier] = []
+        alternatives: list[Node] = []
+        while True:
+            start, is_apart = cursor.at, False
+            while cursor.sees(f"{_SEPARATOR}|{_OPENING}") or (leading and not group and cursor.sees(":")):
+                is_apart |= cursor.sees(";")
+                cursor.skip(f"{_SEPARATOR}|{_OPENING}|:")
+            if cursor.is_done or cursor.sees(_CONNECTIVE):
+                break
+            is_joined = bool(re.search("[a-z]", cursor.text[start : cursor.at]))
+            is_separated, start = cursor.at > start, cursor.at
+            try:
+                if group and not trailing and cursor.skip("or"):
+                    alternatives.append(self._alternative(group))
+                    group = []
+                elif qualifier := self._qualifier(group):
+                    (trailing if group else leading).append(qualifier)
+                elif group and not is_joined and (ranges := self._ranges(group, is_apart)):
+                    trailing.append(ranges)
+                elif group and not is_separated:
+                    raise _NotUnderstoodError
+                else:
+                    items = self._items()
+                    if trailing:
+                        done += qualified(group, trailing)
+                        group, trailing = [], []
+                    group += items
+            except _NotUnderstoodError:
+                cursor.at = start
+                if not group:
+                    raise self._refusal(cursor.place) from None
+                cursor.at = len(cursor.text)
+                self.remarks.append(cursor.unread_from(start))
+        if not group:
+            raise Refusal("it ends where a statement should follow. Complete it", cursor.place)
+        if alternatives:
+            group = [Node("or", (*alternatives, self._alternative(group)), place=alternatives[0].place)]
+        if (leading or trailing) and not all(item.is_statement for item in group):
+            return [self._qualified_expression(item, leading + trailing) for item in group]
+        definitions = [q for q in trailing if q.role is Role.WHERE and all(map(_is_equation, q.items))]
+        return qualified(qualified(done, definitions) + qualified(group, trailing), leading[::-1])
+
+    def _qualified_expression(self, item: Node, qualifiers: list[Qualifier]) -> Node:
+        if any(q.role not in (Role.FOR, Role.IF, Role.WHERE, Role.LISTED) for q in qualifiers):
+            raise self._refusal(qualifiers[0].place)
+        return qualified([item], qualifiers)[0]
+
+    def _alternative(self, group: list[Node]) -> Node:
+        if len(group) > 1 or not group[0].is_statement:
+            raise Refusal("it is unclear how far 'or' reaches. Use brackets", self.cursor.place)
+        return group[0]
+
+    def _formulas(self, joiner: str = ",") -> list[Node]:
+        """The formulas that follow each other, up to the first statement that completes them."""
+        cursor, found = self.cursor, []
+        while formula := cursor.take("#"):
+            found += formula
+            is_complete = found[-1].is_statement and not _is_equation(found[-1])
+            is_open_list = _is_equation(found[0]) and len(found) > 1 and found[-2] == DOTS
+            start = cursor.at
+            if is_complete or is_open_list or not cursor.skip(joiner) or not (following := cursor.peek()):
+                cursor.at = start
+                break
+            if cursor.sees("# (?!" + VERB + r"|[,;:]|and|for|if|where|with|such|st|then|we|or)[a-z]+"):
+                cursor.at = start  # As in "and L-smooth".
+                break
+            if found[-1].is_statement and (following.is_statement or self._are_subjects()):
+                cursor.at = start
+                break
+        return found
+
+    def _are_subjects(self) -> bool:
+        """In c = 0, a, b > 0 and in c = 0, X is random, the letters are no further values of c."""
+        start, items = self.cursor.at, []
+        while formula := self.cursor.take("#(?: , and| ,| and)?"):
+            items += formula
+            if items[-1].is_statement:
+                break
+        is_said = items[-1].is_statement or self.cursor.sees(VERB)
+        self.cursor.at = start
+        return is_said and all(is_symbol(item) or item.is_statement for item in items)
+
+    def _items(self, has_values: bool = False) -> list[Node]:
+        """One statement, or a list of them that share a relation or a verb."""
+        cursor = self.cursor
+        formulas = self._formulas(", and|,|and")
+        if not formulas:
+            raise _NotUnderstoodError
+        start = cursor.at
+        if (mapping := cursor.take(": #")) and mapping[0].text == "to" and all(map(is_symbol, formulas)):
+            # f : X -> Y says more than that f is a function, which may be all that a claim needs.
+            said = [Node("declare", (formula,), "function") for formula in formulas]
+            if mapping[0].args[1] != Node("set", text="reals") and not cursor.sees(VERB):
+                said.append(Node("member", (formulas[0], unread([Words("maps ", 0), *mapping], 0))))
+            if not cursor.sees(VERB):
+                return said
+            return said + self._declared(formulas)
+        cursor.at = start
+        if cursor.sees(VERB):
+            return self._declared(distributed(formulas))
+        return distributed(formulas, has_values)
+
+    def _declared(self, subjects: list[Node]) -> list[Node]:
+        start = self.cursor.at
+        said = declared(subjects, self.cursor)
+        ends = f"{_SEPARATOR}|{_THEN}|{_CONNECTIVE}|or|{'|'.join(_ROLES)}|{_PROVISO}"
+        if said is not None and (self.cursor.is_done or self.cursor.sees(ends)):
+            return said
+        if all(subject.is_statement for subject in subjects):
+            self.cursor.at = start
+            return subjects
+        raise _NotUnderstoodError
+
+    def _ranges(self, group: list[Node], is_apart: bool) -> Qualifier | None:
+        """A range after a claim says where that holds. After another range it is one more of a list."""
+        cursor, start, place = self.cursor, self.cursor.at, self.cursor.place
+        if not all(item.is_statement for item in group) or not cursor.sees("#"):
+            return None
+        items = self._items(has_values=is_apart)
+        names = {name for item in group for name in item.names()}
+        is_listed = any(item.kind == "member" and item.args[1].text == "range" for item in items)
+        is_listed &= is_apart or DOTS in cursor.pieces
+        are_ranges = all(is_range(item) and names.intersection(item.names()) for item in items)
+        if are_ranges and (is_listed or (is_apart and not all(map(is_range, group)))):
+            more = self._continuing(Role.LISTED, items, group)
+            return Qualifier(Role.LISTED, tuple(items + more), place)
+        cursor.at = start
+        return None
+
+    def _qualifier(self, group: list[Node]) -> Qualifier | None:
+        cursor, start, place = self.cursor, self.cursor.at, self.cursor.place
+        if cursor.skip(_PROVISO):
+            return Qualifier(Role.PROVISO, (cursor.unread_from(start),), place)
+        if cursor.skip("(?:holds )?(?:in expectation|on average)"):
+            return Qualifier(Role.IN_MEAN, (), place)
+        if cursor.skip(_PROBABILITY):
+            return self._likely(place)
+        role = next((role for words, role in _ROLES.items() if cursor.skip(words)), None)
+        if role is None:
+            return None
+        is_quantifier = role in (Role.FOR_ALL, Role.FOR_SOME)
+        items = self._domain(group) if is_quantifier else self._items(has_values=True)
+        if role is Role.FOR and all(item.kind == "name" for item in items):
+            role, is_quantifier = Role.FOR_ALL, True
+        items += self._continuing(role, items, group)
+        while is_quantifier and (group or role is Role.FOR_ALL) and cursor.sees(f"(?:{_SUCH_THAT}) #"):
+            cursor.skip(_SUCH_THAT)
+            items += self._items()
+            items += self._continuing(Role.IF, items, group)
+        if role is Role.FOR_SOME:
+            cursor.skip("such that|st")
+        is_existence = role is Role.WHERE and any(item.text == "constant" for item in items)
+        if is_existence or not (is_quantifier or all(item.is_statement for item in items)):
+            raise _NotUnderstoodError
+        if any(part.note == "refused" for item in items for part in item.walk()):
+            return Qualifier(Role.PROVISO, (cursor.unread_from(start),), place)
+        return Qualifier(role, tuple(items), place)
+
+    def _likely(self, place: int) -> Qualifier:
+        for words, sign in _LEVELS.items():
+            level = self.cursor.take(f"(?:{words}) #" if words else "#")
+            if level and not level[0].is_statement:
+                return Qualifier(Role.LIKELY, (tree.relation(DOTS, sign, level[0]),), place)
+        raise _NotUnderstoodError
+
+    def _domain(self, group: list[Node]) -> list[Node]:
+        """The letters after "for all". In "for all t, a_t > 0" the last formula is the statement."""
+        cursor, start = self.cursor, self.cursor.at
+        kind = cursor.text[start:].partition(" ")[0] if cursor.skip("integers?|reals?(?: numbers?)?") else ""
+        start = cursor.at
+        formulas = self._formulas(", and|,|and")
+        if not formulas:
+            raise _NotUnderstoodError
+        is_last = cursor.is_done or not cursor.sees(f"[,;]? ?(?:{_THEN}|#|{_SUCH_THAT}|for all|there)")
+        is_bare = all(subject.kind == "name" for subject in subjects_of(formulas[-1]) or [DOTS])
+        if len(formulas) > 1 and formulas[-1].is_statement and (not is_bare or (is_last and not group)):
+            if not _is_equation(formulas[0]):
+                cursor.at, formulas = start, formulas[:-1]
+                cursor.skip(" ".join(["#(?: , and| ,| and)"] * (len(formulas) - 1) + ["#"]))
+        items = distributed(formulas, has_values=True)
+        if within := cursor.take("in #"):
+            items = [Node("member", (item, within[0])) for item in items]
+        if kind.startswith("integer"):
+            items += [Node("integer", (subject,)) for item in items for subject in subjects_of(item)]
+        return items
+
+    def _continuing(self, role: Role, items: list[Node], group: list[Node]) -> list[Node]:
+        """The further items of a qualifier. What could also be a new claim is never taken for one."""
+        cursor, more = self.cursor, list[Node]()
+        names = {name for item in group for name in item.names()}
+        while True:
+            start = cursor.at
+            is_and = cursor.sees("(?:, )?and")
+            if not cursor.skip("(?:[,;] )*and(?: ;)?|[,;](?: ;)?") or not cursor.sees("#"):
+                break
+            try:
+                is_quantifier = role in (Role.FOR_ALL, Role.FOR_SOME)
+                found = self._domain(group) if is_quantifier else self._items(has_values=True)
+            except _NotUnderstoodError:
+                break
+            letters = {base_of(s).text for item in items + more for s in subjects_of(item)}
+            is_last = cursor.is_done or cursor.sees(f"[,;]? ?$|{_CONNECTIVE}")
+            if (is_last and not group) or not all(_belongs(i, role, is_and, letters, names) for i in found):
+                break
+            if role is Role.FOR_ALL and group and cursor.sees("(?:[,;] )*for"):
+                if any(subject.kind != "name" for item in found for subject in subjects_of(item)):
+                    break
+            more += found
+        cursor.at = start
+        return more
+
+
+def _belongs(item: Node, role: Role, is_and: bool, letters: set[str], names: set[str]) -> bool:
+    """Whether a further item continues a qualifier of `letters`, beside statements about `names`."""
+    is_relevant = not names or not (names | letters).isdisjoint(item.names())
+    if role in (Role.FOR_ALL, Role.FOR_SOME):
+        subjects = subjects_of(item)
+        is_letter = bool(subjects) and all(subject.kind == "name" for subject in subjects)
+        return is_letter and is_relevant and (is_range(item) or not item.is_statement)
+    if role is Role.LISTED:
+        return is_range(item) and is_relevant
+    if item.kind in ("declare", "integer", "draw") or _is_equation(item) or is_range(item):
+        return True
+    return is_and and role is Role.IF and item.is_statement
+
+
+def _joined(kind: tree.Kind, premises: list[Node], conclusions: list[Node], place: int) -> Node:
+    """In "for all x: A => B" the quantifier covers B too, if B speaks of x. So it does after B."""
+    sides = [tree.conjunction(list(map(as_implication, items))) for items in (premises, conclusions)]
+    for own, other in ((0, 1), (1, 0)):
+        side = sides[own]
+        if (side.kind, side.text) == ("bind", "forall") and set(side.letters) & set(sides[other].names()):
+            sides[own] = side.args[0]
+            return replace(side, args=(_joined(kind, sides[:1], sides[1:], place), *side.args[1:]))
+    return Node(kind, tuple(sides), place=place)

@@ -1,0 +1,63 @@
+"""Formulas to calculate with, in which beta_1 is a variable, and so is a rate such as beta_1(n)."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from boundkit.syntax import tree
+from boundkit.syntax.names import Spelling
+from boundkit.syntax.symbols import flattened
+from boundkit.syntax.tree import Node
+
+# What a rate depends on. R(h) and sgn(x) are values of functions, of which nothing is known.
+SIZES = frozenset([*"nmtTNMkKd", "delta", "epsilon"])
+_RATE_WORDS = frozenset(["err", "gap", "risk", "loss", "regret", "reg", "gen", "rad", "rate"])
+_ARITHMETIC = (
+    *("number", "name", "constant", "defined", "reference", "add", "negate", "multiply", "divide", "power"),
+    *("call", "in", "integer", "and", "provided"),
+)
+
+
+def is_rate(application: Node) -> bool:
+    """Whether it may be a quantity that its author lets depend on sizes. ReLU(t) and Phi(t) are none."""
+    function, *arguments = application.args
+    if function.kind not in ("name", "defined") or not all(arg.kind == "name" for arg in arguments):
+        return False
+    spelling = Spelling.of(function.text)
+    if spelling.is_word:
+        return spelling.base.lower() in _RATE_WORDS
+    return spelling.base not in ("Gamma", "Phi") and not {"min", "max"} & set(spelling.subscripts)
+
+
+def as_variables(nodes: Sequence[Node]) -> list[Node]:
+    """The formulas of one scope, with each label and each rate as a plain variable.
+
+    R(h) counts too, where h stands nowhere else and R has no other argument.
+    """
+    nodes = [flattened(node) for node in nodes]
+    arguments: defaultdict[Node, set[tuple[Node, ...]]] = defaultdict(set)
+    for part in (part for node in nodes for part in node.walk() if part.kind == "apply"):
+        arguments[part.args[0]].add(part.args[1:])
+    hidden = {tree.apply(function, *given): function for function, (given, *more) in arguments.items() if not more}
+    elsewhere = {letter for node in nodes for letter in node.replace_outermost(hidden.get).names()}
+    bound = {letter for node in nodes for part in node.walk() for letter in part.letters}
+    rates = {}
+    for application, function in hidden.items():
+        letters = {argument.text for argument in application.args[1:]}
+        is_idle = letters <= SIZES or (len(letters) == 1 and not letters & elsewhere)
+        if is_rate(application) and is_idle and not letters & bound:
+            rates[application] = function
+    return [node.replace_outermost(rates.get) for node in nodes] if rates else nodes
+
+
+def structured_parts(node: Node) -> Iterator[Node]:
+    """The outermost parts that are not arithmetic of numbers. A finite sum of numbers is arithmetic."""
+    parts = node.args
+    if node.text in ("sum", "product") and (span := tree.span_of(node)):
+        parts = (node.args[0], *span[1:])
+    elif node.kind == "name" and {"bold", "vec"} & set(Spelling.of(node.text).marks):
+        yield node
+    elif node.kind not in _ARITHMETIC and (node.kind != "relation" or node.text in tree.ORDERINGS):
+        yield node
+        return
+    for part in parts:
+        yield from structured_parts(part)

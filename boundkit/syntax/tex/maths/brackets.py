@@ -1,0 +1,178 @@
+"""Whether a name before a bracket is a function or a factor, from how the scope uses that name."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from boundkit.syntax.domains import is_law
+from boundkit.syntax.names import CONSTANTS, Spelling
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
+from boundkit.syntax.tex.maths.reach import bound_by
+from boundkit.syntax.tex.maths.scripts import (
+    family,
+    flat,
+    is_bold,
+    is_set,
+    is_upper_index,
+    scripts_of,
+    variants_in,
+)
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
+
+_NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
+_VECTOR_FENCES = (r"\lVert \rVert", r"\langle \rangle")
+
+
+def _is_argument(function: Atom, bracket: Atom) -> bool:
+    """Whether the bracket can only hold arguments, because a factor would not be written so."""
+    inside = bracket.parts[0]
+    is_label = function.text == "y" and len(inside) > 1  # The label y is a factor in y(w \cdot x + b).
+    is_link = function.text == "sigma" and any(
+        part.text in ("T", "T_sf", r"\top") for atom in inside for part in atom.sup
+    )
+    has_set = len(inside) == 1 and is_set(inside[0])
+    if holds(inside, _NOT_ARITHMETIC) or has_set or is_link:
+        return True
+    if _repeats(function, inside) or is_label or function.text == "e":
+        return False
+    if len(inside) == 1 and inside[0].kind == "name" and not inside[0].has_scripts:
+        return not (function.text == "pi" and bracket.sup)
+    if looks_like_function(function.text) and not holds(inside[1:], known.SIGNS):
+        return True
+    if [atom.kind for atom in inside] == ["number"] and not _has_exponent(function):
+        return not bracket.sup and not inside[0].sup and function.text not in CONSTANTS
+    return _is_one_symbol(inside) and not bracket.sup and function.text not in CONSTANTS
+
+
+def _is_one_symbol(row: Row) -> bool:
+    """x_t, x^{(t)}, x^t, or a value such as f(x): as a factor, none would need brackets."""
+    if not row or row[0].kind != "name":
+        return False
+    power = scripts_of(row[0]).power
+    if len(row) == 1:
+        return not power or power[0].kind != "number"
+    return len(row) == 2 and row[1].is_bracket and _is_argument(row[0], row[1])
+
+
+def _has_exponent(atom: Atom) -> bool:
+    power = scripts_of(atom).power
+    return bool(power) and not is_upper_index(power)
+
+
+def _repeats(name: Atom, row: Row) -> bool:
+    """As in p(1 - p)."""
+    spelled = flat(name)
+    atoms = (*row, *(_numbers(row) if holds(row[1:], known.SIGNS) else ()))
+    pairs = zip(atoms, [*row[1:], *[None] * len(atoms)], strict=False)
+    return any(
+        atom.kind == "name" and spelled and flat(atom) == spelled and not (after and after.is_bracket)
+        for atom, after in pairs
+    )
+
+
+def _is_always_function(atom: Atom) -> bool:
+    marks = set(atom.text.split("_")[1:])
+    is_special = atom.text == "Gamma" or (atom.style == "word" and is_law(atom.text))
+    return atom.style == "operator" or is_special or bool(marks & {"cal", "frak", "bb", "scr"})
+
+
+def usage_of(formula: Row) -> Usage:
+    rows = list(all_rows(formula))
+    atoms = [atom for row in rows for atom in row]
+    pairs = [pair for row in rows for pair in pairwise(row) if pair[0].kind == "name" and pair[1].is_bracket]
+    heads = {id(atom) for atom, _ in pairs}
+    bound = frozenset(letter for atom in atoms for letter in bound_by(atom))
+    applied = frozenset(family(atom) for atom, bracket in pairs if _is_argument(atom, bracket))
+    alone = [atom for atom in atoms if atom.kind == "name" and id(atom) not in heads]
+    return Usage(
+        applied=applied,
+        bare=frozenset(map(family, _numbers(formula))),
+        named=frozenset(scripts_of(atom).name for atom in alone),
+        vectors=frozenset(family(atom) for row in rows for atom in _vectors(row)),
+        letters=(bound | applied | {atom.text for atom in alone if atom.text == "E"}).intersection(CONSTANTS),
+        bound=bound,
+        variants=variants_in(formula),
+    )
+
+
+def _numbers(row: Row) -> Iterator[Atom]:
+    """The names that stand as values. In a subscript, a norm or an argument, functions stand bare too."""
+    is_prose = any(atom.kind == "prose" for atom in row)
+    if (is_prose or holds(row, [r"\in", r"\circ", ":", r"\sim"])) and not holds(row, known.RELATIONS):
+        return
+    for before, atom, following in zip([None, *row], row, [*row[1:], None], strict=False):
+        is_subject = following and (following.kind == "prose" or following.symbol in (r"\in", ":", r"\circ"))
+        is_lone = is_subject and (not before or before.kind == "prose" or before.symbol in (",", r"\forall"))
+        is_function = before and before.symbol == r"\nabla"
+        if atom.kind == "name" and not (following and following.is_bracket) and not is_lone and not is_function:
+            yield atom
+        is_argument = atom.is_bracket and before and before.kind == "name" and _is_argument(before, atom)
+        is_hidden = is_argument or atom.text in _VECTOR_FENCES
+        is_mark = [part.text for part in atom.sup] == ["T"]  # It may be a transpose.
+        for inner in filter(None, (*(() if is_hidden else atom.parts), () if is_mark else atom.sup)):
+            yield from _numbers(inner)
+
+
+def _vectors(row: Row) -> Iterator[Atom]:
+    """The names that are transposed, or are terms by themselves in a norm or an inner product."""
+    for atom in row:
+        if atom.kind == "name" and [mark.text for mark in atom.sup] in ([r"\top"], ["T_sf"]):
+            yield atom
+        if atom.text in _VECTOR_FENCES:
+            terms = split(atom.parts[0], ",", *known.SIGNS)
+            yield from (term[0] for term in terms if len(term) == 1 and term[0].kind == "name")
+
+
+def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
+    """`own` is the usage of the formula that the name stands in, and `scope` that of all around it too."""
+    inside, key = bracket.parts[0], family(atom)
+    if scope.is_function(key) or _is_argument(atom, bracket):
+        return True
+    if _repeats(atom, inside) or (atom.text in CONSTANTS and atom.text not in scope.letters):
+        return False
+    if _is_always_function(atom) and key not in own.bare:
+        return True
+    name = flat(atom) or atom.text
+    for usage in (own, scope):
+        is_function, is_value = key in usage.applied, key in usage.bare or usage.is_vector(key)
+        if is_function and (not is_value or _is_shift(inside) or _is_one_symbol(inside) and not bracket.sup):
+            return True
+        if is_value and not is_function:
+            return False
+        if is_value:
+            raise Refusal(
+                f"{name} is used both as a function and as a value, so this may be either. "
+                r"Put \cdot after a factor, or declare the function",
+                atom.place,
+            )
+    if is_bold(atom):
+        return False
+    if bracket.sup and _is_one_symbol(inside):
+        if Spelling.of(name).base in _USUAL_FACTORS:
+            raise function_or_factor(name, atom.place)
+        return True
+    needs_bracket = holds(inside[1:], [*known.SIGNS, *known.LATTICE]) or bracket.sup or _has_exponent(atom)
+    is_earlier = _is_shift(inside) and not bracket.sup and looks_like_count(name)
+    if needs_bracket and not looks_like_function(name) and not is_earlier:
+        return False
+    if [part.kind for part in inside] == ["number", "name"] or inside[0].symbol == r"\cdot":
+        return True
+    raise function_or_factor(name, atom.place)
+
+
+_USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
+
+
+def _is_shift(row: Row) -> bool:
+    """As in N_i(t - 1), the count of an arm in another round."""
+    return bool(re.fullmatch(r"[tnsmk][-+]1", "".join(atom.text for atom in row)))
+
+
+def function_or_factor(name: str, place: int) -> Refusal:
+    return Refusal(
+        f"{name} before a bracket may be a function or a factor. Put \\cdot after a factor; for a function, "
+        f"give the hypothesis '{name} is a function', or write it with \\operatorname",
+        place,
+    )

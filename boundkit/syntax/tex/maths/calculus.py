@@ -1,0 +1,186 @@
+"""Integrals, derivatives and gradients."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from boundkit.syntax import tree
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths import reach
+from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.grammar import Factor
+from boundkit.syntax.tex.maths.scripts import bare, plain_name
+from boundkit.syntax.tex.maths.verbatim import verbatim
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tree import Node
+
+if TYPE_CHECKING:
+    from boundkit.syntax.tex.maths.operands import Operands
+
+_MAX_ORDER = 6
+
+
+def read(operands: "Operands", row: Row, at: int) -> tuple[Factor, int] | None:
+    """The integral or the derivative that starts at `at`, if one does, and where it ends."""
+    atom = row[at]
+    found: tuple[Node, int] | None = None
+    if atom.symbol == r"\int":
+        found = _integral(operands, row, at)
+    elif atom.symbol == r"\nabla":
+        found = _gradient(operands, row, at)
+    elif atom.symbol == r"\partial" and at + 1 < len(row):
+        end = _operand_end(row, at + 1)
+        found = verbatim(row[at:end]), end
+    elif atom.text == r"\frac" and all(part and _is_d(part[0]) for part in atom.parts):
+        found = _derivative(operands, row, at)
+    return (Factor(found[0], atom.place, True), found[1]) if found else None
+
+
+def _is_d(atom: Atom) -> bool:
+    return (atom.symbol == r"\partial" or (atom.kind, atom.text) == ("name", "d")) and not atom.sub
+
+
+def _differential_at(row: Row, at: int) -> bool:
+    is_letter = at + 1 < len(row) and row[at + 1].kind == "name"
+    return is_letter and row[at].kind == "name" and _is_d(row[at]) and not row[at].has_scripts
+
+
+def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
+    atom = row[at]
+    letter, body, end = _integrand(row, at)
+    name = plain_name(letter)
+    # dP(x) is a measure, and without limits the letter stays free.
+    if not name or letter.sub or not atom.sub or (body and row[end - 1].is_bracket and row[end - 2] is letter):
+        return verbatim(row[at:end]), end
+    variable = tree.name(name)
+    if atom.sup:
+        clause = Node("range", (variable, *(operands.end(limit, atom.place) for limit in (atom.sub, atom.sup))))
+    else:
+        clause = Node("member", (variable, operands.set(atom.sub)))
+    integrand = operands.anything(body) if body else tree.number(1)
+    return tree.bind("integral", integrand, [name], clause), end
+
+
+def _integrand(row: Row, at: int) -> tuple[Atom, Row, int]:
+    """The letter of the differential, the integrand without it, and where the integral ends."""
+    inner = 0
+    for n in range(at + 1, len(row)):
+        atom = row[n]
+        inner += atom.symbol == r"\int"
+        above = atom.parts[0] if atom.text == r"\frac" else ()
+        is_fraction = len(above) > 1 and _differential_at(above, len(above) - 2) and not _is_d(atom.parts[1][0])
+        if not is_fraction and not _differential_at(row, n):
+            continue
+        if inner:
+            inner -= 1
+        elif is_fraction:
+            # What follows dx/x within the term may stand inside the integral, as after a leading dx.
+            fraction = replace(atom, parts=(above[:-2] or (Atom("number", "1", atom.place),), atom.parts[1]))
+            end = _trailing_end(row, n + 1, above[-1])
+            return above[-1], (*row[at + 1 : n], fraction, *row[n + 1 : end]), end
+        elif n == at + 1:
+            end = _trailing_end(row, n + 2, row[n + 1])
+            return row[n + 1], row[n + 2 : end], end
+        else:
+            is_measure = n + 2 < len(row) and row[n + 2].is_bracket and not row[n + 2].gap
+            body = row[at + 1 : n - (row[n - 1].symbol in known.TIMES)]
+            return row[n + 1], body, n + 2 + is_measure
+    raise Refusal("it is unclear where this integral ends. End it with its differential, as in dx", row[at].place)
+
+
+def _trailing_end(row: Row, start: int, letter: Atom) -> int:
+    """The end of the term after a differential, if that term speaks of its letter."""
+    if start == len(row) or row[start].symbol in known.SIGNS:
+        end = start
+    else:
+        end = reach.term_end(row, start, set())
+        end = next((n for n in range(start, end) if row[n].symbol == r"\int" and not _uses(row[n:end], letter)), end)
+    if _uses(row[end:], letter) and not holds(row[end:], [r"\int"]):
+        raise reach.unclear_reach(r"\int", letter.place)
+    return end
+
+
+def _uses(row: Row, letter: Atom) -> bool:
+    """Whether the letter stands in the row, and is not integrated over anew there."""
+    is_bound = any(_differential_at(row, n) and row[n + 1].text == letter.text for n in range(len(row)))
+    return not is_bound and reach.mentions(row, letter.text)
+
+
+def _derivative(operands: "Operands", row: Row, at: int) -> tuple[Node, int] | None:
+    atom = row[at]
+    (mark, *above), below = atom.parts
+    is_italic = mark.kind == "name" and not mark.style
+    letters = _letters_below(below)
+    if letters is None or (is_italic and holds(above, known.SIGNS)):
+        return None if is_italic else (verbatim((atom,)), at + 1)
+    end = at + 1 if above else _operand_end(row, at + 1) if at + 1 < len(row) else at + 1
+    inside = tuple(above) or row[at + 1 : end]
+    is_explicit = all(reach.mentions(inside, letter) for letter in letters)
+    if is_italic and (not is_explicit or _is_number(operands, row[at])):
+        raise Refusal(r"this is a derivative, or d is a factor. Put \cdot after a factor d", atom.place)
+    order = mark.sup[0].text if len(mark.sup) == 1 else "" if mark.sup else "1"
+    # In dy/dx the y depends on x, although it is not written so.
+    if not is_explicit or order != str(len(letters)) or any("_" in letter for letter in letters):
+        return verbatim(row[at:end]), end
+    if not above and any(reach.mentions(row[end : reach.term_end(row, at, set())], x) for x in letters):
+        raise reach.unclear_reach("this derivative", atom.place)
+    node = operands.expression(inside, atom.place)
+    for letter in reversed(letters):
+        node = _at_itself("derivative", node, letter)
+    return operands.scripted(node, atom), end
+
+
+def _at_itself(binder: str, body: Node, letter: str) -> Node:
+    return tree.bind(binder, body, [letter], Node("at", (tree.name(letter), tree.name(letter))))
+
+
+def _letters_below(row: Row) -> list[str] | None:
+    """x and x for dx^2, and x and y for dx dy."""
+    letters: list[str] = []
+    for mark, letter in zip(row[::2], row[1::2], strict=False):
+        count = letter.sup[0].text if len(letter.sup) == 1 and letter.sup[0].kind == "number" else ""
+        name = plain_name(replace(letter, sup=()) if count else letter)
+        if not _is_d(mark) or not name or not (count or "1").isdigit() or int(count or 1) > _MAX_ORDER:
+            return None
+        letters += [name] * int(count or 1)
+    return letters if letters and len(row) % 2 == 0 else None
+
+
+def _operand_end(row: Row, start: int) -> int:
+    """A derivative acts on the bracket or the value of a function that follows it, or else on the term."""
+    if row[start].is_bracket:
+        return start + 1
+    if row[start].kind == "name" and start + 1 < len(row) and row[start + 1].text == "( )":
+        if not holds(row[start + 1].parts[0], known.SIGNS):
+            return start + 2
+    return reach.term_end(row, start, set())
+
+
+def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
+    atom, rest = row[at], row[at + 1 : at + 3]
+    if not rest:
+        return verbatim((atom,)), at + 1
+    is_value = len(rest) == 2 and (rest[0].kind in ("name", "command") or rest[0].is_bracket)
+    is_value = is_value and rest[1].text == "( )"
+    end = at + 3 if is_value else at + 2 if rest[0].kind != "symbol" else _operand_end(row, at + 1)
+    last, order = row[end - 1], [power.text for power in atom.sup]
+    letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
+    inside = (*row[at + 1 : end - 1], replace(last, sup=())) if last.is_bracket else row[at + 1 : end]
+    if letter and "_" not in letter and not order and reach.mentions(inside, letter):
+        body = operands.applied(rest[0], bare(last)) if is_value else operands.anything(inside)
+        node = _at_itself("gradient", body, letter)
+    elif is_value and not atom.sub and order in ([], ["2"]) and (function := operands.function(rest[0])):
+        arguments = [operands.anything(argument) for argument in split(last.parts[0], ",", ";")]
+        node = tree.apply(tree.operator("hessian" if order else "gradient", function), *arguments)
+    else:
+        node = verbatim((atom, *inside))
+    return (operands.scripted(node, replace(last, sub=())) if last.is_bracket and not last.sub else _whole(node, row, at, end)), end
+
+
+def _whole(node: Node, row: Row, at: int, end: int) -> Node:
+    """A coordinate of a gradient is not structured."""
+    return verbatim(row[at:end]) if row[end - 1].is_bracket else node
+
+
+def _is_number(operands: "Operands", fraction: Atom) -> bool:
+    """Whether d counts dimensions in this scope, so that d n / (d k) may be a plain quotient."""
+    return len(fraction.parts[0]) > 1 and "d" in operands.usage.bare

@@ -1,0 +1,102 @@
+"""What stands between delimiters: brackets, tuples, bars, norms and inner products."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from boundkit.syntax import tree
+from boundkit.syntax.ellipses import listed_tuple
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths import sets
+from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.scripts import family, is_bold, is_set
+from boundkit.syntax.tex.maths.verbatim import verbatim
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tree import Node
+
+if TYPE_CHECKING:
+    from boundkit.syntax.tex.maths.operands import Operands
+
+_ROUNDINGS = {r"\lfloor \rfloor": "floor", r"\lceil \rceil": "ceil"}
+_NORMS = {
+    **dict.fromkeys(["F", "F_rm", "F_sf", "Fro", "fro", "Frob"], "frobenius"),
+    **dict.fromkeys(["op", "Op"], "operator"),
+    **dict.fromkeys(["*", r"\star"], "dual"),
+}
+
+
+def read(operands: "Operands", atom: Atom) -> Node:
+    inside = atom.parts[0]
+    if atom.text == r"\lVert \rVert" or (atom.text == r"\lvert \rvert" and (atom.sub or _is_vector(inside))):
+        is_dot = [part.symbol for part in inside] == [r"\cdot"]
+        vector = Node("constant", text="dot") if is_dot else operands.anything(_filled(inside, atom))
+        return _with_subscript(operands, tree.operator("norm", vector), atom)
+    if atom.text == r"\langle \rangle":
+        vectors = [_filled(part, atom) for part in split(inside, ",", "|", r"\mid")]
+        if len(vectors) != 2:
+            return _unread(operands, atom)
+        return _with_subscript(operands, tree.operator("inner", *map(operands.anything, vectors)), atom)
+    if atom.text == r"\lvert \rvert":
+        return operands.scripted(_size(operands, inside, atom.place), atom)
+    if atom.text in _ROUNDINGS:
+        return operands.scripted(tree.call(_ROUNDINGS[atom.text], operands.expression(inside, atom.place)), atom)
+    # (Ax)_i is a coordinate, [F]_a^b a difference, and (x^2)' a derivative.
+    if atom.primes or (atom.sub and not (len(atom.sub) == 1 and atom.sub[0].symbol in known.SIGNS)):
+        is_power = not holds(atom.sub, known.ALL_RELATIONS) and [part.text for part in atom.sup] == ["2"]
+        return _unread(operands, atom) if is_power and atom.text == "( )" else verbatim((atom,))
+    return operands.scripted(_bracketed(operands, atom), atom)
+
+
+def _filled(row: Row, fence: Atom) -> Row:
+    if not row or fence.primes:
+        raise Refusal("this norm or inner product is incomplete. Check its brackets", fence.place)
+    return row
+
+
+def _unread(operands: "Operands", atom: Atom) -> Node:
+    return operands.raised(verbatim((replace(atom, sup=()),)), atom.sup)
+
+
+def _bracketed(operands: "Operands", atom: Atom) -> Node:
+    inside = atom.parts[0]
+    is_logic = holds(inside, [*known.ALL_RELATIONS, r"\forall", r"\exists"])
+    if is_logic and atom.text == "[ ]":
+        return tree.operator("indicator", operands.event(inside))
+    if is_logic and atom.text == "( )":
+        return operands.statement(inside)
+    if atom.text == "( )" and holds(inside, ","):
+        return listed_tuple([operands.item(part, atom.place) for part in split(inside, ",")])
+    if is_logic or holds(inside, ",:"):
+        return sets.fenced(operands, atom)
+    return operands.expression(inside, atom.place)
+
+
+def _is_vector(row: Row) -> bool:
+    """Whether the row is a sum of bold letters."""
+    terms = split(row, *known.SIGNS)
+    return any(len(term) == 1 and is_bold(term[0]) and not term[0].sub for term in terms)
+
+
+def _size(operands: "Operands", inside: Row, place: int) -> Node:
+    """Bars around a number or a set."""
+    only = inside[0] if len(inside) == 1 else None
+    is_named = only and only.kind == "name" and (is_set(only) or operands.usage.is_event(family(only)))
+    if is_named or (only and only.text == r"\{ \}") or holds(inside, [*sets.OPERATIONS, r"\bigcup", r"\bigcap"]):
+        return tree.operator("cardinality", operands.set(inside))
+    return tree.call("abs", operands.expression(inside, place))
+
+
+def _with_subscript(operands: "Operands", node: Node, atom: Atom) -> Node:
+    if atom.sub:
+        spelled = "".join(part.text for part in atom.sub)
+        is_named = spelled in _NORMS and not any(part.has_scripts for part in atom.sub)
+        try:
+            subscript = Node("constant", text=_NORMS[spelled]) if is_named else operands.end(atom.sub, atom.place)
+        except Refusal:
+            subscript = verbatim(atom.sub)
+        # ||x||_{ell_1} is the 1-norm.
+        if subscript.kind == "indexed" and subscript.args[0].text == "ell" and len(subscript.args) == 2:
+            subscript = subscript.args[1]
+        node = replace(node, args=(*node.args, subscript))
+    return operands.raised(node, atom.sup)
+
+

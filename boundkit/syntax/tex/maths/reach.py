@@ -1,0 +1,114 @@
+"""How far an operator without brackets reaches in its row, which depends on the letters that it binds."""
+
+from boundkit.syntax.names import LABELS
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, limit_nesting, split
+from boundkit.syntax.tex.maths.scripts import plain_name, scripts_of
+from boundkit.syntax.tex.source import vocabulary as known
+
+_SET_OPERATIONS = (r"\cup", r"\cap", r"\setminus")
+
+
+def bound_by(operator: Atom) -> set[str]:
+    """The letters that a sum, a supremum or an expectation runs over."""
+    if operator.symbol not in known.LARGE_OPERATORS and operator.symbol != known.PROBABILITY:
+        return set()
+    if operator.symbol in (known.EXPECTATION, known.PROBABILITY) and not holds(operator.sub, known.ALL_RELATIONS):
+        return set()
+    names = set()
+    for condition in split(split(operator.sub, ":")[0], ","):
+        sides = split(condition, *known.ALL_RELATIONS)
+        is_between = len(sides) > 2 or (len(sides) == 2 and all(atom.kind == "number" for atom in sides[0]))
+        side = (sides[1:-1] or sides[1:]) if is_between else sides[:1]
+        atoms = (atom for row in side for atom in row)
+        atoms = (inner for atom in atoms for inner in (atom, *(atom.parts[0] if atom.parts else ())))
+        names |= {name for atom in atoms if (name := plain_name(atom))}
+    return names
+
+
+def mentions(row: Row, letter: str) -> bool:
+    """Whether the letter stands in the row, before any operator that binds it anew."""
+    for atom in row:
+        if letter in bound_by(atom):
+            return False
+        rows = atom.rows
+        if atom.kind == "name":
+            scripts = scripts_of(atom, {letter} - LABELS)
+            if letter in (scripts.name, plain_name(atom)):
+                return True
+            rows = (*(index for _, index in scripts.indices), scripts.power)
+        if any(mentions(inner, letter) for inner in rows):
+            return True
+    return False
+
+
+def term_end(row: Row, start: int, bound: set[str]) -> int:
+    """Where the term ends, or another operator over the same letter starts."""
+    for at in range(start + 1, len(row)):
+        before, atom = row[at - 1], row[at]
+        if atom.symbol in {*known.SIGNS, *known.LATTICE, *_SET_OPERATIONS, r"\pm"} and before.ends_operand:
+            return at
+        if bound & bound_by(atom) and before.symbol not in known.LARGE_OPERATORS:
+            return at - (before.symbol in known.OPERATIONS)
+    return len(row)
+
+
+def body_end(row: Row, at: int) -> tuple[int, bool]:
+    """Where the body of the operator at `at` ends, and whether that is past its first term."""
+    atom = row[at]
+    own = bound_by(atom)
+    end = term_end(row, at + 1, own)
+    if atom.symbol == known.EXPECTATION:
+        end = _next_mean(row[:end], at, own)
+    limit_nesting(sum(other.symbol in known.LARGE_OPERATORS for other in row[at:end]))
+    first_end, bound = end, own.union(*map(bound_by, row[at + 1 : end]))
+    # Later terms that use a bound letter can only be meant to stand inside.
+    scanned = end
+    while bound and scanned < len(row) and row[scanned].symbol in known.SIGNS:
+        term = row[scanned : (scanned := term_end(row, scanned + 1, set()))]
+        if any(mentions(term, letter) for letter in bound):
+            end = scanned
+        elif any(bound & bound_by(other) for other in term):
+            break
+    if end == at + 1:
+        raise Refusal(f"nothing follows {atom.text}. Write what it acts on", atom.place)
+    is_leading = at == 0 or row[at - 1].symbol == "+"
+    body = row[at + 1 : end]
+    is_unclear = end > first_end and not (is_leading and atom.text != r"\prod" and _has_unknowns(body))
+    if is_unclear or (atom.text == r"\prod" and _ends_in_a_constant(body, own)):
+        raise unclear_reach(atom.text, atom.place)
+    return end, end > first_end
+
+
+def unclear_reach(operator: str, place: int) -> Refusal:
+    return Refusal(
+        f"it is unclear how far {operator} reaches: to its first term or factor, or further. "
+        f"Put brackets around what it acts on, or around {operator} with that",
+        place,
+    )
+
+
+def _next_mean(row: Row, at: int, own: set[str]) -> int:
+    """E X E Y is a product of two means, unless the second depends on the draw of the first."""
+    for later in range(at + 2, len(row)):
+        is_mean = row[later].symbol in (known.EXPECTATION, known.PROBABILITY)
+        is_argument = row[later - 1].symbol in known.LARGE_OPERATORS | known.ELEMENTARY
+        if is_mean and not is_argument and not any(mentions(row[later:], letter) for letter in own):
+            return later - (row[later - 1].symbol in known.OPERATIONS)
+    return len(row)
+
+
+def _has_unknowns(body: Row) -> bool:
+    """Whether it holds sequences, functions or vectors. In plain arithmetic, the letter may be free too."""
+    atoms = [atom for row in all_rows(body) for atom in row]
+    return any(atom.sub or atom.kind == "fence" for atom in atoms)
+
+
+def _ends_in_a_constant(body: Row, bound: set[str]) -> bool:
+    """A last factor without the index may stand inside a product or after it."""
+    varies = [any(mentions((atom,), letter) for letter in bound) for atom in body]
+    factors = [n for n, atom in enumerate(body) if atom.symbol != "!"]
+    last = factors[-1] if factors else 0
+    is_argument = last > 0 and body[last].is_bracket and body[last - 1].kind == "name"
+    is_argument = is_argument and not holds(body[last].parts[0], known.SIGNS)
+    return any(varies) and not varies[last] and not (is_argument and varies[last - 1])

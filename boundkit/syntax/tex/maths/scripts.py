@@ -1,0 +1,186 @@
+"""What the scripts of a letter are: labels that belong to its name, indices, or an exponent."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from boundkit.syntax.names import ACCENTS, FONTS, GREEK, LABELS, STARS, VARIANT_LETTERS, Spelling, is_label
+from boundkit.syntax.symbols import JOINED, LOWER
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.usage import family_of
+
+_STARS = ("*", r"\star")
+_SIGNS = {"+": "plus", "-": "minus", r"\dagger": "dagger", r"\perp": "perp", r"\circ": "circ"}
+_SUBSCRIPT_WORDS = {**_SIGNS, r"\infty": "infty", **{command: command[1:] for command in known.EXTREMES}}
+# An upright d, e or T is a differential, a constant or a transpose, and no second symbol.
+_UPRIGHT_MEANINGS = frozenset("deiT")
+
+
+class Scripts(NamedTuple):
+    """`indices` are the lower ones, each with its place. `power` is what is left of the superscript."""
+
+    name: str
+    indices: list[tuple[str, Row]]
+    power: Row
+
+
+def bare(atom: Atom) -> Atom:
+    return replace(atom, sub=(), sup=(), primes=0)
+
+
+def scripts_of(atom: Atom, bound: Set[str] = frozenset()) -> Scripts:
+    """A word in italics counts as indices if it holds a letter that is `bound`, unless it is a usual label."""
+    if not atom.has_scripts:
+        return Scripts(atom.text, [], ())
+    labels: list[str] = []
+    indices: list[tuple[str, Row]] = []
+    for piece in split(atom.sub, ",") if atom.sub else []:
+        if label := _label(piece, bound):
+            labels.append(label)
+        else:
+            indices += _indices(piece)
+    power, primes = atom.sup, atom.primes
+    while power and power[0].symbol in (*_STARS, r"\prime") and not power[0].has_scripts:
+        primes += power[0].symbol == r"\prime"
+        labels += [power[0].style or "star"] * (power[0].symbol in _STARS)
+        power = power[1:]
+    if atom.text != "e" and (label := _raised_label(power)):
+        labels, power = ["up", label, *labels], ()
+    labels.sort(key=lambda label: label in STARS.values())
+    return Scripts("_".join([atom.text, *labels, *["prime"] * primes]), indices, power)
+
+
+def _word(atom: Atom) -> str:
+    """The label that an upright word spells."""
+    if atom.has_scripts or not (atom.kind == "prose" or (atom.kind == "name" and atom.style == "word")):
+        return ""
+    has_letter = atom.kind == "prose" and re.search(r"\b[b-z]\b", atom.text)
+    word = re.sub("[^A-Za-z0-9]", "", atom.text)
+    return word if len(word) > 1 and not has_letter else ""
+
+
+def _label(row: Row, bound: Set[str]) -> str:
+    if len(row) == 1 and row[0].symbol and not row[0].has_scripts:
+        return (row[0].style or "star") if row[0].symbol in _STARS else _SUBSCRIPT_WORDS.get(row[0].symbol, "")
+    if len(row) == 1:
+        return _word(row[0])
+    word = "".join(atom.text for atom in row)
+    is_italic_word = all(map(_is_plain, row)) and all(atom.text not in GREEK for atom in row) and is_label(word)
+    return word if is_italic_word and (word in LABELS or bound.isdisjoint(word)) else ""
+
+
+def _raised_label(row: Row) -> str:
+    if len(row) != 1 or row[0].has_scripts:
+        return ""
+    return _SIGNS.get(row[0].symbol, "") or _word(row[0])
+
+
+def _is_plain(atom: Atom) -> bool:
+    is_letter = atom.kind == "name" and (len(atom.text) == 1 or atom.text in GREEK)
+    return (is_letter or atom.kind == "number") and not atom.has_scripts
+
+
+def _indices(row: Row) -> list[tuple[str, Row]]:
+    """a_{ij} and a_{1j} have two indices, and a_{2t} one."""
+    is_multiple = len(row) == 2 and row[0].kind == "number" and row[0].text not in "01"
+    if len(row) < 2 or is_multiple or not all(map(_is_plain, row)):
+        return [(LOWER, row)]
+    return [(JOINED if position else LOWER, (atom,)) for position, atom in enumerate(row)]
+
+
+def flat(atom: Atom) -> str | None:
+    """The name with its lower indices, if those are letters or numerals: x_t for x_t^2."""
+    scripts = scripts_of(atom)
+    if not all(len(index) == 1 and _is_plain(index[0]) for _, index in scripts.indices):
+        return None
+    written = "".join(("" if place == JOINED else "_") + index[0].text for place, index in scripts.indices)
+    return Spelling.of(scripts.name).with_indices(written) if written else scripts.name
+
+
+def plain_name(atom: Atom) -> str | None:
+    """The name of an atom that is a variable and nothing more."""
+    return flat(atom) if atom.kind == "name" and not scripts_of(atom).power else None
+
+
+def family(atom: Atom) -> str:
+    return family_of(flat(atom) or Spelling.of(scripts_of(atom).name).with_indices("_t"))
+
+
+def is_bold(atom: Atom) -> bool:
+    return atom.kind == "name" and not {"bold", "vec"}.isdisjoint(atom.text.split("_")[1:])
+
+
+def is_set(atom: Atom) -> bool:
+    return atom.kind == "name" and not {"cal", "scr"}.isdisjoint(atom.text.split("_")[1:])
+
+
+def is_upper_index(script: Row) -> bool:
+    """A superscript that is no exponent: x^{(t)}, S^{i,u}, V^\\pi."""
+    if holds(script, ","):
+        return True
+    if len(script) != 1:
+        return False
+    only = script[0]
+    if only.text == "( )" and not only.has_scripts:
+        inside = only.parts[0]
+        is_shift = len(inside) == 3 and inside[0].kind == "name" and inside[1].symbol in known.SIGNS
+        return len(inside) == 1 or is_shift or holds(inside, ",")
+    return only.kind == "name" and only.text.partition("_")[0] == "pi"
+
+
+def variants(atom: Atom) -> Iterator[tuple[str, str]]:
+    """How an atom is set, in each respect that its name does not show."""
+    letter = Spelling.of(atom.text)
+    if letter.base in VARIANT_LETTERS or is_set(atom):
+        yield _shape_key(atom), "variant" if atom.style == "variant" else "usual"
+    elif len(atom.text) == 1 and atom.text not in _UPRIGHT_MEANINGS:
+        yield atom.text, "upright" if atom.style == "word" else "usual"
+    for place, script in (("_", atom.sub), ("^", atom.sup)):
+        for star in (part for part in script if part.symbol in _STARS):
+            yield _star_key(atom), place + star.text
+    if letter.marks:
+        yield atom.text, "mark"
+    if len(atom.sub) == 1 and (word := _word(atom.sub[0])) in (*ACCENTS, *FONTS):
+        yield f"{atom.text}_{word}", "label"
+
+
+def _shape_key(atom: Atom) -> str:
+    return atom.text if is_set(atom) else Spelling.of(atom.text).base
+
+
+def _star_key(atom: Atom) -> str:
+    return f"{atom.text} with {len(scripts_of(atom).indices)} indices"
+
+
+def variants_in(formula: Row) -> frozenset[tuple[str, str]]:
+    atoms = (atom for row in all_rows(formula) for atom in row if atom.kind == "name")
+    return frozenset(variant for atom in atoms for variant in variants(atom))
+
+
+def distinguished(row: Row, seen: Set[tuple[str, str]]) -> Row:
+    """The row with a name of its own for each symbol that shares one with another in its scope."""
+    return tuple(_distinguished(atom, seen) for atom in row)
+
+
+def _distinguished(atom: Atom, seen: Set[tuple[str, str]]) -> Atom:
+    if atom.parts or atom.has_scripts:
+        parts = tuple(distinguished(part, seen) for part in atom.parts)
+        atom = replace(atom, parts=parts, sub=distinguished(atom.sub, seen), sup=distinguished(atom.sup, seen))
+    if atom.kind != "name":
+        return atom
+    text, sub, sup = atom.text, atom.sub, atom.sup
+    for key, way in variants(atom):
+        if way == "variant" and (key, "usual") in seen:
+            text = text.replace("_cal", "_scr") if is_set(atom) else "var" + text
+        elif way == "upright" and (key, "usual") in seen:
+            text += "_rm"
+        elif way == "label" and (key, "mark") in seen:
+            sub = (replace(sub[0], text=sub[0].text.upper()),)
+        elif way in STARS and way != next(first for first in STARS if (key, first) in seen or first == way):
+            sub, sup = (
+                tuple(replace(part, style=STARS[way]) if place + part.symbol == way else part for part in script)
+                for place, script in (("_", sub), ("^", sup))
+            )
+    return replace(atom, text=text, sub=sub, sup=sup)

@@ -1,0 +1,146 @@
+"""Chains of relations, and the sentences that they make with the words between them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from boundkit.syntax import tree
+from boundkit.syntax.domains import membership, similar
+from boundkit.syntax.phrases.pieces import Piece, Words
+from boundkit.syntax.phrases.sentences import sentence
+from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, split
+from boundkit.syntax.tex.maths.parts import Part, has_relation, is_keyword, parted
+from boundkit.syntax.tex.maths.rows import without_idle_braces
+from boundkit.syntax.tex.maths.verbatim import verbatim
+from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tree import Node, Reason
+
+if TYPE_CHECKING:
+    from boundkit.syntax.tex.maths.operands import Operands
+
+_SETS = (r"\in", r"\notin", r"\subseteq", r"\supseteq")
+_OTHER_RELATIONS = {**{f"\\{sign}": sign for sign in tree.ORDERINGS}, **dict.fromkeys(known.VAGUE_RELATIONS, "approx")}
+
+
+def refused(refusal: Refusal) -> Node:
+    """Stands in for a part that cannot be read, so that the other links of its chain can be."""
+    return Node("unread", text="?", place=refusal.place, note="refused", reason=Reason(refusal.cause))
+
+
+def refusal_in(node: Node) -> Refusal | None:
+    parts = (part for part in node.walk() if part.note == "refused" and part.reason)
+    return next((Refusal(part.reason.words, part.place) for part in parts if part.reason), None)
+
+
+def read(operands: "Operands", parts: Sequence[Part]) -> list[Node]:
+    for first, comma, second in zip(parts, parts[1:], parts[2:], strict=False):
+        if comma.words == "," and not second.is_apart:
+            _refuse_shared_bounds(first.row, second.row)
+    return sentence(list(_pieces(operands, parts)))
+
+
+def _pieces(operands: "Operands", parts: Sequence[Part]) -> Iterator[Piece]:
+    for before, part in pairwise([None, *parts]):
+        # After "for all" or "where", a wide gap parts nothing.
+        if before and part.is_apart and (before.row or not is_keyword(before.words) or before.words == ","):
+            yield Words(";", part.place)
+        if isinstance(part.piece, Words):
+            yield part.piece
+        elif inner := _bracketed_sentence(part):
+            yield from _pieces(operands, inner)
+        else:
+            yield chain(operands, part.row)
+
+
+def _bracketed_sentence(part: Part) -> list[Part]:
+    """The content of a remark in brackets, such as (for x > 0) or (x > 0)."""
+    if not part.is_apart or len(part.row) != 1 or not part.row[0].is_bracket or part.row[0].has_scripts:
+        return []
+    inner = list(parted(part.row[0].parts[0]))
+    is_sentence = any(has_relation(each.row) or each.words.strip(",;") for each in inner)
+    return inner if is_sentence else []
+
+
+def chain(operands: "Operands", row: Row) -> Node:
+    """An expression, or the links of a chain. What is refused leaves a node that says so."""
+    row = _without_repeated_signs(without_idle_braces(row))
+    signs = [atom for atom in row if atom.symbol in known.ALL_RELATIONS]
+    rows = split(row, *known.ALL_RELATIONS)
+    around = [{sign.text for sign in signs[max(n - 1, 0) : n + 1]} for n in range(len(rows))]
+    sides = []
+    for n, side in enumerate(rows):
+        is_set = not around[n].isdisjoint(_SETS[2:]) or (n > 0 and signs[n - 1].text in _SETS)
+        is_set |= r"\to" in around[n] and any(atom.text.endswith("_bb") for atom in side)
+        is_bound = len(signs) > 1 or r"\to" in around[n]
+        sides.append(_side(operands, side, signs[max(n - 1, 0)].place if signs else 0, is_set, is_bound))
+    links = [
+        replace(_link(left, sign, right), place=sign.place)
+        for left, sign, right in zip(sides, signs, sides[1:], strict=False)
+    ]
+    return tree.conjunction(links) if links else sides[0]
+
+
+def _without_repeated_signs(row: Row) -> Row:
+    """A relation that ends a line may be repeated at the start of the next."""
+    atoms: list[Atom] = []
+    for atom in row:
+        earlier = [part.symbol for part in atoms[-3:] if part.symbol != "&"][-2:]
+        if atom.symbol not in known.ALL_RELATIONS or earlier != [atom.symbol, r"\\"]:
+            atoms.append(atom)
+    return tuple(atoms)
+
+
+def _side(operands: "Operands", row: Row, near: int, is_set: bool, is_bound: bool) -> Node:
+    row = tuple(atom for atom in row if atom.symbol != "&")
+    try:
+        if is_set and row:
+            return operands.set(row)
+        return operands.end(row, near) if is_bound or len(row) <= 2 else operands.item(row, near)
+    except Refusal as refusal:
+        return refused(refusal)
+
+
+def _link(left: Node, sign: Atom, right: Node) -> Node:
+    if sign.sub or sign.primes or [atom.text for atom in sign.sup] not in ([], ["( )"]):
+        right = refused(Refusal(rf"a script on {sign.text} is not read. Use \overset for a remark", sign.place))
+    match sign.text:
+        case r"\in":
+            return membership(left, right)
+        case r"\notin":
+            return Node("not", (membership(left, right),))
+        case r"\sim":
+            return similar(left, right)
+        case ":=" | "=:":
+            return Node("relation", (left, right) if sign.text == ":=" else (right, left), "=", note="definition")
+    if text := known.RELATIONS.get(sign.text) or _OTHER_RELATIONS.get(sign.text):
+        return tree.relation(left, text, right)
+    cause = f"{sign.text} is no relation between two values. Write an inequality or an equation"
+    return tree.relation(left, "approx", refused(Refusal(cause, sign.place)))
+
+
+def _refuse_shared_bounds(first: Row, second: Row) -> None:
+    """0 < a, b < 1 may bound both a and b on both sides."""
+    for signs in (("<", r"\le"), (">", r"\ge")):
+        left, right = (split(row, *signs) for row in (first, second))
+        if len(left) != 2 or len(right) != 2:
+            continue
+        (start, a), (b, end) = left, right
+        # The ends of a range are numbers, or are tied as in gamma <= a, b <= 1 - gamma.
+        is_range = _letters(start) <= (_letters(end) if "<" in signs else set())
+        if is_range and _is_quantity(a) and _is_quantity(b) and verbatim(a) != verbatim(b):
+            raise Refusal(
+                "in 0 < a, b < 1 each bound may hold of one name or of both. Write a chain for each name, "
+                r"or put \quad after the comma",
+                b[0].place,
+            )
+
+
+def _letters(row: Row) -> set[str]:
+    return {atom.text for inner in all_rows(row) for atom in inner if atom.kind == "name"}
+
+
+def _is_quantity(row: Row) -> bool:
+    """A name, with or without its argument."""
+    return len(row) in (1, 2) and row[0].kind == "name" and all(atom.is_bracket for atom in row[1:])
