@@ -9,7 +9,8 @@ from boundkit.numeric.evaluate import constant, exact_value
 from boundkit.syntax import tree
 from boundkit.syntax.latex import LatexPrinter, name_to_latex, printer_for, to_latex, where_clause
 from boundkit.syntax.printer import continues
-from boundkit.syntax.reading import as_expression, read_constant, read_name
+from boundkit.syntax.reading import as_expression, read_constant, read_name, read_together
+from boundkit.syntax.symbols import flattened
 from boundkit.syntax.tree import Node
 
 DEFAULT_DIGITS = 4
@@ -19,7 +20,7 @@ def renamed(nodes: Sequence[Node], symbols: object, usual: Mapping[str, str]) ->
     """The `usual` symbols with the user's over them. Two variables may not come to look alike."""
     if not isinstance(symbols, Mapping | None):
         raise BoundkitError(rf'symbols maps variables to LaTeX, as in {{"n": "m"}}; got {symbols!r}.')
-    parts = (part for node in nodes for part in node.walk() if part.kind in ("name", "defined"))
+    parts = (part for node in nodes for part in flattened(node).walk() if part.kind in ("name", "defined"))
     printed = {part.text: usual.get(part.text) or name_to_latex(part.text) for part in parts}
     chosen = {read_name(name): str(symbol).strip() for name, symbol in (symbols or {}).items()}
     for name, symbol in chosen.items():
@@ -34,8 +35,12 @@ def renamed(nodes: Sequence[Node], symbols: object, usual: Mapping[str, str]) ->
 
 def _as_one_symbol(latex: str) -> str:
     """So that a factor or an exponent applies to all of it."""
-    outside = re.sub(r"[_^].|\(.*?\)", "", re.sub(r"\{.*?\}", "x", latex))
-    return f"({latex})" if re.search(r"[-+/]|^\d", outside) else latex
+    try:
+        is_one = read_together(f"${latex}$", ())[0].kind in ("name", "indexed", "constant", "apply", "operator", "unread", "call")
+    except BoundkitError:  # It may use the author's own macros.
+        outside = re.sub(r"[_^].|\(.*?\)", "", re.sub(r"\{.*?\}", "x", latex))
+        is_one = len(re.findall(r"\\[A-Za-z]+x*|\S", outside)) == 1
+    return latex if is_one else f"({latex})"
 
 
 def worked(

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from boundkit.syntax import tree
-from boundkit.syntax.names import FONTS, GREEK, ORDERS, RAISED_INDICES, Spelling
-from boundkit.syntax.printer import Binding, TextPrinter, is_open
+from boundkit.syntax import latex_structure, tree
+from boundkit.syntax.names import FONTS, GREEK, ORDERS, RAISED_INDICES, STARS, Spelling
+from boundkit.syntax.printer import Binding, TextPrinter
+from boundkit.syntax.symbols import base_of, flat_name, is_symbol
 from boundkit.syntax.tree import Node
-from boundkit.syntax.usage import family_of, looks_like_count, looks_like_function, looks_like_vector
+from boundkit.syntax.usage import family_of, family_of_symbol, looks_like_count, looks_like_function, looks_like_vector
 
 _TALL = re.compile(r"\\(frac|sum|prod|binom|left)")
-_BRACKETED = re.compile(r"([(\[]|\\\|) ?(#.*?) ?([)\]]|\\\|)")
-_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", **{sign: f"\\{sign}" for sign in tree.ORDERINGS}}
 _FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
 _OPERATORS = {
     **{f: rf"\operatorname{{{f}}}" for f in ("erf", "erfc", "tail", "kl")},
@@ -24,6 +24,7 @@ _OPERATORS = {
     "binomial_inverse": r"\operatorname{Bin}^{-1}",
     "O": "O",
     "o": "o",
+    "O_tilde": r"\tilde{O}",
 }
 _IN_TEXT = {
     "⟨": r"$\langle$",
@@ -33,7 +34,8 @@ _IN_TEXT = {
     **{c: f"${c}$" for c in "<>|"},
     **{c: f"\\{c}{{}}" for c in "^~"},
 }
-_RANGED = {"sum": r"\sum", "product": r"\prod"}
+_LABEL_SIGNS = {"plus": "+", "minus": "-", **{word: f"\\{word}" for word in ("star", "infty", "dagger", "perp", "circ")}}
+_CONSTANTS = {"dot": r"\cdot", "frobenius": "F", "operator": r"\mathrm{op}", "dual": "*"}
 
 
 # Before a bracket, these letters would be read as operators.
@@ -52,9 +54,24 @@ def name_to_latex(name: str) -> str:
     printed = _word(spelling.base)
     for mark in spelling.marks:
         printed = f"\\{FONTS.get(mark, mark)}{{{printed}}}"
-    if subscript := ",".join(r"\star" if part == "star" else _word(part) for part in subscripts):
-        printed += f"_{subscript}" if len(subscript) == 1 else f"_{{{subscript}}}"
-    return printed + "'" * spelling.primes
+    return with_scripts(printed, subscripts, spelling.primes)
+
+
+def with_scripts(letter: str, labels: list[str], primes: int, lower: str = "", upper: str = "") -> str:
+    """The letter with the labels of its name, and with its printed indices."""
+    raised = ""
+    if "up" in labels[:-1]:
+        at = labels.index("up")
+        raised, labels = _LABEL_SIGNS.get(labels[at + 1]) or _word(labels[at + 1]), labels[:at] + labels[at + 2 :]
+    if "upstar" in labels or ((lower or upper) and "star" in labels):
+        raised = (r"\star " if "upstar" in labels else "*") + raised
+        labels = [label for label in labels if label not in ("star", "upstar")]
+    if "lowast" in labels or "lowstar" in labels:
+        labels = ["*" if label in STARS.values() else label for label in labels]
+    parts = (_LABEL_SIGNS.get(label) or _word(label) for label in labels)
+    if subscript := ",".join(filter(None, [*parts, lower])):
+        letter += f"_{subscript}" if len(subscript) == 1 else f"_{{{subscript}}}"
+    return letter + "'" * primes + (f"^{{{raised}{upper}}}" if raised or upper else "")
 
 
 def _word(word: str) -> str:
@@ -71,29 +88,28 @@ def _fenced(opening: str, printed: str, closing: str) -> str:
 
 @dataclass(frozen=True)
 class LatexPrinter(TextPrinter):
-    """`slashed` writes quotients on one line, as in an exponent. `functions` are applied in the formula."""
+    """`slashed` writes quotients on one line, as in an exponent. `functions` are applied in the formula,
+    and the `evident` ones somewhere to what could be no factor.
+    """
 
     symbols: Mapping[str, str]
     slashed: bool = False
     functions: frozenset[str] = frozenset()
+    evident: frozenset[str] = frozenset()
     separator = r", \quad "
 
     def binding(self, node: Node) -> Binding:
         is_scientific = node.kind == "number" and "e" in node.text.lower()
-        if is_scientific or node.kind in _RANGED or _is_log(node):
+        if is_scientific or latex_structure.is_open(node) or _is_log(node):
             return Binding.PRODUCT
         if node.kind == "call" and node.text not in (*_FENCES, "binomial"):
             return Binding.POWER
-        return super().binding(node)
+        is_raised = is_symbol(node) and "^" in self.print(node)
+        is_wide = node.kind in ("apply", "unread") or node.text in ("trace", "det", "indicator", "projection")
+        return Binding.POWER if is_raised or is_wide else super().binding(node)
 
     def template(self, latex: str) -> str:
         return latex
-
-    def print_opaque(self, node: Node) -> str:
-        if node.note != "verbatim" and any(map(_is_tall, node.args)):
-            grown = _BRACKETED.sub(r"\\left\1 \2 \\right\3", node.text)
-            node = replace(node, text=grown)
-        return super().print_opaque(node)
 
     def bracket(self, printed: str) -> str:
         return _fenced("(", printed, ")")
@@ -114,6 +130,59 @@ class LatexPrinter(TextPrinter):
     def print_name(self, node: Node) -> str:
         return self.symbols.get(node.text) or name_to_latex(node.text)
 
+    def print_constant(self, node: Node) -> str:
+        return _CONSTANTS.get(node.text) or self.print_name(node)
+
+    def print_infinity(self, node: Node) -> str:
+        return r"\infty"
+
+    def print_indexed(self, node: Node) -> str:
+        if renamed := self.symbols.get(flat_name(node) or ""):
+            return renamed
+        lower, upper = latex_structure.scripts(replace(self, slashed=True), node)
+        base = node.args[0]
+        if base.kind != "name" or base.text in self.symbols:
+            return with_scripts(f"{{{self.operand(base, Binding.ATOM)}}}", [], 0, lower, upper)
+        spelling = Spelling.of(base.text)
+        return with_scripts(name_to_latex(spelling.head), list(spelling.subscripts), spelling.primes, lower, upper)
+
+    def print_apply(self, node: Node) -> str:
+        function, *arguments = node.args
+        head = self.print(function)
+        if is_symbol(function) and family_of_symbol(function) not in self.evident:
+            letter = name_to_latex(Spelling.of(base_of(function).text).head)
+            head = head.replace(letter, rf"\operatorname{{{letter}}}", 1)
+        return head + self.bracket(", ".join(latex_structure.spread(self, argument) for argument in arguments))
+
+    def fenced(self, opening: str, printed: str, closing: str) -> str:
+        return _fenced(opening, printed, closing)
+
+    def braces(self, printed: str) -> str:
+        return rf"\{{{printed}\}}"
+
+    def predicate(self, words: str, parameters: list[str]) -> str:
+        pieces = re.split(r"#(\d+)", " " + words)
+        return " ".join(parameters[int(p)] if n % 2 else rf"\text{{{p}}}" for n, p in enumerate(pieces) if p)
+
+    print_operator = latex_structure.operator
+    print_bind = latex_structure.binder
+    print_set = latex_structure.set_
+    print_given = latex_structure.given
+    print_cases = latex_structure.cases
+    print_matrix = latex_structure.matrix
+    print_member = print_draw = print_at = latex_structure.clause
+
+    def print_not(self, node: Node) -> str:
+        denied = node.args[0]
+        if denied.kind == "member":
+            return self.print(denied).replace(r" \in ", r" \notin ", 1)
+        return r"\neg " + self.bracket(self.inner(denied))
+
+    def print_implies(self, node: Node) -> str:
+        return f" \\{node.kind} ".join(self.clause(arg, is_inner=True) for arg in node.args)
+
+    print_iff = print_implies
+
     def print_multiply(self, node: Node) -> str:
         factors = list(_factors(node))
         texts = list(map(self._factor, factors, [*factors[1:], None]))
@@ -121,7 +190,7 @@ class LatexPrinter(TextPrinter):
         for (before, factor), text in zip(pairwise(factors), texts[1:], strict=True):
             is_numeral = text[0].isdigit() or (printed[-1].isdigit() and text.startswith(r"\frac"))
             is_bracket = text.startswith(("(", r"\left("))
-            letters = (part.text.partition("#")[0] for side in (before, factor) for part in side.walk())
+            letters = (part.text for side in (before, factor) for part in side.walk())
             seems_transposed = printed.endswith("^{T}") and any(map(looks_like_vector, letters))
             seems_applied = self._seems_applied(before, factor if is_bracket else None, printed)
             needs_dot = is_numeral or seems_transposed or seems_applied
@@ -131,11 +200,11 @@ class LatexPrinter(TextPrinter):
     def _seems_applied(self, before: Node, bracketed: Node | None, printed: str) -> bool:
         """Whether a factor would be taken for a function of the next one."""
         symbol = before.args[0] if before.kind == "power" else before
-        if printed.endswith(")") or symbol.kind not in ("name", "defined", "index", "constant", "opaque"):
+        if printed.endswith(")") or symbol.kind not in ("name", "defined", "indexed", "constant", "unread"):
             return False
-        name = symbol.text.partition("#")[0]
-        if bracketed is None or symbol.kind == "opaque":
-            return name.startswith("E_") or (bracketed is not None and not printed.endswith(("]", "|")))
+        name = flat_name(symbol) or base_of(symbol).text + "_t" * (symbol.kind == "indexed")
+        if bracketed is None or symbol.kind == "unread":
+            return name.startswith("E_") or symbol.kind == "unread"
         spelling = Spelling.of(name)
         is_function = looks_like_function(name) or family_of(name) in self.functions or name in self.symbols
         base = bracketed.args[0] if self.binding(bracketed) == Binding.POWER else bracketed
@@ -154,13 +223,13 @@ class LatexPrinter(TextPrinter):
         # Whatever follows a bare logarithm, a sum or a slash would seem to be inside it.
         if following is not None and _is_log(factor):
             return self._log(factor, bare=_is_log(following))
-        reaches_on = factor.kind in _RANGED or is_open(factor) or (factor.kind == "divide" and self.slashed)
+        reaches_on = latex_structure.is_open(factor) or (factor.kind == "divide" and self.slashed)
         return self.operand(factor, Binding.POWER if reaches_on and following else Binding.PRODUCT)
 
     def print_divide(self, node: Node) -> str:
         parts = (part for arg in node.args for part in arg.walk())
         if self.slashed and not any(
-            _is_log(p) or is_open(p) or p.kind in (*_RANGED, "divide") for p in parts
+            _is_log(p) or p.kind in ("bind", "divide") for p in parts
         ):
             return super().print_divide(node)
         above, below = map(self.print, node.args)
@@ -172,15 +241,15 @@ class LatexPrinter(TextPrinter):
 
     def print_power(self, node: Node) -> str:
         is_extreme = node.args[0].kind == "call" and node.args[0].text in ("min", "max")
-        base = self.operand(node.args[0], Binding.POWER if is_extreme else Binding.ATOM)
+        base = self.operand(node.args[0], Binding.POWER if is_extreme or node.args[0].kind == "apply" else Binding.ATOM)
         exponent = replace(self, slashed=True).print(node.args[1])
         # Raised on a name, an upright word or a π would be read as a label; on a word, t as an index.
-        seems_label = node.args[0].kind in ("name", "defined", "index", "opaque") and re.fullmatch(
+        seems_label = node.args[0].kind in ("name", "defined", "indexed") and re.fullmatch(
             r"\\mathrm\{\w+\}\S*|(\\\w+\{)*\\pi(?![a-z])\S*", exponent
         )
-        seems_index = exponent in RAISED_INDICES and _starts_with_word(node.args[0])
+        seems_index = exponent in RAISED_INDICES and _is_word(node.args[0])
         is_raised = "^" in self.symbols.get(node.args[0].text, "")
-        if seems_label or ((seems_index or is_raised) and not base.endswith(")")):
+        if (seems_label or seems_index or is_raised) and not base.endswith(")"):
             base = self.bracket(base)
         return f"{base}^{{{exponent}}}"
 
@@ -216,24 +285,11 @@ class LatexPrinter(TextPrinter):
         operand, *base = node.args
         operator = rf"\log_{{{self.print(base[0])}}}" if base else r"\ln"
         printed = self.print(operand)
-        is_single = operand.kind in ("name", "defined", "index", "constant") or printed.isdigit()
+        is_single = operand.kind in ("name", "defined", "indexed", "constant") or printed.isdigit()
         is_single |= _is_log(operand) or (operand.kind, operand.text) == ("call", "abs")
         if bare and (is_single or (operand.kind == "divide" and not self.slashed)):
             return f"{operator} {printed}"
         return operator + self.bracket(printed)
-
-    def print_sum(self, node: Node) -> str:
-        index, first, last = map(self.print, node.args[1:])
-        # A last factor without the index would seem to stand after a product.
-        is_whole = (
-            node.kind == "sum"
-            or node.args[0].kind != "multiply"
-            or node.args[1] in node.args[0].args[-1].walk()
-        )
-        is_whole &= not (self.slashed and node.kind == "product")
-        is_whole &= not any(part.kind in _RANGED for part in node.args[0].walk() if part is not node.args[0])
-        body = self.operand(node.args[0], Binding.PRODUCT if is_whole else Binding.POWER)
-        return f"{_RANGED[node.kind]}_{{{index}={first}}}^{{{last}}} {body}"
 
     def print_in(self, node: Node) -> str:
         return rf"{self.print(node.args[0])} \in \{{{self.listed(node.args[1:])}\}}"
@@ -242,10 +298,8 @@ class LatexPrinter(TextPrinter):
         return rf"{self.print(node.args[0])} \in \mathbb{{Z}}"
 
 
-def _starts_with_word(node: Node) -> bool:
-    if node.kind == "opaque":
-        return node.text.startswith(r"\mathrm") or any(map(_starts_with_word, node.args[:1]))
-    return node.kind in ("name", "defined", "index") and Spelling.of(node.text.partition("#")[0]).is_word
+def _is_word(node: Node) -> bool:
+    return node.kind in ("name", "defined", "indexed") and Spelling.of(base_of(node).text).is_word
 
 
 def _factors(node: Node) -> Iterator[Node]:
@@ -253,17 +307,22 @@ def _factors(node: Node) -> Iterator[Node]:
         yield from _factors(factor) if factor.kind == "multiply" else (factor,)
 
 
-def _is_tall(node: Node) -> bool:
-    return any(part.kind in (*_RANGED, "divide") for part in node.walk())
-
-
 def _is_log(node: Node) -> bool:
     return node.kind == "call" and node.text == "log"
 
 
 def printer_for(nodes: Iterable[Node], symbols: Mapping[str, str] | None = None) -> LatexPrinter:
-    applied = (part.args[0].text for node in nodes for part in node.walk() if part.note == "application")
-    return LatexPrinter(symbols or {}, functions=frozenset(map(family_of, applied)))
+    applied = [part for node in nodes for part in node.walk() if part.kind == "apply" and is_symbol(part.args[0])]
+    functions = frozenset(family_of_symbol(part.args[0]) for part in applied)
+    evident = frozenset(family_of_symbol(part.args[0]) for part in applied if _is_evident(part))
+    return LatexPrinter(symbols or {}, functions=functions, evident=evident)
+
+
+def _is_evident(applied: Node) -> bool:
+    """Whether its brackets would be read as arguments, whatever the function is."""
+    function, first, *others = applied.args
+    is_plain = is_symbol(first) or (first.kind == "apply" and _is_evident(first))
+    return bool(others) or is_plain or (looks_like_function(base_of(function).text) and first.kind != "add")
 
 
 def to_latex(node: Node, symbols: Mapping[str, str] | None = None) -> str:

@@ -35,6 +35,12 @@ SPELLINGS = {
     "LambertW": "lambertw",
 }
 
+# How the relations that have no ASCII sign are typed.
+SIGNS = {
+    **{"preceq": "⪯", "succeq": "⪰", "prec": "≺", "succ": "≻", "subseteq": "⊆", "supseteq": "⊇"},
+    **{"lesssim": "≲", "gtrsim": "≳", "asymp": "≍", "approx": "≈", "to": "->"},
+}
+
 _LETTER_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
     "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"

@@ -5,6 +5,10 @@ from enum import IntEnum
 from itertools import pairwise
 
 from boundkit.syntax import tree
+from boundkit.syntax.domains import bound_over
+from boundkit.syntax.ellipses import DOTS
+from boundkit.syntax.names import SIGNS
+from boundkit.syntax.symbols import BRACKETED, JOINED, LOWER, UPPER, flat_name, from_flat
 from boundkit.syntax.tree import Node
 
 _SLOT = re.compile(r"#(\d+)")
@@ -24,14 +28,34 @@ _IN_WORDS = {
     r"\le": "<=",
     r"\ge": ">=",
 }
-
-
-def is_open(node: Node) -> bool:
-    """Whether an opaque term would take in a factor or a script that followed it."""
-    is_run = node.text.endswith((" #0", " (#0)")) or (
-        node.note == "verbatim" and ("^" in node.text or "int" in node.text)
-    )
-    return node.kind == "opaque" and is_run
+_OPERATORS = {
+    **{"covariance": "Cov", "cardinality": "card", "normal": "Normal", "bernoulli": "Bernoulli"},
+    **{"binomial": "Binomial", "uniform": "Uniform", "exponential": "Exp", "poisson": "Poisson"},
+}
+_MEANS = {"expectation": "E", "probability": "Pr", "variance": "Var"}
+_PREDICATES = {
+    **{name: f"is a {name}" for name in ("number", "constant", "sequence", "vector", "matrix", "set", "norm")},
+    **{name: f"is a {name}" for name in ("function", "distribution", "filtration", "sigma-algebra")},
+    **{name: f"is a {name}" for name in ("probability vector", "convex set", "set of functions")},
+    "event": "is an event",
+    "closed": "is a closed set",
+    "rademacher": "is Rademacher",
+    "lipschitz": "is #0-Lipschitz",
+    "smooth": "is #0-smooth",
+    "strongly convex": "is #0-strongly convex",
+    "sub-gaussian": "is #0-sub-Gaussian",
+    "measurable": "is #0-measurable",
+    "independent of": "is independent of #0",
+    "density": "has density #0 with respect to #1",
+    "subgradient": "is a subgradient of #0 at #1",
+    "dual norm": "is its dual",
+    "independent": "are independent",
+    "iid": "are i.i.d.",
+    "same law": "have the same law",
+}
+_PLACES = (LOWER + JOINED, UPPER, BRACKETED)
+_SIDES = {"+": "above", "-": "below"}
+_LOOSE_STATEMENTS = ("or", "implies", "iff", "provided", "remarked")
 
 
 def continues(before: Node, link: Node) -> bool:
@@ -55,11 +79,13 @@ class TextPrinter:
         return printed
 
     def binding(self, node: Node) -> Binding:
-        if node.kind in ("add", "negate"):
+        if node.kind in ("add", "negate") or node.is_statement:
             return Binding.SUM
-        if node.kind in ("multiply", "divide") or is_open(node):
+        if node.kind in ("multiply", "divide"):
             return Binding.PRODUCT
-        if node.kind == "power" or (node.kind, node.text) == ("call", "factorial"):
+        if node.kind == "power" or (node.kind, node.text) in (("call", "factorial"), ("operator", "transpose")):
+            return Binding.POWER
+        if node.kind == "indexed" and {UPPER, BRACKETED} & set(node.text):
             return Binding.POWER
         return Binding.ATOM
 
@@ -77,7 +103,7 @@ class TextPrinter:
         return f" {words} "
 
     def sign(self, relation: Node) -> str:
-        return relation.text
+        return SIGNS.get(relation.text, relation.text)
 
     def print_number(self, node: Node) -> str:
         return node.text
@@ -90,9 +116,6 @@ class TextPrinter:
 
     def print_defined(self, node: Node) -> str:
         return self.print_name(node)
-
-    def print_index(self, node: Node) -> str:
-        return self.print_name(tree.name(tree.index_name(node)))
 
     def print_add(self, node: Node) -> str:
         printed = self.print(node.args[0])
@@ -123,25 +146,168 @@ class TextPrinter:
             return f"|{self.print(node.args[0])}|"
         return f"{node.text}({self.listed(node.args)})"
 
-    def print_sum(self, node: Node) -> str:
-        return f"{node.kind}({self.print(node.args[0])}, ({self.listed(node.args[1:])}))"
+    def print_infinity(self, node: Node) -> str:
+        return "oo"
 
-    def print_product(self, node: Node) -> str:
-        return self.print_sum(node)
+    def print_indexed(self, node: Node) -> str:
+        base, *indices = node.args
+        at = {place: [i for i, p in zip(indices, node.text, strict=True) if p in place] for place in _PLACES}
+        lower = Node("indexed", (base, *at[LOWER + JOINED]), node.text[: len(at[LOWER + JOINED])])
+        flat = flat_name(lower) if lower.text else None
+        printed = flat if flat and from_flat(flat) == lower else self.operand(base, Binding.ATOM)
+        if lower.text and printed != flat:
+            printed += f"_({self.listed(lower.args[1:])})"
+        if at[BRACKETED]:
+            printed += f"^[{self.listed(tuple(at[BRACKETED]))}]"
+        return printed + (f"^{self.print(Node('tuple', tuple(at[UPPER])))}" if at[UPPER] else "")
+
+    def print_apply(self, node: Node) -> str:
+        return f"{self.operand(node.args[0], Binding.ATOM)}({self.listed(node.args[1:])})"
+
+    def print_operator(self, node: Node) -> str:
+        first, *others = map(self.inner, node.args)
+        match node.text:
+            case "norm" if not others:
+                return f"‖{first}‖"
+            case "inner" if len(others) == 1:
+                return f"⟨{first}, {others[0]}⟩"
+            case "transpose":
+                return self.operand(node.args[0], Binding.ATOM) + "^⊤"
+            case "prime":
+                return first + "'"
+            case "gradient":
+                return "∇" + first
+            case "indicator":
+                return f"1[{first}]"
+        return f"{_OPERATORS.get(node.text, node.text)}({', '.join([first, *others])})"
+
+    def print_bind(self, node: Node) -> str:
+        body = self.inner(node.args[0])
+        if node.text in _MEANS:
+            return _MEANS[node.text] + (f"_({self.listed(node.domain)})" if node.domain else "") + f"[{body}]"
+        if node.is_statement:
+            quantifier = self.words("for all" if node.text == "forall" else "for some")
+            return self.clause(node.args[0], is_inner=True) + quantifier + self.domain(node)
+        if node.text in ("sum", "product", "integral") and [c.kind for c in node.domain] == ["range"]:
+            return f"{node.text}({body}, ({self.listed(node.domain[0].args)}))"
+        if node.text == "set":
+            return f"{{{body} for {self.domain(node)}}}"
+        return f"{node.text}({body} for {self.domain(node)})"
+
+    def domain(self, binder: Node) -> str:
+        """The clauses, after the letters if they do not show which those are."""
+        letters, clauses = self.listed(binder.args[1].args), ", ".join(map(self.inner, binder.domain))
+        implied = bound_over(binder.text, binder.args[0], binder.domain) if clauses else None
+        is_pair = len(binder.domain) == 1 and [side.kind for side in binder.domain[0].args] == ["name", "name"]
+        if implied and implied.letters == binder.letters and not (is_pair and binder.domain[0].kind == "relation"):
+            return clauses
+        return f"{letters}: {clauses}" if clauses else letters
+
+    def inner(self, node: Node) -> str:
+        """A part between brackets or commas, where a comma cannot stand for "and"."""
+        return self.print_and(node, is_inner=True) if node.kind == "and" else self.print(node)
+
+    def clause(self, node: Node, is_inner: bool = False) -> str:
+        """A statement beside others."""
+        printed = self.inner(node) if is_inner else self.print(node)
+        is_loose = node.kind in _LOOSE_STATEMENTS or (node.kind == "bind" and node.is_statement)
+        return self.bracket(printed) if is_loose else printed
+
+    def print_given(self, node: Node) -> str:
+        return f"{self.inner(node.args[0])} | {', '.join(map(self.inner, node.args[1:]))}"
+
+    def print_cases(self, node: Node) -> str:
+        return f"cases({', '.join(self.clause(arg, is_inner=True) for arg in node.args)})"
+
+    def print_tuple(self, node: Node) -> str:
+        return self.bracket(self.listed(node.args) + "," * (len(node.args) == 1))
+
+    def print_matrix(self, node: Node) -> str:
+        return f"matrix({self.listed(node.args)})"
+
+    def braces(self, printed: str) -> str:
+        return f"{{{printed}}}"
+
+    def print_set(self, node: Node) -> str:
+        match node.text, node.args:
+            case "range", (first, last) if first == tree.number(1) and last.kind != "infinity":
+                return f"[{self.print(last)}]"
+            case "range", (first, last):
+                ends = (first, DOTS) if last.kind == "infinity" else (first, DOTS, last)
+                return self.braces(self.listed(ends))
+            case "list", members:
+                return self.braces(self.listed(members))
+            case "power", (base, *sizes):
+                size = Node("tuple", tuple(sizes)) if len(sizes) > 1 else sizes[0]
+                return f"{self.print(base)}^{self.operand(size, Binding.ATOM)}"
+            case "product", factors:
+                return "*".join(map(self.print, factors))
+        return f"{node.text[0]}{self.listed(node.args)}{node.text[1]}" if node.args else node.text
 
     def template(self, latex: str) -> str:
+        latex = re.sub(r"\\text\{([^{}]*)\}", r"\1", latex)
         words = re.sub(
             r"\\(?:math\w+\{[E1]\}|[A-Za-z]+|.)", lambda m: _IN_WORDS.get(m[0], m[0].lstrip("\\")), latex
         )
-        return re.sub(r"\|\| (#0) \|\|", r"||\1||", words).replace("⟨ ", "⟨").replace(" ⟩", "⟩")
+        return "..." if latex == DOTS.text else f"«{words.strip()}»"
 
-    def print_opaque(self, node: Node) -> str:
-        least = Binding.ATOM if node.note == "verbatim" else Binding.SUM
-        template = self.template(node.text)
-        return _SLOT.sub(lambda slot: self.operand(node.args[int(slot[1])], least), template)
+    def print_unread(self, node: Node) -> str:
+        def filled(slot: re.Match[str]) -> str:
+            part = node.args[int(slot[1])]
+            return self.print(part) if part.is_statement else self.operand(part, Binding.ATOM)
+
+        return _SLOT.sub(filled, self.template(node.text))
+
+    def print_range(self, node: Node) -> str:
+        return self.print(Node("member", (node.args[0], Node("set", node.args[1:], "range"))))
+
+    def print_member(self, node: Node) -> str:
+        return f"{self.print(node.args[0])} in {self.print(node.args[1])}"
+
+    def print_draw(self, node: Node) -> str:
+        return f"{self.print(node.args[0])} ~ {self.print(node.args[1])}"
+
+    def print_under(self, node: Node) -> str:
+        return self.print(node.args[0])
+
+    def print_at(self, node: Node) -> str:
+        point = self.print(node.args[1])
+        return f"{self.print(node.args[0])} -> " + (f"{_SIDES[node.text]}({point})" if node.text else point)
+
+    def print_or(self, node: Node) -> str:
+        parts = (self.bracket(self.inner(arg)) if arg.kind == "and" else self.clause(arg) for arg in node.args)
+        return self.words("or").join(parts)
+
+    def print_not(self, node: Node) -> str:
+        return "not " + self.bracket(self.inner(node.args[0]))
+
+    def print_implies(self, node: Node) -> str:
+        return self.words(node.kind).join(self.clause(arg, is_inner=True) for arg in node.args)
+
+    print_iff = print_implies
+
+    def print_declare(self, node: Node) -> str:
+        subject, *parameters = node.args
+        predicate = _PREDICATES.get(node.text, f"is {node.text}")
+        if len(parameters) > predicate.count("#"):
+            predicate += f" on #{len(parameters) - 1}"
+        subjects = self.listed(subject.args) if subject.kind == "tuple" else self.print(subject)
+        return subjects + self.predicate(predicate, [self.operand(p, Binding.ATOM) for p in parameters])
+
+    def predicate(self, words: str, parameters: list[str]) -> str:
+        return " " + _SLOT.sub(lambda slot: parameters[int(slot[1])], words)
 
     def print_provided(self, node: Node) -> str:
-        return self.print(node.args[0]) + self.words("for") + self.print(tree.conjunction(node.args[1:]))
+        body, *conditions = node.args
+        stated = [part for part in conditions if part.kind != "unread" and part.note != "definition"]
+        defining = [part for part in conditions if part.note == "definition"]
+        printed = self.print(body) + (self.words("for") + self.print(tree.conjunction(stated)) if stated else "")
+        if defining:
+            printed += "," + self.words("where") + self.listed(tuple(defining))
+        return " ".join([printed, *(self.print(part) for part in conditions if part.kind == "unread")])
+
+    def print_remarked(self, node: Node) -> str:
+        return " ".join(map(self.print, node.args))
 
     def print_reference(self, node: Node) -> str:
         substitutions = ", ".join(f"{arg.text}={self.print(arg.args[0])}" for arg in node.args)
@@ -154,16 +320,16 @@ class TextPrinter:
         return f"{self.print(node.args[0])} in {{{self.listed(node.args[1:])}}}"
 
     def print_integer(self, node: Node) -> str:
-        return f"{self.print(node.args[0])} is an integer"
+        return self.print(node.args[0]) + self.words("is an integer").rstrip()
 
-    def print_and(self, node: Node) -> str:
-        links = node.links()
-        printed = self.print(links[0])
+    def print_and(self, node: Node, is_inner: bool = False) -> str:
+        links = [link for arg in node.args for link in (arg.links() if arg.kind == "and" else [arg])]
+        printed = self.clause(links[0])
         for before, link in pairwise(links):
             if continues(before, link):
                 printed += f" {self.sign(link)} {self.print(link.args[1])}"
             else:
-                printed += self.separator + self.print(link)
+                printed += (self.words("and") if is_inner else self.separator) + self.clause(link)
         return printed
 
 

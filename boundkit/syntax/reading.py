@@ -13,14 +13,18 @@ from typing import Protocol, cast
 
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
-from boundkit.syntax.names import variable_name
-from boundkit.syntax.opaque import settle
+from boundkit.syntax.names import CONSTANTS, variable_name
+from boundkit.syntax.phrases.qualifiers import as_implication
 from boundkit.syntax.printer import to_text
+from boundkit.syntax.rates import as_variables, structured_parts
+from boundkit.syntax.symbols import unflattened
 from boundkit.syntax.tree import Node
-from boundkit.syntax.typed import Typed
+from boundkit.syntax.typed.reader import Typed
 from boundkit.syntax.usage import NO_USAGE, Usage
 
-_LIST_OF_VALUES = re.compile(r"(\bin|∈)\s*\{[^{}]*\}")
+_TYPED_SET = re.compile(r"(\bin|∈|⊆|[(,])\s*\{[^{}]*\}|\{[^{}]* for [^{}]*\}")
+_TYPED_INDEX = re.compile(r"_\{[^{}]*\}")
+_TYPED_ONLY = re.compile(r"(?<![_^{*])\*|\b(sum|product|sqrt|exp|log|norm|inner|max|min|sup|inf)\(")
 
 
 class Written(Protocol):
@@ -47,7 +51,10 @@ def _is_sympy(source: object) -> bool:
 
 
 def is_latex(text: str) -> bool:
-    return bool(re.search(r"[\\${}]", _LIST_OF_VALUES.sub("", text)))
+    """Braces make it LaTeX, but for those of a set, and those of x_{t+1} beside a typed product or call."""
+    if "{" in text and _TYPED_ONLY.search(text):
+        text = _TYPED_INDEX.sub("", text)
+    return bool(re.search(r"[\\${}]", _TYPED_SET.sub("", text)))
 
 
 @lru_cache(maxsize=1024)
@@ -71,7 +78,7 @@ def written(source: object) -> Written:
     if _is_sympy(source):
         from boundkit.syntax.from_sympy import from_sympy
 
-        return _Built(from_sympy(source))
+        return _Built(unflattened(from_sympy(source)))
     if isinstance(source, bool):
         raise BoundkitError(f"Python has already reduced this to {source}. Pass it as text, in quotes.")
     if isinstance(source, numbers.Rational):
@@ -91,7 +98,16 @@ def as_one(items: Sequence[Node]) -> Node:
             f"'{', '.join(map(to_text, items))}' is a list, where one formula is expected. Write numbers "
             "with a decimal point and without thousands separators."
         )
+    if len(items) == 1:
+        return items[0]
+    if remarks := [remark for item in items if item.kind == "remarked" for remark in item.args[1:]]:
+        claims = [item.args[0] if item.kind == "remarked" else item for item in items]
+        return Node("remarked", (as_one(claims), *dict.fromkeys(remarks)))
     first, conditions = items[0], tree.split_conditions(items[0])[1]
+    if any(tree.split_conditions(item)[1] != conditions for item in items):
+        raise BoundkitError(
+            "It is unclear which claim each condition belongs to. Give each claim a display of its own."
+        )
     return (
         replace(first, args=(tree.conjunction(bodies), *conditions))
         if conditions
@@ -111,11 +127,12 @@ def read_arithmetic(source: object, given: object) -> tuple[Node, tuple[Node, ..
     """A formula and its hypotheses to calculate with: rates are variables, and opaque terms are refused."""
     node, hypotheses = read_together(source, given)
     node, conditions = tree.split_conditions(node)
-    node, *settled = settle([node, *hypotheses, *conditions], any_letter=True)
-    for part in (part for each in (node, *settled) for part in each.walk() if part.kind == "opaque"):
-        raise BoundkitError(
-            f"{to_text(part)} is an opaque term, which has no value. Put a variable in its place."
-        )
+    node, *settled = as_variables([node, *hypotheses, *conditions])
+    for each in (node, *settled):
+        if part := next(structured_parts(each), None):
+            raise BoundkitError(
+                f"{to_text(part)} is an opaque term, which has no value. Put a variable in its place."
+            )
     return node, tuple(settled)
 
 
@@ -169,21 +186,44 @@ def one_or_many(sources: object) -> tuple[object, ...]:
 
 
 def as_hypotheses(items: Iterable[Node]) -> tuple[Node, ...]:
-    """Each single relation of the statements."""
-    statements = (part for item in items for part in (item.args if item.note == "listed" else (item,)))
-    links = tuple(link for statement in statements for link in as_statement(statement).links())
+    """Each single relation or declaration of the statements."""
+    statements = (part for item in items for part in _assumed(as_statement(item)))
+    links = tuple(link for statement in statements for link in statement.links())
     for link in links:
-        if link.kind == "provided":
-            raise BoundkitError(
-                f"The hypothesis {to_text(link)} holds only under a condition. State both, or leave it out."
-            )
-        kinds = {node.kind: node.text for node in link.walk()}
-        if "constant" in kinds and not kinds.keys() & {"name", "reference"}:
-            raise BoundkitError(
-                f"The hypothesis {to_text(link)} treats {kinds['constant']} as a variable, but pi, e and E "
-                "are constants. Give the variable another name."
-            )
+        _refuse_constant_as_variable(link)
     return links
+
+
+def _assumed(item: Node) -> list[Node]:
+    body, conditions = tree.split_conditions(item)
+    remarks = [*(part for part in conditions if part.kind == "unread")]
+    remarks += [remark for part in item.walk() if part.kind == "remarked" for remark in part.args[1:]]
+    if remarks:
+        raise BoundkitError(
+            f"The words {to_text(remarks[0])} of a hypothesis are not understood. "
+            "Write a formula, or one of the phrases in the manual."
+        )
+    # "..., where c = 2" states c, and a bare range that is no index is one more hypothesis.
+    stated = [part for part in conditions if part.note == "definition" or item.note == "where"]
+    if stated:
+        others = [part for part in conditions if part not in stated]
+        item = replace(item, args=(body, *others)) if others else body
+    statement = as_implication(item)
+    is_list = item.note == "listed" and statement.kind == "implies"
+    return [*(item.args if is_list else [statement]), *(replace(part, note="") for part in stated)]
+
+
+def _refuse_constant_as_variable(hypothesis: Node) -> None:
+    parts = list(hypothesis.walk())
+    constants = [part for part in parts if part.kind == "constant" and part.text in CONSTANTS]
+    bases = [part.args[0] for part in parts if part.kind == "power"]
+    has_variable = any(part.kind in ("name", "reference") for part in parts)
+    is_capital = any(part.note == "capital" and not any(part is base for base in bases) for part in constants)
+    if is_capital or (constants and not has_variable):
+        raise BoundkitError(
+            f"The hypothesis {to_text(hypothesis)} treats {'E' if is_capital else constants[0].text} as a "
+            "variable, but pi, e and E are constants. Give the variable another name."
+        )
 
 
 def as_claim(node: Node) -> Node:

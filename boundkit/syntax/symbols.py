@@ -6,7 +6,7 @@ one character for each index, which says where it stands.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from boundkit.syntax import tree
@@ -21,6 +21,12 @@ BRACKETED = "("  # upper, in round brackets
 
 def indexed(base: Node, *indices: Node, places: str = "") -> Node:
     return Node("indexed", (base, *indices), places or LOWER * len(indices)) if indices else base
+
+
+def with_indices(symbol: Node, indices: Sequence[Node], place: str) -> Node:
+    """The symbol with further indices, all in one place."""
+    earlier = symbol.text if symbol.kind == "indexed" else ""
+    return indexed(base_of(symbol), *symbol.args[1:], *indices, places=earlier + place * len(indices))
 
 
 def base_of(symbol: Node) -> Node:

@@ -150,6 +150,7 @@ Note = Literal[
     "dot",  # a product written with \cdot
     "listed",  # conditions that no word introduces
     "ranged",  # conditions after "for"
+    "where",  # conditions after "where"
     "definition",  # a relation written :=, or an equation after "where"
     "cardinality",  # a name such as card_I, read from its bars
     "capital",  # the constant e, typed as E

@@ -99,7 +99,7 @@ def _applied(qualifier: Qualifier, statement: Node) -> Node:
         case Role.FOR:
             return provided(statement, list(map(_as_definition, items)), "ranged")
         case Role.WHERE:
-            return provided(statement, list(map(_as_definition, items)))
+            return provided(statement, list(map(_as_definition, items)), "where")
     return provided(statement, items)
 
 

@@ -246,6 +246,8 @@ def _in_font(command: Atom) -> Atom:
             if marked in _OPERATOR_NAMES or last.kind == "name"
             else last
         )
+    elif len(row) == 1 and row[0].kind == "name" and len(word) > 1 and style == "operator":
+        return replace(row[0], style=row[0].style or style, gap=command.gap)
     elif len(row) == 1 and row[0].kind == "symbol":
         return replace(row[0], gap=command.gap)
     elif [atom.symbol for atom in row] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
