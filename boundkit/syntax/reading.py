@@ -24,6 +24,7 @@ from boundkit.syntax.usage import NO_USAGE, Usage
 
 _TYPED_SET = re.compile(r"(\bin|∈|⊆|[(,])\s*\{[^{}]*\}|\{[^{}]* for [^{}]*\}")
 _TYPED_INDEX = re.compile(r"_\{[^{}]*\}")
+_JUXTAPOSED = re.compile(r"[\w)] +[A-Za-z(]|\)[A-Za-z(]|\^\*")
 _TYPED_ONLY = re.compile(r"(?<![_^{*])\*|\b(sum|product|sqrt|exp|log|norm|inner|max|min|sup|inf)\(")
 
 
@@ -51,7 +52,12 @@ def _is_sympy(source: object) -> bool:
 
 
 def is_latex(text: str) -> bool:
-    """Braces make it LaTeX, but for those of a set, and those of x_{t+1} beside a typed product or call."""
+    """Braces make it LaTeX, but for those of a set, and those of x_{t+1} beside a typed product or call.
+
+    So do single letters side by side, as in A x = b, and a raised star.
+    """
+    if _JUXTAPOSED.search(text) and not _TYPED_ONLY.search(text) and not re.search("[A-Za-z]{2}", text):
+        return True
     if "{" in text and _TYPED_ONLY.search(text):
         text = _TYPED_INDEX.sub("", text)
     return bool(re.search(r"[\\${}]", _TYPED_SET.sub("", text)))

@@ -56,6 +56,10 @@ def _is_one_symbol(row: Row) -> bool:
     return len(row) == 2 and row[1].is_bracket and _is_argument(row[0], row[1])
 
 
+def _is_squared(atom: Atom) -> bool:
+    return [part.kind for part in atom.sup] == ["number"]
+
+
 def _has_exponent(atom: Atom) -> bool:
     power = scripts_of(atom).power
     return bool(power) and not is_upper_index(power)
@@ -106,7 +110,9 @@ def _numbers(row: Row) -> Iterator[Atom]:
         is_subject = following and (following.kind == "prose" or following.symbol in (r"\in", ":", r"\circ"))
         is_lone = is_subject and (not before or before.kind == "prose" or before.symbol in (",", r"\forall"))
         is_function = before and before.symbol == r"\nabla"
-        if atom.kind == "name" and not (following and following.is_bracket) and not is_lone and not is_function:
+        is_head = following and following.is_bracket and atom.kind == "name"
+        is_head = is_head and (not _is_squared(atom) or looks_like_function(atom.text) or _is_argument(atom, following))
+        if atom.kind == "name" and not is_head and not is_lone and not is_function:
             yield atom
         is_argument = atom.is_bracket and before and before.kind == "name" and _is_argument(before, atom)
         is_hidden = is_argument or atom.text in _VECTOR_FENCES
