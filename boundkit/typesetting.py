@@ -36,7 +36,15 @@ def renamed(nodes: Sequence[Node], symbols: object, usual: Mapping[str, str]) ->
 def _as_one_symbol(latex: str) -> str:
     """So that a factor or an exponent applies to all of it."""
     try:
-        is_one = read_together(f"${latex}$", ())[0].kind in ("name", "indexed", "constant", "apply", "operator", "unread", "call")
+        is_one = read_together(f"${latex}$", ())[0].kind in (
+            "name",
+            "indexed",
+            "constant",
+            "apply",
+            "operator",
+            "unread",
+            "call",
+        )
     except BoundkitError:  # It may use the author's own macros.
         outside = re.sub(r"[_^].|\(.*?\)", "", re.sub(r"\{.*?\}", "x", latex))
         is_one = len(re.findall(r"\\[A-Za-z]+x*|\S", outside)) == 1

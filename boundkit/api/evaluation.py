@@ -15,8 +15,8 @@ from boundkit.numeric.evaluate import exact_value, value_of
 from boundkit.showing import Plotted
 from boundkit.syntax import tree
 from boundkit.syntax.latex import to_latex
-from boundkit.syntax.opaque import settle
 from boundkit.syntax.printer import to_text
+from boundkit.syntax.rates import as_variables
 from boundkit.syntax.reading import (
     Written,
     as_expression,
@@ -139,7 +139,7 @@ class Formula(Plotted):
 def parse(formula: object) -> Formula:
     """Reads typed text, LaTeX or a SymPy expression. Nothing is simplified, reordered or executed."""
     source = written(formula)
-    (node,) = settle([as_one(source.read(NO_USAGE))], any_letter=True)
+    (node,) = as_variables([as_one(source.read(NO_USAGE))], any_letter=False)
     resolve(node)  # Refuses a name that the catalogue lacks now, not at first use.
     return Formula(node, source)
 

@@ -141,7 +141,7 @@ def _require_no_rate_in(x: str, formula: object, given: object, known: Mapping[s
     """A rate such as beta(n) is read as a plain variable, which would stay still while n moves."""
     stated, hypotheses = read_together(formula, given)
     for part in (part for node in (stated, *hypotheses) for part in node.walk()):
-        if part.kind == "apply" or part.note == "application":
+        if part.kind == "apply":
             function, *arguments = map(flattened, part.args)
             if function.text not in known and any(x in argument.names() for argument in arguments):
                 raise BoundkitError(

@@ -95,6 +95,7 @@ def resolve(node: Node) -> Node:
 def hypotheses_in(node: Node) -> list[tuple[str, Node]]:
     """The hypotheses of the entries that a formula names, each with a description."""
     described = []
+    bound = {letter for part in node.walk() for letter in part.letters}
     for reference in (part for part in node.walk() if part.kind == "reference"):
         name, _ = split_name(reference.text)
         for stated, particular in zip(
@@ -102,6 +103,6 @@ def hypotheses_in(node: Node) -> list[tuple[str, Node]]:
         ):
             where = ", ".join(map(to_text, tree.definitions(stated)))
             text = to_text(stated) + (f" (where {where})" if where else "")
-            if all(part.kind != "index" for part in reference.walk()):
+            if bound.isdisjoint(reference.names()):
                 described.append((f"The hypothesis {text} of {name}", resolve(particular)))
     return described

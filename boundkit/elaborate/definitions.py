@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
 from boundkit.syntax.names import INDEX_LETTERS, Spelling, variable_name
-from boundkit.syntax.opaque import SIZES, letters_of, with_subscripts_noted
+from boundkit.syntax.opaque import letters_of
 from boundkit.syntax.printer import to_text
+from boundkit.syntax.rates import SIZES
+from boundkit.syntax.symbols import flat_name, flattened
 from boundkit.syntax.tree import Node
 
 
 def assignments(items: Iterable[Node]) -> Iterator[tuple[str, Node]]:
     """`a = 1, b = a + 1`"""
     for item in items:
+        item = tree.with_args(item, [flattened(arg) if not n else arg for n, arg in enumerate(item.args)])
         if item.kind != "relation" or item.text != "=" or item.args[0].kind not in ("name", "constant"):
             raise _no_definition(item)
         yield variable_name(item.args[0].text), item.args[1]
@@ -26,16 +29,11 @@ def _no_definition(item: Node) -> BoundkitError:
 
 
 def _parameter(position: int) -> Node:
-    return Node("index", text=f"parameter#{position}")
+    return tree.name(f"parameter#{position}")
 
 
 def substituted(node: Node, values: Mapping[str, Node]) -> Node:
-    if values.keys().isdisjoint(letters_of(node)):
-        return node
-    node = node.substitute(values)
-    for index in sorted(letters_of(node) & values.keys()):
-        node = with_subscripts_noted(node, index, values[index])
-    return node
+    return flattened(node, lambda symbol: flat_name(symbol) in values).substitute(values)
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class Definitions:
 
     def bind(self, node: Node) -> Node:
         node = node.rewrite(self._called) if self.functions else node
-        for total in (part for part in node.walk() if part.kind in ("sum", "product")):
+        for total in (part for part in node.walk() if part.kind == "bind"):
             self._refuse_capture(total)
         self._refuse_instances(node)
         return substituted(node, self.values)
@@ -61,7 +59,7 @@ class Definitions:
         for name, letters in self.letters.items():
             general = Spelling.of(name)
             if indices := sorted(letters.intersection(general.indices) & INDEX_LETTERS):
-                for other in sorted(set(node.names()) - self.values.keys() - letters):
+                for other in sorted(set(flattened(node).names()) - self.values.keys() - letters):
                     if Spelling.of(other).may_be_instance(general, set(indices)):
                         raise BoundkitError(
                             f"{name} is defined in terms of {indices[0]}, so {other} may be one of its "
@@ -70,40 +68,34 @@ class Definitions:
                         )
 
     def _refuse_capture(self, total: Node) -> None:
-        index = tree.index_name(total.args[1])
-        for name in sorted(self.values.keys() & total.args[0].names()):
-            if index in self.values[name].names():
+        for name in sorted(self.values.keys() & flattened(total).names()):
+            if index := next(iter(set(total.letters) & set(self.values[name].names())), None):
                 raise BoundkitError(
                     f"{name} is defined in terms of {index}, which {to_text(total)} runs over, so it may "
                     f"vary there or not. Define and write {name}({index}), or give the index another name."
                 )
 
     def _called(self, node: Node) -> Node:
-        if (
-            node.note != "application"
-            or node.args[0].kind != "name"
-            or node.args[0].text not in self.functions
-        ):
+        if node.kind != "apply" or flat_name(node.args[0]) not in self.functions:
             return node
-        function, *arguments = node.args
+        function, *arguments = flattened(node.args[0]), *node.args[1:]
         parameters, body = self.functions[function.text]
         if len(arguments) != len(parameters):
             raise BoundkitError(f"{to_text(node)} needs {len(parameters)} arguments, as in its definition.")
-        if tuple(arguments) == parameters and not any(p.text in self.values for p in parameters):
-            return function
-        values = {_parameter(n): argument for n, argument in enumerate(arguments)}
-        return tree.defined(to_text(node), body.replace_outermost(values.get))
+        values = {_parameter(n).text: argument for n, argument in enumerate(arguments)}
+        return tree.defined(to_text(node), body.substitute(values))
 
     def of(self, item: Node) -> "Definitions":
         """The one definition that `item` makes, under the present ones."""
         head = item.args[0] if item.kind == "relation" and item.text == "=" else item
         functions = {}
-        if head.note == "application" and all(arg.kind == "name" for arg in head.args):
+        head = flattened(head)
+        if head.kind == "apply" and all(arg.kind == "name" for arg in head.args):
             function, *parameters = head.args
             body, letters = item.args[1], {parameter.text for parameter in parameters}
             if letters <= letters_of(body):
                 for position, parameter in enumerate(parameters):
-                    body = tree.with_index(body, parameter.text, _parameter(position))
+                    body = body.substitute({parameter.text: _parameter(position)})
                 functions[function.text] = tuple(parameters), self.bind(body)
             elif not letters <= SIZES:
                 raise _no_definition(item)

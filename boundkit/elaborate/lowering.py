@@ -48,7 +48,7 @@ _TOTAL_FUNCTIONS: Mapping[str, Callable[..., Term]] = {
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,
     "tanh": lambda x: 1 - 2 / (exp(2 * x) + 1),
 }
-_RELATIONS: Mapping[str, Callable[[Term, Term], Prop]] = {
+RELATIONS: Mapping[str, Callable[[Term, Term], Prop]] = {
     ">": gt,
     ">=": ge,
     "<": lambda left, right: gt(right, left),
@@ -84,19 +84,19 @@ class Lowering:
             return is_integer(first)
         if node.kind == "in":
             return any_of(*(eq(first, option) for option in others))
-        return _RELATIONS[node.text](first, *others)
+        return RELATIONS[node.text](first, *others)
 
     def term(self, node: Node) -> Term:
-        if node.kind in terms.SERIES:
-            return self._sum(node)
+        if node.text in terms.SERIES and (span := tree.span_of(node)):
+            return self._sum(node, *span)
         args = [self.term(arg) for arg in node.args]
         match node.kind:
             case "number":
                 return terms.num(*tree.value_of(node).as_integer_ratio())
+            case "name" if node.text in self._sums:
+                return terms.var(self._sums[node.text].index)
             case "name":
                 return self._values.get(node.text) or terms.var(node.text)
-            case "index":
-                return terms.var(self._sums[node.text].index)
             case "constant":
                 return terms.E if node.text == "e" else terms.PI
             case "defined":
@@ -110,11 +110,14 @@ class Lowering:
             case "divide":
                 return args[0] * self._partial(node, "pow", args[1], MINUS_ONE)
             case "power":
-                _require_moderate(node, args[1])
-                return self._partial(node, "pow", *args)
+                return self._power(node, *args)
             case "call":
                 return self._call(node, *args)
         raise BoundkitError(f"{to_text(node)} cannot stand inside an expression.")
+
+    def _power(self, node: Node, base: Term, exponent: Term) -> Term:
+        _require_moderate(node, exponent)
+        return self._partial(node, "pow", base, exponent)
 
     def _call(self, node: Node, *args: Term) -> Term:
         match node.text:
@@ -155,16 +158,19 @@ class Lowering:
         # With 0^0 = 1, log(x^p) is p*log(x) and also 0 at x = p = 0.
         return terms.add(*(terms.log(a**a) - terms.log(b**a) for a, b in ((p, q), (1 - p, 1 - q))))
 
-    def _sum(self, node: Node) -> Term:
-        first, last = self.term(node.args[2]), self.term(node.args[3])
+    def _sum(self, node: Node, letter: str, *ends: Node) -> Term:
+        first, last = map(self.term, ends)
         self._require(node, all_of(is_integer(first), is_integer(last), ge(last + 1, first)))
         outer = self._sums
         # No user's name has a #. The number exceeds that of every sum in the body or the limits.
-        span = Range(f"i#{sum(part.kind in terms.SERIES for part in node.walk())}", first, last)
-        self._sums = outer | {node.args[1].text: span}
+        span = Range(f"i#{sum(part.kind == 'bind' for part in node.walk())}", first, last)
+        # An outer sum with the same letter is hidden, but its range still holds.
+        self._sums = {(old.index if key == letter else key): old for key, old in outer.items()} | {
+            letter: span
+        }
         body = self.term(node.args[0])
         self._sums = outer
-        return closed_form(terms.series(body, first, last, span.index, node.kind))
+        return closed_form(terms.series(body, first, last, span.index, node.text))
 
     def _partial(self, node: Node, op: str, *args: Term) -> Term:
         self._require(node, props.operation_domain(op, *args))

@@ -14,6 +14,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.reading import as_hypotheses, is_latex
 from boundkit.syntax.regime import NO_LIMITS, Regime
+from boundkit.syntax.symbols import flattened
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import NO_USAGE, Usage
 
@@ -83,7 +84,9 @@ class Scope:
         given = statement.written(model[2]).read(usage) if model[2] else ()
         parameters = {name: self.bind(value) for name, value in assignments(given)}
         return self._about(
-            Subject(model=model[1], parameters={k: tree.expanded(v) for k, v in parameters.items()})
+            Subject(
+                model=model[1], parameters={k: flattened(tree.expanded(v)) for k, v in parameters.items()}
+            )
         )
 
     def _about(self, subject: Subject) -> "Scope":

@@ -137,7 +137,7 @@ def _to_be_defined(link: Node, scope: Scope, seconds: float) -> list[Node]:
 
 def _is_definition(link: Node) -> bool:
     left = link.args[0]
-    is_named = left.kind == "name" or left.note == "application"
+    is_named = left.kind in ("name", "indexed", "apply")
     return link.note == "definition" or (link.text == "=" and is_named and not states_order(link))
 
 

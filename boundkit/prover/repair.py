@@ -69,7 +69,7 @@ def _with_other_constant(node: Node) -> Iterator[tuple[Fraction, Node]]:
         if term.op == "num" and term.value > 0:
             old = Fraction(int(term.value.p), int(term.value.q))
             yield from ((max(new / old, old / new), tree.number(new)) for new in _CONSTANTS if new != old)
-    elif node.kind not in ("defined", "sum", "product"):
+    elif node.kind not in ("defined", "bind"):
         for index, arg in enumerate(node.args):
             is_coefficient = arg.names() or node.kind in ("multiply", "divide", "relation")
             for ratio, changed in _with_other_constant(arg) if is_coefficient else ():

@@ -28,8 +28,9 @@ class Styler:
         self._samples = samples
         self._places = {name: place for place, name in enumerate(source.names())}
         self._written: dict[Term, Node] = {}
-        for part in source.walk():
-            is_plain = part.size < 40 and all(inner.kind not in ("index", "defined") for inner in part.walk())
+        bound = {letter for part in source.walk() for letter in part.letters}
+        for part in (part for part in source.walk() if bound.isdisjoint(part.names())):
+            is_plain = part.size < 40 and all(inner.kind not in ("bind", "defined") for inner in part.walk())
             if not (is_plain and part.kind in ("add", "divide", "call", "power") and part.names()):
                 continue
             # In log(2*n/n) the n cancels, and must not come back in the answer.

@@ -124,7 +124,9 @@ def bound_over(binder: str, body: Node, clauses: Sequence[Node]) -> Node | None:
     letters = [letter_of(subject) for subject in subjects]
     if not all(letters):
         return None
-    plain = {s: tree.name(str(letter)) for s, letter in zip(subjects, letters, strict=True) if s.kind != "name"}
+    plain = {
+        s: tree.name(str(letter)) for s, letter in zip(subjects, letters, strict=True) if s.kind != "name"
+    }
     domain = [_as_clause(link) for clause in clauses if clause.is_statement for link in clause.links()]
     domain += [clause for clause in clauses if clause.kind == "at"]
     if plain:
@@ -133,7 +135,9 @@ def bound_over(binder: str, body: Node, clauses: Sequence[Node]) -> Node | None:
         parts = (part for node in (body, *domain) for part in node.walk())
         if any(p.kind == "indexed" and p.args[0] in families and p not in plain for p in parts):
             return None
-        if any(letter in body.replace_outermost(plain.get).names() for s in plain for letter in s.names()[1:]):
+        if any(
+            letter in body.replace_outermost(plain.get).names() for s in plain for letter in s.names()[1:]
+        ):
             return None
         body, *domain = (node.replace_outermost(plain.get) for node in (body, *domain))
     return tree.bind(binder, body, list(map(str, letters)), *domain)

@@ -79,7 +79,9 @@ def refuse_vague(item: Node, usage: Usage) -> None:
                 link.place,
             )
         if link.text in ("approx", "to"):
-            raise Refusal("this is no exact relation between numbers. Write an inequality or an equation", link.place)
+            raise Refusal(
+                "this is no exact relation between numbers. Write an inequality or an equation", link.place
+            )
 
 
 def _without_remarks(part: Node) -> Node | None:

@@ -15,7 +15,7 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": 
 
 def from_sympy(expr: sympy.Basic) -> Node:
     if isinstance(expr, sympy.Sum | sympy.Product):
-        kind: tree.Kind = "sum" if isinstance(expr, sympy.Sum) else "product"
+        kind = "sum" if isinstance(expr, sympy.Sum) else "product"
         body = from_sympy(expr.function)
         for index, first, last in expr.limits:
             body = tree.summation(body, _symbol_name(index), from_sympy(first), from_sympy(last), kind)

@@ -11,7 +11,13 @@ from boundkit.syntax.names import FONTS, GREEK, ORDERS, RAISED_INDICES, STARS, S
 from boundkit.syntax.printer import Binding, TextPrinter
 from boundkit.syntax.symbols import base_of, flat_name, is_symbol
 from boundkit.syntax.tree import Node
-from boundkit.syntax.usage import family_of, family_of_symbol, looks_like_count, looks_like_function, looks_like_vector
+from boundkit.syntax.usage import (
+    family_of,
+    family_of_symbol,
+    looks_like_count,
+    looks_like_function,
+    looks_like_vector,
+)
 
 _TALL = re.compile(r"\\(frac|sum|prod|binom|left)")
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", **{sign: f"\\{sign}" for sign in tree.ORDERINGS}}
@@ -34,7 +40,11 @@ _IN_TEXT = {
     **{c: f"${c}$" for c in "<>|"},
     **{c: f"\\{c}{{}}" for c in "^~"},
 }
-_LABEL_SIGNS = {"plus": "+", "minus": "-", **{word: f"\\{word}" for word in ("star", "infty", "dagger", "perp", "circ")}}
+_LABEL_SIGNS = {
+    "plus": "+",
+    "minus": "-",
+    **{word: f"\\{word}" for word in ("star", "infty", "dagger", "perp", "circ")},
+}
 _CONSTANTS = {"dot": r"\cdot", "frobenius": "F", "operator": r"\mathrm{op}", "dual": "*"}
 
 
@@ -62,7 +72,10 @@ def with_scripts(letter: str, labels: list[str], primes: int, lower: str = "", u
     raised = ""
     if "up" in labels[:-1]:
         at = labels.index("up")
-        raised, labels = _LABEL_SIGNS.get(labels[at + 1]) or _word(labels[at + 1]), labels[:at] + labels[at + 2 :]
+        raised, labels = (
+            _LABEL_SIGNS.get(labels[at + 1]) or _word(labels[at + 1]),
+            labels[:at] + labels[at + 2 :],
+        )
     if "upstar" in labels or ((lower or upper) and "star" in labels):
         raised = (r"\star " if "upstar" in labels else "*") + raised
         labels = [label for label in labels if label not in ("star", "upstar")]
@@ -104,7 +117,7 @@ class LatexPrinter(TextPrinter):
             return Binding.PRODUCT
         if node.kind == "call" and node.text not in (*_FENCES, "binomial"):
             return Binding.POWER
-        is_raised = is_symbol(node) and "^" in self.print(node)
+        is_raised = is_symbol(node) and node.text not in self.symbols and "^" in self.print(node)
         is_wide = node.kind in ("apply", "unread") or node.text in ("trace", "det", "indicator", "projection")
         return Binding.POWER if is_raised or is_wide else super().binding(node)
 
@@ -144,7 +157,9 @@ class LatexPrinter(TextPrinter):
         if base.kind != "name" or base.text in self.symbols:
             return with_scripts(f"{{{self.operand(base, Binding.ATOM)}}}", [], 0, lower, upper)
         spelling = Spelling.of(base.text)
-        return with_scripts(name_to_latex(spelling.head), list(spelling.subscripts), spelling.primes, lower, upper)
+        return with_scripts(
+            name_to_latex(spelling.head), list(spelling.subscripts), spelling.primes, lower, upper
+        )
 
     def print_apply(self, node: Node) -> str:
         function, *arguments = node.args
@@ -152,7 +167,9 @@ class LatexPrinter(TextPrinter):
         if is_symbol(function) and family_of_symbol(function) not in self.evident:
             letter = name_to_latex(Spelling.of(base_of(function).text).head)
             head = head.replace(letter, rf"\operatorname{{{letter}}}", 1)
-        return head + self.bracket(", ".join(latex_structure.spread(self, argument) for argument in arguments))
+        return head + self.bracket(
+            ", ".join(latex_structure.spread(self, argument) for argument in arguments)
+        )
 
     def fenced(self, opening: str, printed: str, closing: str) -> str:
         return _fenced(opening, printed, closing)
@@ -207,7 +224,7 @@ class LatexPrinter(TextPrinter):
             return name.startswith("E_") or symbol.kind == "unread"
         spelling = Spelling.of(name)
         is_function = looks_like_function(name) or family_of(name) in self.functions or name in self.symbols
-        base = bracketed.args[0] if self.binding(bracketed) == Binding.POWER else bracketed
+        base = bracketed.args[0] if bracketed.kind == "power" else bracketed
         is_needed = base.kind == "add" or (
             bracketed.kind == "power" and base.kind in ("divide", "multiply", "call")
         )
@@ -228,9 +245,7 @@ class LatexPrinter(TextPrinter):
 
     def print_divide(self, node: Node) -> str:
         parts = (part for arg in node.args for part in arg.walk())
-        if self.slashed and not any(
-            _is_log(p) or p.kind in ("bind", "divide") for p in parts
-        ):
+        if self.slashed and not any(_is_log(p) or p.kind in ("bind", "divide") for p in parts):
             return super().print_divide(node)
         above, below = map(self.print, node.args)
         if re.match(r"d\b", above):
@@ -241,7 +256,9 @@ class LatexPrinter(TextPrinter):
 
     def print_power(self, node: Node) -> str:
         is_extreme = node.args[0].kind == "call" and node.args[0].text in ("min", "max")
-        base = self.operand(node.args[0], Binding.POWER if is_extreme or node.args[0].kind == "apply" else Binding.ATOM)
+        base = self.operand(
+            node.args[0], Binding.POWER if is_extreme or node.args[0].kind == "apply" else Binding.ATOM
+        )
         exponent = replace(self, slashed=True).print(node.args[1])
         # Raised on a name, an upright word or a π would be read as a label; on a word, t as an index.
         seems_label = node.args[0].kind in ("name", "defined", "indexed") and re.fullmatch(
@@ -312,7 +329,9 @@ def _is_log(node: Node) -> bool:
 
 
 def printer_for(nodes: Iterable[Node], symbols: Mapping[str, str] | None = None) -> LatexPrinter:
-    applied = [part for node in nodes for part in node.walk() if part.kind == "apply" and is_symbol(part.args[0])]
+    applied = [
+        part for node in nodes for part in node.walk() if part.kind == "apply" and is_symbol(part.args[0])
+    ]
     functions = frozenset(family_of_symbol(part.args[0]) for part in applied)
     evident = frozenset(family_of_symbol(part.args[0]) for part in applied if _is_evident(part))
     return LatexPrinter(symbols or {}, functions=functions, evident=evident)

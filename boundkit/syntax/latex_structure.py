@@ -13,13 +13,27 @@ if TYPE_CHECKING:
 _MEANS = {"expectation": r"\mathbb{E}", "probability": r"\Pr", "variance": r"\operatorname{Var}"}
 _LARGE = {
     **{name: f"\\{name}" for name in ("sum", "sup", "inf", "max", "min", "limsup", "liminf")},
-    **{"product": r"\prod", "limit": r"\lim", "union": r"\bigcup", "intersection": r"\bigcap"},
-    **{"argmax": r"\arg\max", "argmin": r"\arg\min", "integral": r"\int", "derivative": "", "gradient": ""},
+    "product": r"\prod",
+    "limit": r"\lim",
+    "union": r"\bigcup",
+    "intersection": r"\bigcap",
+    "argmax": r"\arg\max",
+    "argmin": r"\arg\min",
+    "integral": r"\int",
+    "derivative": "",
+    "gradient": "",
 }
 _INFIX = {"union": r" \cup ", "intersection": r" \cap ", "difference": r" \setminus "}
 _NAMED = {
-    **{"trace": "tr", "covariance": "Cov", "KL": "KL", "TV": "TV", "bernoulli": "Bernoulli"},
-    **{"binomial": "Binomial", "uniform": "Uniform", "exponential": "Exp", "poisson": "Poisson"},
+    "trace": "tr",
+    "covariance": "Cov",
+    "KL": "KL",
+    "TV": "TV",
+    "bernoulli": "Bernoulli",
+    "binomial": "Binomial",
+    "uniform": "Uniform",
+    "exponential": "Exp",
+    "poisson": "Poisson",
 }
 _NUMBERS = {"reals": r"\mathbb{R}", "integers": r"\mathbb{Z}", "naturals": r"\mathbb{N}"}
 _CLAUSES = {"member": r"\in", "draw": r"\sim", "at": r"\to"}
@@ -36,7 +50,11 @@ def scripts(printer: "LatexPrinter", symbol: Node) -> tuple[str, str]:
     for place, index in zip(symbol.text, symbol.args[1:], strict=True):
         key, text = LOWER if place == JOINED else place, printer.print(index)
         is_joined = place == JOINED and index.kind in ("name", "number")
-        text = text.replace(" ", r" \cdot ") if index.kind == "multiply" and index.args[0].kind == "name" and index.size == 3 else text
+        text = (
+            text.replace(" ", r" \cdot ")
+            if index.kind == "multiply" and index.args[0].kind == "name" and index.size == 3
+            else text
+        )
         printed[key] += (" " if is_joined else ",") * bool(printed[key]) + text
     return printed[LOWER], f"({printed[BRACKETED]})" if printed[BRACKETED] else printed[UPPER]
 
@@ -64,7 +82,9 @@ def operator(printer: "LatexPrinter", node: Node) -> str:
         case "cardinality":
             return printer.fenced(r"\lvert", first, r"\rvert")
         case "det" | "normal":
-            return (r"\det" if node.text == "det" else r"\mathcal{N}") + printer.bracket(", ".join([first, *others]))
+            return (r"\det" if node.text == "det" else r"\mathcal{N}") + printer.bracket(
+                ", ".join([first, *others])
+            )
         case "union" | "intersection" | "difference":
             return _INFIX[node.text].join(_set_operand(printer, arg) for arg in node.args)
     separator = r" \,\|\, " if node.text == "KL" else ", "
@@ -79,7 +99,11 @@ def binder(printer: "LatexPrinter", node: Node) -> str:
     body, domain = node.args[0], ", ".join(map(printer.inner, node.domain))
     letters = printer.listed(node.args[1].args)
     if node.text in _MEANS:
-        return _MEANS[node.text] + (f"_{{{domain}}}" if domain else "") + printer.fenced("[", printer.inner(body), "]")
+        return (
+            _MEANS[node.text]
+            + (f"_{{{domain}}}" if domain else "")
+            + printer.fenced("[", printer.inner(body), "]")
+        )
     if node.is_statement:
         stated = printer.domain(node).replace(": ", printer.words("with"), 1)
         quantifier = printer.words("for all" if node.text == "forall" else "for some")
@@ -107,7 +131,9 @@ def _body(printer: "LatexPrinter", node: Node) -> str:
     if node.text in ("union", "intersection"):
         return _set_operand(printer, body)
     # A last factor without the index would seem to stand after a product.
-    is_whole = node.text != "product" or body.kind != "multiply" or set(node.letters) & set(body.args[-1].names())
+    is_whole = (
+        node.text != "product" or body.kind != "multiply" or set(node.letters) & set(body.args[-1].names())
+    )
     is_whole = is_whole and not (printer.slashed and node.text == "product")
     is_whole = is_whole and not any(map(is_open, (part for part in body.walk() if part is not body)))
     return printer.operand(body, Binding.PRODUCT if is_whole else Binding.POWER)
@@ -146,7 +172,9 @@ def clause(printer: "LatexPrinter", node: Node) -> str:
 
 
 def given(printer: "LatexPrinter", node: Node) -> str:
-    conditions = (spread(printer, arg) if arg.text == "tuple" else printer.inner(arg) for arg in node.args[1:])
+    conditions = (
+        spread(printer, arg) if arg.text == "tuple" else printer.inner(arg) for arg in node.args[1:]
+    )
     return rf"{printer.inner(node.args[0])} \mid {', '.join(conditions)}"
 
 

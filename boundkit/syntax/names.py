@@ -37,8 +37,17 @@ SPELLINGS = {
 
 # How the relations that have no ASCII sign are typed.
 SIGNS = {
-    **{"preceq": "⪯", "succeq": "⪰", "prec": "≺", "succ": "≻", "subseteq": "⊆", "supseteq": "⊇"},
-    **{"lesssim": "≲", "gtrsim": "≳", "asymp": "≍", "approx": "≈", "to": "->"},
+    "preceq": "⪯",
+    "succeq": "⪰",
+    "prec": "≺",
+    "succ": "≻",
+    "subseteq": "⊆",
+    "supseteq": "⊇",
+    "lesssim": "≲",
+    "gtrsim": "≳",
+    "asymp": "≍",
+    "approx": "≈",
+    "to": "->",
 }
 
 _LETTER_NAMES = (

@@ -29,12 +29,20 @@ _IN_WORDS = {
     r"\ge": ">=",
 }
 _OPERATORS = {
-    **{"covariance": "Cov", "cardinality": "card", "normal": "Normal", "bernoulli": "Bernoulli"},
-    **{"binomial": "Binomial", "uniform": "Uniform", "exponential": "Exp", "poisson": "Poisson"},
+    "covariance": "Cov",
+    "cardinality": "card",
+    "normal": "Normal",
+    "bernoulli": "Bernoulli",
+    "binomial": "Binomial",
+    "uniform": "Uniform",
+    "exponential": "Exp",
+    "poisson": "Poisson",
 }
 _MEANS = {"expectation": "E", "probability": "Pr", "variance": "Var"}
 _PREDICATES = {
-    **{name: f"is a {name}" for name in ("number", "constant", "sequence", "vector", "matrix", "set", "norm")},
+    **{
+        name: f"is a {name}" for name in ("number", "constant", "sequence", "vector", "matrix", "set", "norm")
+    },
     **{name: f"is a {name}" for name in ("function", "distribution", "filtration", "sigma-algebra")},
     **{name: f"is a {name}" for name in ("probability vector", "convex set", "set of functions")},
     "event": "is an event",
@@ -83,7 +91,10 @@ class TextPrinter:
             return Binding.SUM
         if node.kind in ("multiply", "divide"):
             return Binding.PRODUCT
-        if node.kind == "power" or (node.kind, node.text) in (("call", "factorial"), ("operator", "transpose")):
+        if node.kind == "power" or (node.kind, node.text) in (
+            ("call", "factorial"),
+            ("operator", "transpose"),
+        ):
             return Binding.POWER
         if node.kind == "indexed" and {UPPER, BRACKETED} & set(node.text):
             return Binding.POWER
@@ -198,8 +209,15 @@ class TextPrinter:
         """The clauses, after the letters if they do not show which those are."""
         letters, clauses = self.listed(binder.args[1].args), ", ".join(map(self.inner, binder.domain))
         implied = bound_over(binder.text, binder.args[0], binder.domain) if clauses else None
-        is_pair = len(binder.domain) == 1 and [side.kind for side in binder.domain[0].args] == ["name", "name"]
-        if implied and implied.letters == binder.letters and not (is_pair and binder.domain[0].kind == "relation"):
+        is_pair = len(binder.domain) == 1 and [side.kind for side in binder.domain[0].args] == [
+            "name",
+            "name",
+        ]
+        if (
+            implied
+            and implied.letters == binder.letters
+            and not (is_pair and binder.domain[0].kind == "relation")
+        ):
             return clauses
         return f"{letters}: {clauses}" if clauses else letters
 
@@ -275,7 +293,9 @@ class TextPrinter:
         return f"{self.print(node.args[0])} -> " + (f"{_SIDES[node.text]}({point})" if node.text else point)
 
     def print_or(self, node: Node) -> str:
-        parts = (self.bracket(self.inner(arg)) if arg.kind == "and" else self.clause(arg) for arg in node.args)
+        parts = (
+            self.bracket(self.inner(arg)) if arg.kind == "and" else self.clause(arg) for arg in node.args
+        )
         return self.words("or").join(parts)
 
     def print_not(self, node: Node) -> str:
@@ -301,7 +321,9 @@ class TextPrinter:
         body, *conditions = node.args
         stated = [part for part in conditions if part.kind != "unread" and part.note != "definition"]
         defining = [part for part in conditions if part.note == "definition"]
-        printed = self.print(body) + (self.words("for") + self.print(tree.conjunction(stated)) if stated else "")
+        printed = self.print(body) + (
+            self.words("for") + self.print(tree.conjunction(stated)) if stated else ""
+        )
         if defining:
             printed += "," + self.words("where") + self.listed(tuple(defining))
         return " ".join([printed, *(self.print(part) for part in conditions if part.kind == "unread")])

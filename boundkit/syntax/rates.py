@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
@@ -28,25 +29,40 @@ def is_rate(application: Node) -> bool:
     return spelling.base not in ("Gamma", "Phi") and not {"min", "max"} & set(spelling.subscripts)
 
 
-def as_variables(nodes: Sequence[Node]) -> list[Node]:
+def as_variables(nodes: Sequence[Node], any_letter: bool = True) -> list[Node]:
     """The formulas of one scope, with each label and each rate as a plain variable.
 
-    R(h) counts too, where h stands nowhere else and R has no other argument.
+    With `any_letter`, R(h) counts too, where h stands nowhere else and R has no other argument.
     """
     nodes = [flattened(node) for node in nodes]
     arguments: defaultdict[Node, set[tuple[Node, ...]]] = defaultdict(set)
     for part in (part for node in nodes for part in node.walk() if part.kind == "apply"):
         arguments[part.args[0]].add(part.args[1:])
-    hidden = {tree.apply(function, *given): function for function, (given, *more) in arguments.items() if not more}
+    hidden = {
+        tree.apply(function, *given): function for function, (given, *more) in arguments.items() if not more
+    }
     elsewhere = {letter for node in nodes for letter in node.replace_outermost(hidden.get).names()}
     bound = {letter for node in nodes for part in node.walk() for letter in part.letters}
     rates = {}
     for application, function in hidden.items():
         letters = {argument.text for argument in application.args[1:]}
-        is_idle = letters <= SIZES or (len(letters) == 1 and not letters & elsewhere)
+        is_idle = letters <= SIZES or (any_letter and len(letters) == 1 and not letters & elsewhere)
         if is_rate(application) and is_idle and not letters & bound:
             rates[application] = function
-    return [node.replace_outermost(rates.get) for node in nodes] if rates else nodes
+    return [_with_abbreviations(node.replace_outermost(rates.get) if rates else node) for node in nodes]
+
+
+def _with_abbreviations(node: Node) -> Node:
+    """After "where c = ...", c stands for its formula, unless a binder may make that vary."""
+    body, conditions = tree.split_conditions(node)
+    bound = {letter for part in node.walk() for letter in part.letters}
+    for definition in (condition for condition in conditions if condition.note == "definition"):
+        named, meaning = definition.args
+        if named.kind == "name" and bound.isdisjoint(definition.names()):
+            others = tuple(condition for condition in conditions if condition is not definition)
+            rest = replace(node, args=(body, *others)) if others else body
+            return _with_abbreviations(rest.substitute({named.text: tree.defined(named.text, meaning)}))
+    return node
 
 
 def structured_parts(node: Node) -> Iterator[Node]:

@@ -132,8 +132,9 @@ def read_together(source: object, given: object, usage: Usage = NO_USAGE) -> tup
 def read_arithmetic(source: object, given: object) -> tuple[Node, tuple[Node, ...]]:
     """A formula and its hypotheses to calculate with: rates are variables, and opaque terms are refused."""
     node, hypotheses = read_together(source, given)
+    node, *settled = as_variables([node, *hypotheses])
     node, conditions = tree.split_conditions(node)
-    node, *settled = as_variables([node, *hypotheses, *conditions])
+    settled += conditions
     for each in (node, *settled):
         if part := next(structured_parts(each), None):
             raise BoundkitError(

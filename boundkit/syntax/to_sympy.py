@@ -23,6 +23,9 @@ _LARGEST_COMPUTED = 10_000
 
 
 def to_sympy(node: Node) -> sympy.Basic:
+    if node.text in ("sum", "product") and (span := tree.span_of(node)):
+        total = sympy.Sum if node.text == "sum" else sympy.Product
+        return total(to_sympy(node.args[0]), (sympy.Symbol(span[0]), *map(to_sympy, span[1:])))
     if is_opaque(node):
         return sympy.Symbol(to_text(node))
     args = [to_sympy(arg) for arg in node.args]
@@ -31,8 +34,6 @@ def to_sympy(node: Node) -> sympy.Basic:
             return sympy.Rational(*tree.value_of(node).as_integer_ratio())
         case "name":
             return sympy.Symbol(node.text)
-        case "index":
-            return sympy.Symbol(node.text.replace("#", "_"))
         case "constant":
             return sympy.E if node.text == "e" else sympy.pi
         case "add":
@@ -52,9 +53,6 @@ def to_sympy(node: Node) -> sympy.Basic:
             if node.text in ("factorial", "binomial") and _is_large(args[-1]):
                 return function(*args, evaluate=False)
             return function(*args)
-        case "sum" | "product":
-            body, span = _ranged(*args, written=sympy.Symbol(tree.index_name(node.args[1])))
-            return (sympy.Sum if node.kind == "sum" else sympy.Product)(body, span)
         case "defined" | "provided":
             return args[0]
         case "relation":
@@ -72,11 +70,3 @@ def _is_large(value: sympy.Expr) -> bool:
     if value.is_Pow and value.is_number:
         return _is_large(value.exp)
     return bool(value.is_Rational and abs(value) > _LARGEST_COMPUTED)
-
-
-def _ranged(
-    body: sympy.Expr, index: sympy.Symbol, *ends: sympy.Expr, written: sympy.Symbol
-) -> tuple[sympy.Expr, tuple[sympy.Expr, ...]]:
-    if not any(part.has(written) for part in (body, *ends)):
-        body, index = body.xreplace({index: written}), written
-    return body, (index, *ends)

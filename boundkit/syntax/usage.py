@@ -10,7 +10,14 @@ from boundkit.syntax.tree import PROPERTIES_OF_FUNCTIONS, Node
 # Before a bracket, these are taken for factors only where the scope shows them to be numbers.
 _FUNCTION_LETTERS = frozenset(["f", "g", "h", "F", "phi", "psi", "Phi", "Psi", "ell"])
 _VECTOR_LETTERS = frozenset([*"abguvwxyzAWX", "theta", "phi", "psi", "xi"])
-_VECTORS = ("vector", "probability vector", "matrix", "symmetric", "positive semidefinite", "positive definite")
+_VECTORS = (
+    "vector",
+    "probability vector",
+    "matrix",
+    "symmetric",
+    "positive semidefinite",
+    "positive definite",
+)
 _VALUES = ("number", "constant", "random", "rademacher", "sub-gaussian", "independent", "iid", *_VECTORS)
 
 
@@ -100,7 +107,9 @@ def _declared(subject: Node, statement: Node) -> Usage:
         is_raised = said == "sequence" or (statement.kind == "declare" and subject.args[1].kind == "name")
         if not is_raised or subject.args[0].kind not in ("name", "indexed"):
             return NO_USAGE
-        return _declared(subject.args[0], statement) | Usage(raised=frozenset([base_of(subject.args[0]).text]))
+        return _declared(subject.args[0], statement) | Usage(
+            raised=frozenset([base_of(subject.args[0]).text])
+        )
     family, nothing = frozenset([family_of_symbol(subject)]), frozenset[str]()
     is_point = statement.kind == "member" and statement.args[1].kind == "set"
     is_vector = said in _VECTORS or (is_point and statement.args[1].text == "power")

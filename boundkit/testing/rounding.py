@@ -68,7 +68,8 @@ def rounding_error(formula: Node, inputs: Inputs, value: float) -> float | None:
 
     None if that can leave the formula's domain, or if some part is beyond the range of floats.
     """
-    parts = (part for part in formula.walk() if all(leaf.kind != "index" for leaf in part.walk()))
+    bound = {letter for part in formula.walk() for letter in part.letters}
+    parts = (part for part in formula.walk() if bound.isdisjoint(part.names()))
     if any(true_value(part, inputs) is None for part in parts):
         return None
     choices, moves = Random(0), []

@@ -58,7 +58,7 @@ def test_factorial_and_disequality_are_told_apart():
         ("", "empty"),
         ("sqr(x)", "Did you mean sqrt"),
         ("log(1, 2, 3)", "takes 1 or 2 arguments"),
-        ("x > 0 and y > 0", "list"),
+        ("x > 0 and y", "list"),
         ("n!!", "cannot stand here"),
         ("x²", "cannot stand here"),
         ("1,5", "decimal point"),

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # Only after one of these do the other words count, so that a variable may be called `set` or `norm`.
-_FIRST = frozenset(
-    "is are be has have for if when whenever where with and or let suppose assume implies iff provided "
-    "there almost".split()
-)
-_OTHERS = frozenset(
-    "a an the all any every each some exists such that then we it holds of on at to as its both also not "
-    "only given least most than greater less more probability expectation high surely large small enough "
-    "sufficiently integer integers whole natural number numbers real reals scalar scalars valued sequence "
-    "sequences random variable variables event events independent mutually jointly identically distributed "
-    "iid i.i.d. i.i.d rademacher standard normal gaussian filtration sigma-algebra sigma-algebras vector "
-    "vectors matrix matrices square symmetric positive negative nonnegative nonpositive nonzero strictly "
-    "semidefinite semi-definite definite function functions convex concave nondecreasing nonincreasing "
-    "non-decreasing non-increasing non-negative real-valued differentiable twice continuous set sets finite "
-    "closed nonempty distribution distributions same law density respect subgradient norm dual constant "
-    "constants deterministic zero-mean centered centred measurable class fixed arbitrary".split()
-)
+_FIRST_WORDS = """
+    is are be has have for if when whenever where with and or let suppose assume implies iff provided there
+    almost
+"""
+_OTHER_WORDS = """
+    a an the all any every each some exists such that then we it holds of on at to as its both also not only
+    given least most than greater less more probability expectation high surely large small enough
+    sufficiently integer integers whole natural number numbers real reals scalar scalars valued sequence
+    sequences random variable variables event events independent mutually jointly identically distributed iid
+    i.i.d rademacher standard normal gaussian filtration sigma-algebra sigma-algebras vector vectors matrix
+    matrices square symmetric positive negative nonnegative nonpositive nonzero strictly semidefinite
+    semi-definite definite function functions convex concave nondecreasing nonincreasing non-decreasing
+    non-increasing non-negative real-valued differentiable twice continuous set sets finite closed nonempty
+    distribution distributions same law density respect subgradient norm dual constant constants
+    deterministic zero-mean centered centred measurable class fixed arbitrary
+"""
+_FIRST, _OTHERS = frozenset(_FIRST_WORDS.split()), frozenset(_OTHER_WORDS.split())
 _PROPERTY = re.compile(r"(.+?)(-(?:sub-?gaussian|measurable|lipschitz|smooth|strongly(?:-convex)?))", re.I)
 _CHUNK = re.compile(r"[,:]|[^\s,:]+")
 _HAS_WORDS = re.compile(rf"(?:^|[\s,])(?:{'|'.join(_FIRST)}|in expectation)(?![^\s,])", re.IGNORECASE)

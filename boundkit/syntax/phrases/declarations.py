@@ -150,7 +150,9 @@ def _in_context(adjectives: list[_Adjective], subjects: Sequence[Node]) -> list[
     unplaced = 0
     for adjective in adjectives:
         if adjective.name == "On":
-            if not done[unplaced:] or not all(a.name in tree.PROPERTIES_OF_FUNCTIONS for a in done[unplaced:]):
+            if not done[unplaced:] or not all(
+                a.name in tree.PROPERTIES_OF_FUNCTIONS for a in done[unplaced:]
+            ):
                 return []
             done[unplaced:] = [
                 a if a.name == "function" else _Adjective(a.name, a.parameters + adjective.parameters)

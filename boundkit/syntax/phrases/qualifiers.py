@@ -84,7 +84,9 @@ def _applied(qualifier: Qualifier, statement: Node) -> Node:
         case Role.FOR_ALL | Role.FOR_SOME:
             binder = "forall" if qualifier.role is Role.FOR_ALL else "exists"
             body, conditions = tree.split_conditions(statement)
-            inner = [c for c in conditions if c.kind != "unread" and qualifier.letters.intersection(c.names())]
+            inner = [
+                c for c in conditions if c.kind != "unread" and qualifier.letters.intersection(c.names())
+            ]
             outer = [c for c in conditions if c not in inner]
             body = Node("implies", (tree.conjunction(inner), body)) if inner else body
             quantified = _quantified(binder, body, items, qualifier.place)

@@ -60,7 +60,9 @@ class Prose:
         usage |= self.usage
         if whole := _facts(self._whole, usage):
             return Understood(whole, True)
-        found = (next(filter(None, (_facts(written, usage) for written in tries)), ()) for tries in self._clauses)
+        found = (
+            next(filter(None, (_facts(written, usage) for written in tries)), ()) for tries in self._clauses
+        )
         return Understood(tuple(dict.fromkeys(fact for facts in found for fact in facts)), False)
 
 
@@ -80,7 +82,9 @@ def _clauses(words: str) -> Iterator[list[str]]:
     for clause in _CLAUSE_END.split(words):
         if _DOUBTS.search(clause.lower()):
             continue
-        for stretch in re.split(r"(?<=[a-z]) (?=#)(?<!\band )(?<!\ball )(?<!\bis )(?<!\bbe )", clause, maxsplit=1)[-1:]:
+        for stretch in re.split(
+            r"(?<=[a-z]) (?=#)(?<!\band )(?<!\ball )(?<!\bis )(?<!\bbe )", clause, maxsplit=1
+        )[-1:]:
             lead = clause[: len(clause) - len(stretch)]
             if not _QUALIFIES.search(re.sub(r"\bwhere $", "", lead.lower())):
                 yield [clause, *_beginnings(stretch)]
@@ -96,5 +100,14 @@ def _beginnings(stretch: str) -> Iterator[str]:
         rest = " ".join(words[end:])
         if _QUALIFIES.search(rest):
             return
-        if words[end - 1].endswith(",") or words[end] in ("and", "with", "of", "that", "which", "be", "is", "so"):
+        if words[end - 1].endswith(",") or words[end] in (
+            "and",
+            "with",
+            "of",
+            "that",
+            "which",
+            "be",
+            "is",
+            "so",
+        ):
             yield " ".join(words[:end]).rstrip(",")

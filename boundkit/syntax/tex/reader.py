@@ -89,7 +89,9 @@ def _with_dollars(text: str) -> str:
     if "$" in text or r"\text" in text or r"\(" in text or not bare.has_words(text):
         return text
     pieces = ((span.is_words, text[span.start : span.end]) for span in bare.spans(text))
-    return " ".join(piece if is_words else "$" + re.sub(r" in ", r" \\in ", piece) + "$" for is_words, piece in pieces)
+    return " ".join(
+        piece if is_words else "$" + re.sub(r" in ", r" \\in ", piece) + "$" for is_words, piece in pieces
+    )
 
 
 def _singly(item: Node) -> Iterator[Node]:
@@ -124,7 +126,9 @@ def _with_asides(items: list[Node], asides: Sequence[Aside]) -> list[Node]:
         reasons[place] = Reason(f"{reason.words} {aside.words}".strip(), reason.labels + aside.labels)
 
     def with_reason(part: Node) -> Node:
-        return replace(part, reason=reasons[part.place]) if part.is_statement and part.place in reasons else part
+        return (
+            replace(part, reason=reasons[part.place]) if part.is_statement and part.place in reasons else part
+        )
 
     items = [item.rewrite(with_reason) for item in items]
     notes = {

@@ -22,8 +22,15 @@ _OPERATORS = {
 }
 _SPELLINGS = {
     **SPELLINGS,
-    **{"Sum": "sum", "Product": "product", "Integral": "integral", "Derivative": "derivative"},
-    **{"tr": "trace", "Cov": "covariance", "card": "cardinality", "grad": "gradient", "dot": "inner"},
+    "Sum": "sum",
+    "Product": "product",
+    "Integral": "integral",
+    "Derivative": "derivative",
+    "tr": "trace",
+    "Cov": "covariance",
+    "card": "cardinality",
+    "grad": "gradient",
+    "dot": "inner",
 }
 _MEANS = {"E": "expectation", "Pr": "probability", "P": "probability", "Var": "variance"}
 _NUMBERS = {"R": "reals", "Z": "integers", "N": "naturals"}
@@ -174,7 +181,9 @@ def mean(operator: Node, arguments: Arguments) -> Node:
             "write an expectation as E[X], a probability as Pr[X > t], and a product as a*(b)", operator.place
         )
     body = tree.conjunction(items)
-    body = Node("given", (body, *without_dots(arguments.conditions, "tuple"))) if arguments.conditions else body
+    body = (
+        Node("given", (body, *without_dots(arguments.conditions, "tuple"))) if arguments.conditions else body
+    )
     if scripts and all(script.kind == "draw" for script in scripts):
         return bound(binder, body, scripts, operator.place)
     if not all(map(is_symbol, scripts)):

@@ -115,7 +115,9 @@ class _Builder(Transformer[Token, Node]):
         return Node("implies" if word == "implies" else "iff", (left, right), place=word.start_pos or 0)
 
     def quantified(self, body: Node, words: Token, domain: tuple[Node, ...]) -> Node:
-        return calls.bound("forall" if words.endswith("all") else "exists", body, domain, words.start_pos or 0)
+        return calls.bound(
+            "forall" if words.endswith("all") else "exists", body, domain, words.start_pos or 0
+        )
 
     def either(self, *parts: Node) -> Node:
         return Node("or", parts)
@@ -180,7 +182,9 @@ class _Builder(Transformer[Token, Node]):
     def name(self, written: Token) -> Node:
         spelled, place = canonical_name(written), written.start_pos or 0
         if spelled in CONSTANTS:
-            return Node("constant", text=CONSTANTS[spelled], place=place, note="capital" if spelled == "E" else "")
+            return Node(
+                "constant", text=CONSTANTS[spelled], place=place, note="capital" if spelled == "E" else ""
+            )
         if spelled in ("oo", "infinity", "∞"):
             return replace(INFINITY, place=place)
         if spelled == "nan":

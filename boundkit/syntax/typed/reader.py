@@ -70,7 +70,7 @@ def _values(node: Node) -> Iterator[Node]:
         yield node
     elif node.kind == "operator" and node.text == "prime":
         yield _primed(node)
-    elif node.kind != "declare" and node.text not in ("gradient", "hessian") or node.kind == "bind":
+    elif (node.kind != "declare" and node.text not in ("gradient", "hessian")) or node.kind == "bind":
         for arg in node.args[node.kind == "apply" :]:
             yield from _values(arg)
 

@@ -35,13 +35,17 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
             continue
         if open_at is not None and parts[0].row and _continues(last, parts, line):
             if has_columns:
-                raise Refusal("it is unclear which column this line continues. Use one display each", line[0].place)
+                raise Refusal(
+                    "it is unclear which column this line continues. Use one display each", line[0].place
+                )
             joined = (*last, Atom("symbol", r"\\", line[0].place), *parts.pop(0).row)
             sentence[open_at] = replace(sentence[open_at], piece=joined)
         else:
             if sentence and parts[0].row:
                 parts[0] = replace(parts[0], is_apart=False)
-                sentence.append(Part(Words(";" if sentence[-1].row or sentence[-1].words in ",;" else "", line[0].place)))
+                sentence.append(
+                    Part(Words(";" if sentence[-1].row or sentence[-1].words in ",;" else "", line[0].place))
+                )
             has_columns = sum(part.is_aligned and has_relation(part.row) for part in parts[1:]) > 0
             if (main := _main_statement(parts)) is not None:
                 open_at = len(sentence) + main
@@ -52,10 +56,13 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
 
 
 def _limit_clauses(formula: Row) -> None:
-    breaks = [atom for atom in formula if atom.symbol in _BREAKS or atom.gap is Gap.WIDE or atom.kind == "prose"]
+    breaks = [
+        atom for atom in formula if atom.symbol in _BREAKS or atom.gap is Gap.WIDE or atom.kind == "prose"
+    ]
     if len(breaks) > MAX_CLAUSES:
         raise Refusal(
-            f"it has more than {MAX_CLAUSES:,} lines, columns and clauses. Split it", breaks[MAX_CLAUSES].place
+            f"it has more than {MAX_CLAUSES:,} lines, columns and clauses. Split it",
+            breaks[MAX_CLAUSES].place,
         )
 
 

@@ -44,7 +44,9 @@ def _is_prose(atom: Atom) -> bool:
 def _is_hint(parts: Sequence[Part]) -> bool:
     """A bare relation, or "f is convex", in brackets beside a link: its reason, or else its condition."""
     words = [part.words for part in parts]
-    words += [atom.text for part in parts for row in all_rows(part.row) for atom in row if atom.kind == "prose"]
+    words += [
+        atom.text for part in parts for row in all_rows(part.row) for atom in row if atom.kind == "prose"
+    ]
     said = normalised(" ".join(words)).strip(",;: ")
     if not said.strip(",and "):
         return any(has_relation(row) for part in parts for row in all_rows(part.row))
@@ -59,12 +61,18 @@ def _remark_end(line: Sequence[Part], at: int, is_chain: bool) -> int:
     words = part.words.strip(" ,;.")
     is_limit = normalised(words) == "as" and ("." in part.words or _tends(line[at + 1 : at + 2]))
     is_bracketed = words.startswith(("(", "["))
-    is_reason = (is_led(words) and not is_limit) or ((is_bracketed or part.is_apart) and not is_keyword(words))
+    is_reason = (is_led(words) and not is_limit) or (
+        (is_bracketed or part.is_apart) and not is_keyword(words)
+    )
     if not words or not is_reason:
         return at
     depth = 0
     for end in range(at, len(line)):
-        is_new = line[end].is_apart and end > at and normalised(line[end - 1].words) not in ("by", "since", "because", "as")
+        is_new = (
+            line[end].is_apart
+            and end > at
+            and normalised(line[end - 1].words) not in ("by", "since", "because", "as")
+        )
         if is_new and not is_bracketed:
             return end
         depth += sum(map(line[end].words.count, "([")) - sum(map(line[end].words.count, ")]"))
@@ -82,7 +90,9 @@ def _is_beside(line: Sequence[Part], at: int, is_chain: bool) -> bool:
     part = line[at]
     if not part.is_apart or (at and line[at - 1].words.strip(",;.")):
         return False
-    only = part.row[0] if len(part.row) == 1 and part.row[0].is_bracket and not part.row[0].has_scripts else None
+    only = (
+        part.row[0] if len(part.row) == 1 and part.row[0].is_bracket and not part.row[0].has_scripts else None
+    )
     inside = only.parts[0] if only else ()
     if not inside:
         return at > 0 and is_chain and part.is_aside and not part.is_aligned and has_relation(part.row)

@@ -72,7 +72,9 @@ _OPERAND_SYMBOLS = (
     | known.OTHER_FUNCTIONS
     | {known.PROBABILITY, known.INDICATOR, r"\int", r"\nabla", r"\partial"}
 )
-CONNECTIVES = re.compile(r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because|is|are|otherwise|else|iff")
+CONNECTIVES = re.compile(
+    r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because|is|are|otherwise|else|iff"
+)
 
 
 def split(row: Sequence[Atom], *separators: str) -> list[Row]:

@@ -111,7 +111,9 @@ def _numbers(row: Row) -> Iterator[Atom]:
         is_lone = is_subject and (not before or before.kind == "prose" or before.symbol in (",", r"\forall"))
         is_function = before and before.symbol == r"\nabla"
         is_head = following and following.is_bracket and atom.kind == "name"
-        is_head = is_head and (not _is_squared(atom) or looks_like_function(atom.text) or _is_argument(atom, following))
+        is_head = is_head and (
+            not _is_squared(atom) or looks_like_function(atom.text) or _is_argument(atom, following)
+        )
         if atom.kind == "name" and not is_head and not is_lone and not is_function:
             yield atom
         is_argument = atom.is_bracket and before and before.kind == "name" and _is_argument(before, atom)
@@ -143,7 +145,9 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     name = flat(atom) or atom.text
     for usage in (own, scope):
         is_function, is_value = key in usage.applied, key in usage.bare or usage.is_vector(key)
-        if is_function and (not is_value or _is_shift(inside) or _is_one_symbol(inside) and not bracket.sup):
+        if is_function and (
+            not is_value or _is_shift(inside) or (_is_one_symbol(inside) and not bracket.sup)
+        ):
             return True
         if is_value and not is_function:
             return False

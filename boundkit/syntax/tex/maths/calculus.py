@@ -49,11 +49,18 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     letter, body, end = _integrand(row, at)
     name = plain_name(letter)
     # dP(x) is a measure, and without limits the letter stays free.
-    if not name or letter.sub or not atom.sub or (body and row[end - 1].is_bracket and row[end - 2] is letter):
+    if (
+        not name
+        or letter.sub
+        or not atom.sub
+        or (body and row[end - 1].is_bracket and row[end - 2] is letter)
+    ):
         return verbatim(row[at:end]), end
     variable = tree.name(name)
     if atom.sup:
-        clause = Node("range", (variable, *(operands.end(limit, atom.place) for limit in (atom.sub, atom.sup))))
+        clause = Node(
+            "range", (variable, *(operands.end(limit, atom.place) for limit in (atom.sub, atom.sup)))
+        )
     else:
         clause = Node("member", (variable, operands.set(atom.sub)))
     integrand = operands.anything(body) if body else tree.number(1)
@@ -67,7 +74,9 @@ def _integrand(row: Row, at: int) -> tuple[Atom, Row, int]:
         atom = row[n]
         inner += atom.symbol == r"\int"
         above = atom.parts[0] if atom.text == r"\frac" else ()
-        is_fraction = len(above) > 1 and _differential_at(above, len(above) - 2) and not _is_d(atom.parts[1][0])
+        is_fraction = (
+            len(above) > 1 and _differential_at(above, len(above) - 2) and not _is_d(atom.parts[1][0])
+        )
         if not is_fraction and not _differential_at(row, n):
             continue
         if inner:
@@ -84,7 +93,9 @@ def _integrand(row: Row, at: int) -> tuple[Atom, Row, int]:
             is_measure = n + 2 < len(row) and row[n + 2].is_bracket and not row[n + 2].gap
             body = row[at + 1 : n - (row[n - 1].symbol in known.TIMES)]
             return row[n + 1], body, n + 2 + is_measure
-    raise Refusal("it is unclear where this integral ends. End it with its differential, as in dx", row[at].place)
+    raise Refusal(
+        "it is unclear where this integral ends. End it with its differential, as in dx", row[at].place
+    )
 
 
 def _trailing_end(row: Row, start: int, letter: Atom) -> int:
@@ -93,7 +104,9 @@ def _trailing_end(row: Row, start: int, letter: Atom) -> int:
         end = start
     else:
         end = reach.term_end(row, start, set())
-        end = next((n for n in range(start, end) if row[n].symbol == r"\int" and not _uses(row[n:end], letter)), end)
+        end = next(
+            (n for n in range(start, end) if row[n].symbol == r"\int" and not _uses(row[n:end], letter)), end
+        )
     if _uses(row[end:], letter) and not holds(row[end:], [r"\int"]):
         raise reach.unclear_reach(r"\int", letter.place)
     return end
@@ -173,7 +186,11 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         node = tree.apply(tree.operator("hessian" if order else "gradient", function), *arguments)
     else:
         node = verbatim((atom, *inside))
-    return (operands.scripted(node, replace(last, sub=())) if last.is_bracket and not last.sub else _whole(node, row, at, end)), end
+    return (
+        operands.scripted(node, replace(last, sub=()))
+        if last.is_bracket and not last.sub
+        else _whole(node, row, at, end)
+    ), end
 
 
 def _whole(node: Node, row: Row, at: int, end: int) -> Node:

@@ -38,7 +38,9 @@ def read(operands: "Operands", atom: Atom) -> Node:
     if atom.text == r"\lvert \rvert":
         return operands.scripted(_size(operands, inside, atom.place), atom)
     if atom.text in _ROUNDINGS:
-        return operands.scripted(tree.call(_ROUNDINGS[atom.text], operands.expression(inside, atom.place)), atom)
+        return operands.scripted(
+            tree.call(_ROUNDINGS[atom.text], operands.expression(inside, atom.place)), atom
+        )
     # (Ax)_i is a coordinate, [F]_a^b a difference, and (x^2)' a derivative.
     if atom.primes or (atom.sub and not (len(atom.sub) == 1 and atom.sub[0].symbol in known.SIGNS)):
         is_power = not holds(atom.sub, known.ALL_RELATIONS) and [part.text for part in atom.sup] == ["2"]
@@ -80,7 +82,11 @@ def _size(operands: "Operands", inside: Row, place: int) -> Node:
     """Bars around a number or a set."""
     only = inside[0] if len(inside) == 1 else None
     is_named = only and only.kind == "name" and (is_set(only) or operands.usage.is_event(family(only)))
-    if is_named or (only and only.text == r"\{ \}") or holds(inside, [*sets.OPERATIONS, r"\bigcup", r"\bigcap"]):
+    if (
+        is_named
+        or (only and only.text == r"\{ \}")
+        or holds(inside, [*sets.OPERATIONS, r"\bigcup", r"\bigcap"])
+    ):
         return tree.operator("cardinality", operands.set(inside))
     return tree.call("abs", operands.expression(inside, place))
 
@@ -90,7 +96,9 @@ def _with_subscript(operands: "Operands", node: Node, atom: Atom) -> Node:
         spelled = "".join(part.text for part in atom.sub)
         is_named = spelled in _NORMS and not any(part.has_scripts for part in atom.sub)
         try:
-            subscript = Node("constant", text=_NORMS[spelled]) if is_named else operands.end(atom.sub, atom.place)
+            subscript = (
+                Node("constant", text=_NORMS[spelled]) if is_named else operands.end(atom.sub, atom.place)
+            )
         except Refusal:
             subscript = verbatim(atom.sub)
         # ||x||_{ell_1} is the 1-norm.
@@ -98,5 +106,3 @@ def _with_subscript(operands: "Operands", node: Node, atom: Atom) -> Node:
             subscript = subscript.args[1]
         node = replace(node, args=(*node.args, subscript))
     return operands.raised(node, atom.sup)
-
-

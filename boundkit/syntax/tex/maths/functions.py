@@ -164,7 +164,9 @@ def applied(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
     if node is None or not is_listed:
         node = verbatim((head, replace(bracket, sup=(), sub=())))
     else:
-        values = [DOTS if [a.symbol for a in row] == [r"\dots"] else operands.anything(row) for row in arguments]
+        values = [
+            DOTS if [a.symbol for a in row] == [r"\dots"] else operands.anything(row) for row in arguments
+        ]
         try:
             node = replace(tree.apply(node, *without_dots(values, "tuple")), place=atom.place)
         except Refusal:

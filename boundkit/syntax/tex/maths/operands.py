@@ -11,7 +11,16 @@ from boundkit.syntax.names import CONSTANTS, RAISED_INDICES, Spelling
 from boundkit.syntax.phrases.qualifiers import as_implication
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import BRACKETED, UPPER, indexed
-from boundkit.syntax.tex.maths import calculus, fences, functions, operators, sets, statements, tables, transposes
+from boundkit.syntax.tex.maths import (
+    calculus,
+    fences,
+    functions,
+    operators,
+    sets,
+    statements,
+    tables,
+    transposes,
+)
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, limit_nesting, split
 from boundkit.syntax.tex.maths.grammar import Factor, Item, combine
 from boundkit.syntax.tex.maths.parts import parted
@@ -148,7 +157,9 @@ class Operands:
                 yield _ITEMS[atom.text], atom
                 at += 1
                 continue
-            found = calculus.read(self, row, at) or operators.read(self, row, at) or functions.read(self, row, at)
+            found = (
+                calculus.read(self, row, at) or operators.read(self, row, at) or functions.read(self, row, at)
+            )
             value, at = found or (Factor(self.atom(atom), atom.place), at + 1)
             if isinstance(value, Factor) and at < len(row) and row[at].symbol in ("!", r"\%"):
                 value, at = self._postfixed(value, row[at]), at + 1
@@ -225,7 +236,9 @@ class Operands:
             raise Refusal("an index is missing. Check the commas", atom.place)
         # In V^pi and x_e, neither letter is a constant.
         nodes = [
-            tree.name(row[0].text) if len(row) == 1 and plain_name(row[0]) in CONSTANTS else self.anything(row)
+            tree.name(row[0].text)
+            if len(row) == 1 and plain_name(row[0]) in CONSTANTS
+            else self.anything(row)
             for _, row in indices
         ]
         node = indexed(tree.name(name), *nodes, places="".join(place for place, _ in indices))
@@ -251,7 +264,9 @@ class Operands:
                 "subscript, or put the base of a power in brackets",
                 power[0].place,
             )
-        is_constant = node.text in ("e", "pi") and (node.text not in self.usage.letters or atom.style == "word")
+        is_constant = node.text in ("e", "pi") and (
+            node.text not in self.usage.letters or atom.style == "word"
+        )
         return self.raised(Node("constant", text=node.text) if is_constant else node, power)
 
     def _command(self, atom: Atom) -> Node:

@@ -24,8 +24,13 @@ if TYPE_CHECKING:
 VARIANCE = r"\mathrm{Var}"
 _BINDERS = {
     **{command: command[1:] for command in known.LARGE_OPERATORS},
-    **{r"\prod": "product", r"\lim": "limit", r"\bigcup": "union", r"\bigcap": "intersection"},
-    **{known.EXPECTATION: "expectation", known.PROBABILITY: "probability", VARIANCE: "variance"},
+    r"\prod": "product",
+    r"\lim": "limit",
+    r"\bigcup": "union",
+    r"\bigcap": "intersection",
+    known.EXPECTATION: "expectation",
+    known.PROBABILITY: "probability",
+    VARIANCE: "variance",
 }
 _MEANS = (known.EXPECTATION, known.PROBABILITY, VARIANCE)
 _COUNTING = ("sum", "product", "union", "intersection")
@@ -47,7 +52,12 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor, int] | None:
     end = at + 2
     if bracket and (atom.symbol in (known.PROBABILITY, VARIANCE) or _is_whole_argument(atom, row, at + 1)):
         node = operands.scripted(_mean(operands, atom, bracket), bracket)
-    elif atom.symbol in known.EXTREMES and bracket and not atom.has_scripts and (node_ := _extreme(operands, atom, bracket)):
+    elif (
+        atom.symbol in known.EXTREMES
+        and bracket
+        and not atom.has_scripts
+        and (node_ := _extreme(operands, atom, bracket))
+    ):
         node = operands.scripted(node_, bracket)
     else:
         node, end = _large(operands, (*row[:at], atom, *row[at + 1 :]), at)
@@ -67,11 +77,17 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
     elif atom.text in ("E", "E_bb") and family(atom) not in operands.usage.bare | operands.usage.functions:
         symbol = known.EXPECTATION * bool(inside or (atom.sub and following.starts_operand))
     elif atom.text == "P":
-        is_event = len(inside) == 1 and inside[0].kind == "name" and operands.usage.is_event(family(inside[0]))
+        is_event = (
+            len(inside) == 1 and inside[0].kind == "name" and operands.usage.is_event(family(inside[0]))
+        )
         symbol = known.PROBABILITY * (has_event or is_event)
     elif atom.text == "I" and not atom.has_scripts:
         symbol = known.INDICATOR * (has_event and not holds(inside, _CONDITIONAL))
-    elif atom.text in _VARIANCES and following.starts_operand and not holds(split(inside, *_CONDITIONAL)[0], ","):
+    elif (
+        atom.text in _VARIANCES
+        and following.starts_operand
+        and not holds(split(inside, *_CONDITIONAL)[0], ",")
+    ):
         symbol = VARIANCE
     return replace(atom, kind="symbol", text=symbol) if symbol else atom
 
@@ -101,7 +117,7 @@ def _event(operands: "Operands", row: Row) -> Node | None:
     event = operands.event(row)
     if event.kind == "unread":
         is_words = any(atom.kind == "prose" for atom in row)
-        return event if is_words or holds(row, _LOGIC) and not holds(row, ";") else None
+        return event if is_words or (holds(row, _LOGIC) and not holds(row, ";")) else None
     if is_symbol(event):
         spelling = Spelling.of(base_of(event).text)
         is_named = spelling.is_word or spelling.base[0].isupper()
@@ -185,7 +201,9 @@ def _may_be_power_of_mean(body: Row, operands: "Operands") -> bool:
 
 def has_round_means(formula: Row) -> bool:
     return any(
-        atom.symbol == known.EXPECTATION and row[at + 1].text == "( )" and _is_whole_argument(atom, row, at + 1)
+        atom.symbol == known.EXPECTATION
+        and row[at + 1].text == "( )"
+        and _is_whole_argument(atom, row, at + 1)
         for row in all_rows(formula)
         for at, atom in enumerate(row[:-1])
     )
@@ -213,7 +231,9 @@ def _bound(operands: "Operands", atom: Atom, body: Node) -> Node | None:
     if binder in _COUNTING:
         clauses = [_counted(clause) for clause in clauses]
     node = bound_over(binder, body, clauses)
-    is_pair = len(clauses) == 1 and clauses[0].kind == "relation" and all(s.kind == "name" for s in clauses[0].args)
+    is_pair = (
+        len(clauses) == 1 and clauses[0].kind == "relation" and all(s.kind == "name" for s in clauses[0].args)
+    )
     return replace(node, note="pair") if node and is_pair else node
 
 
@@ -231,7 +251,9 @@ def _clauses(operands: "Operands", atom: Atom) -> list[Node]:
     if len(sides) == 2 and not atom.sup:
         return [_approach(operands, *sides)]
     items = [operands.item(part, atom.place) for part in split(atom.sub, ",", ":", ";", *_CONDITIONAL)]
-    clauses = distributed(items)
+    # The letters before a colon are listed, and share no relation after it.
+    listed = len(split(split(atom.sub, ":", *_CONDITIONAL)[0], ",", ";"))
+    clauses = distributed(items[:listed]) + distributed(items[listed:])
     if not atom.sup:
         is_equation = any(clause.kind == "relation" and clause.text == "=" for clause in clauses[:1])
         return [] if DOTS in clauses or (is_equation and is_symbol(clauses[0].args[0])) else clauses

@@ -81,7 +81,9 @@ def _is_words(atom: Atom, after_operand: bool, is_apart: bool, following: Atom |
 
 def _is_remark(bracket: Atom, before: Atom | None) -> bool:
     """Whether a bracket starts with prose, and is no argument of the name before it."""
-    first = bracket.parts[0][0] if bracket.is_bracket and bracket.parts[0] and not bracket.has_scripts else None
+    first = (
+        bracket.parts[0][0] if bracket.is_bracket and bracket.parts[0] and not bracket.has_scripts else None
+    )
     if first is None or (before and not before.ends_operand):
         return False
     is_prose = first.kind == "prose" and (is_led(first.text) or is_keyword(first.text))
@@ -111,7 +113,9 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
             words = atom.text
         if is_apart and after_operand and atom.symbol == "-" and has_relation(tuple(atoms)):
             if marks > 1 or has_relation(row[at:]):
-                raise Refusal("this minus may continue the formula or start another. Remove the gap", atom.place)
+                raise Refusal(
+                    "this minus may continue the formula or start another. Remove the gap", atom.place
+                )
         is_remark = not words and _is_remark(atom, atoms[-1] if atoms else None)
         if atoms and (words or is_remark or (is_apart and after_operand and atom.starts_operand)):
             yield replace(start, piece=tuple(atoms))

@@ -13,7 +13,9 @@ def bound_by(operator: Atom) -> set[str]:
     """The letters that a sum, a supremum or an expectation runs over."""
     if operator.symbol not in known.LARGE_OPERATORS and operator.symbol != known.PROBABILITY:
         return set()
-    if operator.symbol in (known.EXPECTATION, known.PROBABILITY) and not holds(operator.sub, known.ALL_RELATIONS):
+    if operator.symbol in (known.EXPECTATION, known.PROBABILITY) and not holds(
+        operator.sub, known.ALL_RELATIONS
+    ):
         return set()
     names = set()
     for condition in split(split(operator.sub, ":")[0], ","):

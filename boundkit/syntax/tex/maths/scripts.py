@@ -63,11 +63,15 @@ def _word(atom: Atom) -> str:
 
 def _label(row: Row, bound: Set[str]) -> str:
     if len(row) == 1 and row[0].symbol and not row[0].has_scripts:
-        return (row[0].style or "star") if row[0].symbol in _STARS else _SUBSCRIPT_WORDS.get(row[0].symbol, "")
+        return (
+            (row[0].style or "star") if row[0].symbol in _STARS else _SUBSCRIPT_WORDS.get(row[0].symbol, "")
+        )
     if len(row) == 1:
         return _word(row[0])
     word = "".join(atom.text for atom in row)
-    is_italic_word = all(map(_is_plain, row)) and all(atom.text not in GREEK for atom in row) and is_label(word)
+    is_italic_word = (
+        all(map(_is_plain, row)) and all(atom.text not in GREEK for atom in row) and is_label(word)
+    )
     return word if is_italic_word and (word in LABELS or bound.isdisjoint(word)) else ""
 
 
@@ -167,7 +171,9 @@ def distinguished(row: Row, seen: Set[tuple[str, str]]) -> Row:
 def _distinguished(atom: Atom, seen: Set[tuple[str, str]]) -> Atom:
     if atom.parts or atom.has_scripts:
         parts = tuple(distinguished(part, seen) for part in atom.parts)
-        atom = replace(atom, parts=parts, sub=distinguished(atom.sub, seen), sup=distinguished(atom.sup, seen))
+        atom = replace(
+            atom, parts=parts, sub=distinguished(atom.sub, seen), sup=distinguished(atom.sup, seen)
+        )
     if atom.kind != "name":
         return atom
     text, sub, sup = atom.text, atom.sub, atom.sup
@@ -180,7 +186,9 @@ def _distinguished(atom: Atom, seen: Set[tuple[str, str]]) -> Atom:
             sub = (replace(sub[0], text=sub[0].text.upper()),)
         elif way in STARS and way != next(first for first in STARS if (key, first) in seen or first == way):
             sub, sup = (
-                tuple(replace(part, style=STARS[way]) if place + part.symbol == way else part for part in script)
+                tuple(
+                    replace(part, style=STARS[way]) if place + part.symbol == way else part for part in script
+                )
                 for place, script in (("_", sub), ("^", sup))
             )
     return replace(atom, text=text, sub=sub, sup=sup)

@@ -52,7 +52,7 @@ def _single(operands: "Operands", atom: Atom) -> Node | None:
         return _numbers(operands, letter[1], atom)
     if atom.symbol == r"\emptyset":
         return Node("set", text="list")
-    if atom.kind != "fence" or atom.text[0] not in "([" and atom.text != r"\{ \}":
+    if atom.kind != "fence" or (atom.text[0] not in "([" and atom.text != r"\{ \}"):
         return None
     if atom.sub or atom.primes:
         return verbatim((atom,))
@@ -93,7 +93,9 @@ def fenced(operands: "Operands", atom: Atom) -> Node:
     if is_logic or any(part.kind == "prose" for part in inside):
         return operands.event(inside)
     if brackets == r"\{\}":
-        return listed_set([member for part in parts if inside for member in _members(operands, part, atom.place)])
+        return listed_set(
+            [member for part in parts if inside for member in _members(operands, part, atom.place)]
+        )
     if len(parts) == 2:
         return Node("set", tuple(operands.end(end, atom.place) for end in parts), brackets)
     if len(parts) > 2:
@@ -119,7 +121,7 @@ def _built(operands: "Operands", atom: Atom) -> Node:
     bar = next(at for sign in _SUCH_THAT for at, part in enumerate(inside) if part.symbol == sign)
     head, clauses = operands.anything(inside[:bar]), operands.conditions(inside[bar + 1 :])
     subjects = subjects_of(head)
-    if head.is_statement and len(subjects) == 1 or is_symbol(head) and head.kind == "name":
+    if (head.is_statement and len(subjects) == 1) or (is_symbol(head) and head.kind == "name"):
         letter = subjects[0]
         domain = [head] * head.is_statement + clauses
         found = tree.bind("set", letter, [letter.text], *domain) if letter.kind == "name" else None

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.operands import Operands
 
 _SETS = (r"\in", r"\notin", r"\subseteq", r"\supseteq")
-_OTHER_RELATIONS = {**{f"\\{sign}": sign for sign in tree.ORDERINGS}, **dict.fromkeys(known.VAGUE_RELATIONS, "approx")}
+_OTHER_RELATIONS = {
+    **{f"\\{sign}": sign for sign in tree.ORDERINGS},
+    **dict.fromkeys(known.VAGUE_RELATIONS, "approx"),
+}
 
 
 def refused(refusal: Refusal) -> Node:
@@ -104,7 +107,9 @@ def _side(operands: "Operands", row: Row, near: int, is_set: bool, is_bound: boo
 
 def _link(left: Node, sign: Atom, right: Node) -> Node:
     if sign.sub or sign.primes or [atom.text for atom in sign.sup] not in ([], ["( )"]):
-        right = refused(Refusal(rf"a script on {sign.text} is not read. Use \overset for a remark", sign.place))
+        right = refused(
+            Refusal(rf"a script on {sign.text} is not read. Use \overset for a remark", sign.place)
+        )
     match sign.text:
         case r"\in":
             return membership(left, right)
@@ -113,7 +118,9 @@ def _link(left: Node, sign: Atom, right: Node) -> Node:
         case r"\sim":
             return similar(left, right)
         case ":=" | "=:":
-            return Node("relation", (left, right) if sign.text == ":=" else (right, left), "=", note="definition")
+            return Node(
+                "relation", (left, right) if sign.text == ":=" else (right, left), "=", note="definition"
+            )
     if text := known.RELATIONS.get(sign.text) or _OTHER_RELATIONS.get(sign.text):
         return tree.relation(left, text, right)
     cause = f"{sign.text} is no relation between two values. Write an inequality or an equation"

@@ -120,7 +120,9 @@ class _Setter:
         closing = known.FENCES[_BARS[token.text]] if token.text in _BARS else token.text
         is_interval = opening + closing in ("(]", "[)") and holds(opened.atoms, ",")
         if known.FENCES.get(opening) != closing and not is_interval:
-            opened.atoms.append(Atom("broken", f"this {token.text} has no partner. Check the brackets", token.place))
+            opened.atoms.append(
+                Atom("broken", f"this {token.text} has no partner. Check the brackets", token.place)
+            )
             if len(stack) > 1:
                 self.depth -= 1
                 stack[-2].atoms.append(stack.pop().atoms[-1])
@@ -176,7 +178,9 @@ class _Setter:
         if text.isalpha() and (text.isascii() or canonical_name(text) in GREEK):
             return Atom("name", canonical_name(text), place, gap)
         if text == "\ufffd":
-            return Atom("broken", "this character is not in the file's encoding. Name that with --encoding", place)
+            return Atom(
+                "broken", "this character is not in the file's encoding. Name that with --encoding", place
+            )
         if text == known.WORDS:
             return Atom("prose", token.words, place, gap, style="outside")
         if text == r"\text":

@@ -45,7 +45,9 @@ def cases(operands: "Operands", atom: Atom) -> Node:
 def _case(line: Row) -> tuple[Row, Row]:
     """The value, and the condition without its "if". That of "otherwise" is empty."""
     line = line[1:] if line[0].symbol == "&" else line
-    cut = next((at for at, atom in enumerate(line) if atom.symbol in ("&", ",") or atom.kind == "prose"), len(line))
+    cut = next(
+        (at for at, atom in enumerate(line) if atom.symbol in ("&", ",") or atom.kind == "prose"), len(line)
+    )
     value, rest = line[:cut], tuple(atom for atom in line[cut:] if atom.symbol != "&")
     words = ""
     while rest and (rest[0].kind == "prose" or rest[0].symbol in (",", ".", ";", ":")):

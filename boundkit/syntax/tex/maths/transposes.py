@@ -27,13 +27,18 @@ def with_transposes(row: Row, usage: Usage, is_habit: bool) -> Row:
 def is_habit(formula: Row, usage: Usage) -> bool:
     """Whether T is no number in scope, and some raised T is evidently a transpose."""
     rows = all_rows(formula)
-    found = (_has_plain_t(atom) and _is_evident(row, at, usage) for row in rows for at, atom in enumerate(row))
+    found = (
+        _has_plain_t(atom) and _is_evident(row, at, usage) for row in rows for at, atom in enumerate(row)
+    )
     return "T" not in usage.bare and any(found)
 
 
 def _has_plain_t(atom: Atom) -> bool:
-    return len(atom.sup) == 1 and atom.sup[0].text == "T" and not atom.sup[0].has_scripts and (
-        atom.kind in ("name", "fence") or atom.text in (known.INDICATOR, known.MATRIX)
+    return (
+        len(atom.sup) == 1
+        and atom.sup[0].text == "T"
+        and not atom.sup[0].has_scripts
+        and (atom.kind in ("name", "fence") or atom.text in (known.INDICATOR, known.MATRIX))
     )
 
 

@@ -64,7 +64,10 @@ def _nucleus(atom: Atom, names: list[Node]) -> str:
         case "command" if atom.text == r"\sqrt" and len(parts) > 1:
             return rf"\sqrt[{parts[1]}]{{{parts[0]}}}"
         case "command" if atom.text in _ENVIRONMENTS:
-            lines = (" & ".join(_spelled(cell, names) for cell in split(line, "&")) for line in split(atom.parts[0], r"\\"))
+            lines = (
+                " & ".join(_spelled(cell, names) for cell in split(line, "&"))
+                for line in split(atom.parts[0], r"\\")
+            )
             body = r" \\ ".join(lines)
             return rf"\begin{{{_ENVIRONMENTS[atom.text]}}} {body} \end{{{_ENVIRONMENTS[atom.text]}}}"
         case "command" | "group":

@@ -183,6 +183,8 @@ def _stacked(token: Token, note: list[Token], base: list[Token], asides: list[As
         is_sense = re.fullmatch(r"(\\mathcal ?)?[dDpPL]|a\W*[se]\W*", found.words)
         asides.append(found._replace(effect=Effect.UNKNOWN if is_sense else effect_of(found.words)))
         return base
-    if token.text == r"\underset" and re.search("min|max|sup|inf|lim|sum|prod|cup|cap|Var|E|P", spelled(base)):
+    if token.text == r"\underset" and re.search(
+        "min|max|sup|inf|lim|sum|prod|cup|cap|Var|E|P", spelled(base)
+    ):
         return [*base, Token("_", token.place), *braced(note, token)]
     raise Refusal(f"{token.text} is read only on a relation or an operator. Use a subscript", token.place)

@@ -33,8 +33,14 @@ def environment(token: Token, stream: Stream, last: str) -> list[Token]:
         body = _body(token, stream)
         is_pair = [part.text for part in body if part.text in ("&", r"\\")] == [r"\\"]
         if name in ("array", "matrix") and last == "(" and is_pair:
-            raise Refusal(r"this array environment may be a binomial or a vector. Use \binom or pmatrix", token.place)
-        return [*made(_MATRICES.get(name, ""), token), token._replace(text=known.MATRIX), *braced(body, token)]
+            raise Refusal(
+                r"this array environment may be a binomial or a vector. Use \binom or pmatrix", token.place
+            )
+        return [
+            *made(_MATRICES.get(name, ""), token),
+            token._replace(text=known.MATRIX),
+            *braced(body, token),
+        ]
     return []
 
 

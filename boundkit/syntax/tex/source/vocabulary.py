@@ -131,7 +131,9 @@ OPERATIONS = frozenset([*SIGNS, *TIMES, *LATTICE, "/", r"\pm", r"\mp"])
 ELEMENTARY = _commands("log ln lg exp sin cos tan sinh cosh tanh coth arctan")
 EXTREMES = _commands("min max inf sup")
 # What these act on runs to the end of the term.
-LARGE_OPERATORS = EXTREMES | _commands("sum prod lim liminf limsup arg argmin argmax bigcup bigcap") | {EXPECTATION}
+LARGE_OPERATORS = (
+    EXTREMES | _commands("sum prod lim liminf limsup arg argmin argmax bigcup bigcap") | {EXPECTATION}
+)
 OTHER_FUNCTIONS = _commands("arcsin arccos cot sec csc det dim deg gcd")
 
 FENCES = {
