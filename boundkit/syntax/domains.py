@@ -149,9 +149,9 @@ def _is_new(found: list[Node], subjects: list[Node]) -> bool:
 
 
 def _as_clause(clause: Node) -> Node:
-    if clause.kind == "member" and (clause.args[1].kind, clause.args[1].text) == ("set", "range"):
-        if clause.args[0].kind == "name":
-            return Node("range", (clause.args[0], *clause.args[1].args))
+    match clause:
+        case Node("member", (Node("name") as letter, Node("set", ends, "range"))):
+            return Node("range", (letter, *ends))
     return clause
 
 

@@ -89,7 +89,7 @@ def _is_alike(one: Node, other: Node) -> bool:
 
 
 def _differences(one: Node, other: Node) -> dict[Node, Node]:
-    """The parts of `one` in whose place `other` has something else. A part with two stand-ins counts twice."""
+    """The parts of `one` for which `other` has something else. A part with two stand-ins counts twice."""
     if not _is_alike(one, other):
         return {one: other}
     found: dict[Node, Node] = {}

@@ -33,7 +33,7 @@ def _settled(node: Node, bound: frozenset[str], outside: set[str], usage: Usage)
         node = _pair(node, bound, outside)
     elif node.note == "reaching" and (bound | outside).intersection(node.letters):
         raise Refusal(
-            f"it is unclear how far this {node.text} reaches, since {node.letters[0]} also stands outside it. "
+            f"it is unclear how far this {node.text} reaches, since {node.letters[0]} stands outside too. "
             "Put brackets around what it acts on",
             node.place,
         )

@@ -43,7 +43,7 @@ _IN_TEXT = {
 _LABEL_SIGNS = {
     "plus": "+",
     "minus": "-",
-    **{word: f"\\{word}" for word in ("star", "infty", "dagger", "perp", "circ")},
+    **{word: f"\\{word}" for word in ("star", "infty", "dagger", "perp", "circ", "sharp")},
 }
 _CONSTANTS = {"dot": r"\cdot", "frobenius": "F", "operator": r"\mathrm{op}", "dual": "*"}
 

@@ -134,7 +134,7 @@ class Spelling:
 
 
 def is_label(subscript: str) -> bool:
-    """Whether letters side by side in a subscript spell a word, as in gen and KL, or are indices, as in ij."""
+    """Whether the letters of a subscript spell a word, as in gen and KL, or are indices, as in ij."""
     if subscript in LABELS or re.fullmatch("[A-Z]{2,}[0-9]*", subscript):
         return True
     is_word = len(subscript) > 3 and re.search("[aeiou]", subscript[1:]) and subscript not in GREEK

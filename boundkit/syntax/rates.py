@@ -8,6 +8,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.symbols import flattened
 from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import looks_like_function
 
 # What a rate depends on. R(h) and sgn(x) are values of functions, of which nothing is known.
 SIZES = frozenset([*"nmtTNMkKd", "delta", "epsilon"])
@@ -18,6 +19,10 @@ _ARITHMETIC = (
 )
 
 
+def is_rate_word(word: str) -> bool:
+    return word.lower() in _RATE_WORDS
+
+
 def is_rate(application: Node) -> bool:
     """Whether it may be a quantity that its author lets depend on sizes. ReLU(t) and Phi(t) are none."""
     function, *arguments = application.args
@@ -25,7 +30,7 @@ def is_rate(application: Node) -> bool:
         return False
     spelling = Spelling.of(function.text)
     if spelling.is_word:
-        return spelling.base.lower() in _RATE_WORDS
+        return is_rate_word(spelling.base)
     return spelling.base not in ("Gamma", "Phi") and not {"min", "max"} & set(spelling.subscripts)
 
 
@@ -34,7 +39,7 @@ def as_variables(nodes: Sequence[Node], any_letter: bool = True) -> list[Node]:
 
     With `any_letter`, R(h) counts too, where h stands nowhere else and R has no other argument.
     """
-    nodes = [flattened(node) for node in nodes]
+    nodes = [flattened(node).rewrite(_primed_rate) for node in nodes]
     arguments: defaultdict[Node, set[tuple[Node, ...]]] = defaultdict(set)
     for part in (part for node in nodes for part in node.walk() if part.kind == "apply"):
         arguments[part.args[0]].add(part.args[1:])
@@ -50,6 +55,15 @@ def as_variables(nodes: Sequence[Node], any_letter: bool = True) -> list[Node]:
         if is_rate(application) and is_idle and not letters & bound:
             rates[application] = function
     return [_with_abbreviations(node.replace_outermost(rates.get) if rates else node) for node in nodes]
+
+
+def _primed_rate(node: Node) -> Node:
+    """Beside a rate alpha(t), alpha'(t) is another rate, while f'(t) is a derivative."""
+    match node:
+        case Node("apply", (Node("operator", (Node("name") as letter,), "prime"), Node("name") as size)):
+            if size.text in SIZES and not looks_like_function(letter.text):
+                return tree.apply(tree.name(letter.text + "_prime"), size)
+    return node
 
 
 def _with_abbreviations(node: Node) -> Node:

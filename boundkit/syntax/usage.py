@@ -36,6 +36,7 @@ class Usage:
     bound: frozenset[str] = frozenset()  # the letters that some binder runs over
     variants: frozenset[tuple[str, str]] = frozenset()  # a name, with a way in which it is set
     has_constants: bool = False  # a limit or constants are stated, so that \lesssim has a meaning
+    is_lenient: bool = False  # a name that may be a function or a factor is taken for a function
 
     def __or__(self, other: "Usage") -> "Usage":
         return Usage(*(getattr(self, field.name) | getattr(other, field.name) for field in fields(self)))

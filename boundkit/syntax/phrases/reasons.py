@@ -15,7 +15,8 @@ _NAMES_A_RULE = re.compile(
     r"def|assumption|hypothes|identit|rule|formula|law\b|propert|algebra|expan|rearrang|simplif|telescop|"
     r"substitut|plug|step|see\b|induct|tower|triangle|sum\b|series|change of|lipschitz|jensen|markov|"
     r"chebyshev|chernoff|hoeffding|cauchy|c s\b|h.{1,3}lder|young|pinsker|fubini|taylor|stirling|am gm|"
-    r"bernstein|mcdiarmid|azuma|massart|talagrand|bayes|pythagor|sauer|minkowski)|"
+    r"cancel|projection|update|descent|computation|calculat|dfn|indep|optimal|bernstein|"
+    r"mcdiarmid|azuma|massart|talagrand|bayes|pythagor|sauer|minkowski)|"
     r"\b(?!equality|probability)[a-z]{3,}(ity|ness|ence|[sz]ation|metry)\b"
 )
 _RESTRICTS = re.compile(

@@ -298,10 +298,10 @@ class _Sentence:
             raise _NotUnderstoodError
         is_last = cursor.is_done or not cursor.sees(f"[,;]? ?(?:{_THEN}|#|{_SUCH_THAT}|for all|there)")
         is_bare = all(subject.kind == "name" for subject in subjects_of(formulas[-1]) or [DOTS])
-        if len(formulas) > 1 and formulas[-1].is_statement and (not is_bare or (is_last and not group)):
-            if not _is_equation(formulas[0]):
-                cursor.at, formulas = start, formulas[:-1]
-                cursor.skip(" ".join(["#(?: , and| ,| and)"] * (len(formulas) - 1) + ["#"]))
+        is_body = formulas[-1].is_statement and (not is_bare or (is_last and not group))
+        if len(formulas) > 1 and is_body and not _is_equation(formulas[0]):
+            cursor.at, formulas = start, formulas[:-1]
+            cursor.skip(" ".join(["#(?: , and| ,| and)"] * (len(formulas) - 1) + ["#"]))
         items = distributed(formulas, has_values=True)
         if within := cursor.take("in #"):
             items = [Node("member", (item, within[0])) for item in items]
@@ -327,9 +327,6 @@ class _Sentence:
             is_last = cursor.is_done or cursor.sees(f"[,;]? ?$|{_CONNECTIVE}")
             if (is_last and not group) or not all(_belongs(i, role, is_and, letters, names) for i in found):
                 break
-            if role is Role.FOR_ALL and group and cursor.sees("(?:[,;] )*for"):
-                if any(subject.kind != "name" for item in found for subject in subjects_of(item)):
-                    break
             more += found
         cursor.at = start
         return more

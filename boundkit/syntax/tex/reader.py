@@ -63,7 +63,7 @@ class Latex:
 
     def links(self, usage: Usage) -> tuple[Link, ...]:
         """Each relation by itself, so that one that cannot be read does not cost the others."""
-        usage |= self.usage
+        usage |= self.usage | Usage(is_lenient=True)
         try:
             items = [link for item in self._items(usage) if item.is_statement for link in _singly(item)]
         except (Refusal, BoundkitError) as error:

@@ -1,4 +1,4 @@
-"""What a typed name before brackets stands for: a known function, a binder, an operator, or an application."""
+"""What a typed name before brackets stands for: a known function, a binder, an operator or a value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -90,9 +90,8 @@ def _in_scope(node: Node, usage: Usage) -> Node:
     """Settles what depends on the other formulas: primes, raised indices, and E as a letter."""
     if node.kind == "constant" and (letter := "E" if node.note == "capital" else node.text) in usage.letters:
         return tree.name(letter)
-    if node.kind == "name" and (node.text.endswith("_") or node.text in ("inf", "⊤")):
-        if not node.text.endswith("_"):
-            raise Refusal(f"{node.text} is not a real number. Leave a variable unbounded instead", node.place)
+    if node.kind == "name" and node.text in ("inf", "⊤"):
+        raise Refusal(f"{node.text} is not a real number. Leave a variable unbounded instead", node.place)
     if (node.kind, node.text) == ("operator", "prime"):
         return _primed(node)
     args = [_in_scope(arg, usage) for arg in node.args]

@@ -21,7 +21,7 @@ _CONTINUING = known.ALL_RELATIONS - known.IMPLICATIONS
 def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
     """The parts of the sentence. What stands beside the lines of a chain comes after its last link."""
     _limit_clauses(formula)
-    lines = [line for line in split(without_idle_braces(formula), r"\\") if line]
+    lines = [line for line in split(without_idle_braces(formula), r"\\") if not _is_blank(line)]
     starts = (next((atom.symbol for atom in line if atom.symbol != "&"), "") for line in lines)
     is_chain = not _CONTINUING.isdisjoint(starts)
     sentence: list[Part] = []
@@ -53,6 +53,11 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
     while sentence and not sentence[-1].row and not sentence[-1].words.strip(" ,;."):
         sentence.pop()
     return sentence
+
+
+def _is_blank(line: Row) -> bool:
+    """A line of dots leaves out steps, and no part of any."""
+    return all(atom.symbol in ("&", r"\dots") for atom in line)
 
 
 def _limit_clauses(formula: Row) -> None:

@@ -22,6 +22,7 @@ from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
 _NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
+_USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
 _VECTOR_FENCES = (r"\lVert \rVert", r"\langle \rangle")
 
 
@@ -36,6 +37,8 @@ def _is_argument(function: Atom, bracket: Atom) -> bool:
     if holds(inside, _NOT_ARITHMETIC) or has_set or is_link:
         return True
     if _repeats(function, inside) or is_label or function.text == "e":
+        return False
+    if function.text in _USUAL_FACTORS and _has_exponent(function) and not _is_squared(function):
         return False
     if len(inside) == 1 and inside[0].kind == "name" and not inside[0].has_scripts:
         return not (function.text == "pi" and bracket.sup)
@@ -151,6 +154,8 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
             return True
         if is_value and not is_function:
             return False
+        if is_value and scope.is_lenient and not bracket.sup:
+            return True
         if is_value:
             raise Refusal(
                 f"{name} is used both as a function and as a value, so this may be either. "
@@ -167,12 +172,12 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     is_earlier = _is_shift(inside) and not bracket.sup and looks_like_count(name)
     if needs_bracket and not looks_like_function(name) and not is_earlier:
         return False
+    # What holds for every function holds for a multiple too, and an unknown function is never refuted.
+    if scope.is_lenient and not bracket.sup:
+        return True
     if [part.kind for part in inside] == ["number", "name"] or inside[0].symbol == r"\cdot":
         return True
     raise function_or_factor(name, atom.place)
-
-
-_USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
 
 
 def _is_shift(row: Row) -> bool:

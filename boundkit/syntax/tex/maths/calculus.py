@@ -162,9 +162,9 @@ def _operand_end(row: Row, start: int) -> int:
     """A derivative acts on the bracket or the value of a function that follows it, or else on the term."""
     if row[start].is_bracket:
         return start + 1
-    if row[start].kind == "name" and start + 1 < len(row) and row[start + 1].text == "( )":
-        if not holds(row[start + 1].parts[0], known.SIGNS):
-            return start + 2
+    is_value = row[start].kind == "name" and start + 1 < len(row) and row[start + 1].text == "( )"
+    if is_value and not holds(row[start + 1].parts[0], known.SIGNS):
+        return start + 2
     return reach.term_end(row, start, set())
 
 

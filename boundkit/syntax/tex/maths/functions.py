@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from boundkit.syntax import tree
 from boundkit.syntax.ellipses import DOTS, without_dots
 from boundkit.syntax.names import FUNCTIONS, ORDERS
+from boundkit.syntax.rates import is_rate_word
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.brackets import is_applied
@@ -141,10 +142,10 @@ def function(operands: "Operands", atom: Atom) -> Node | None:
     if atom.kind != "name":
         return None
     primes = atom.primes + sum(part.symbol == r"\prime" for part in atom.sup)
-    is_other = not primes or scripts_of(atom).name in operands.usage.named
+    is_other = not primes or scripts_of(atom).name in operands.usage.named or is_rate_word(atom.text)
     if not is_other:
         atom = replace(atom, primes=0, sup=tuple(part for part in atom.sup if part.symbol != r"\prime"))
-    node, power = operands.symbol(atom)
+    node, power = operands.symbol(atom, is_applied=True)
     for _ in range(0 if is_other else primes):
         node = tree.operator("prime", node)
     return None if power else node
@@ -155,11 +156,11 @@ def applied(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
     is_squared = len(atom.sup) == 1 and atom.sup[0].kind == "number"
     head = replace(atom, sup=()) if is_squared else atom
     inside = bracket.parts[0]
-    if not all(arguments := split(inside, ",", ";")):
+    if not all(arguments := split(inside, ",", ";", r"\|")):
         raise Refusal("an argument is missing. Check the commas", bracket.place)
     node = function(operands, head)
     # In p(y | x), I(X; Y) and Q(X > t), the brackets hold no list of values.
-    is_listed = not holds(inside, [*_BARS, r"\|", ":", *known.ALL_RELATIONS])
+    is_listed = not holds(inside, [*_BARS, ":", *known.ALL_RELATIONS])
     is_listed &= not (holds(inside, ";") and atom.text in ("I", "H"))
     if node is None or not is_listed:
         node = verbatim((head, replace(bracket, sup=(), sub=())))

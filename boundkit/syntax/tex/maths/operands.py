@@ -46,7 +46,17 @@ _UNREAD = {
     **dict.fromkeys(known.ALL_RELATIONS, "a relation cannot stand inside a term. Check the brackets"),
 }
 # Nothing is known of these operations, not even how tightly they bind.
-_OTHER_OPERATIONS = (r"\circ", r"\otimes", r"\oplus", r"\odot", r"\bmod", r"\star", r"\bullet", r"\triangle")
+_OTHER_OPERATIONS = (
+    r"\circ",
+    r"\otimes",
+    r"\oplus",
+    r"\odot",
+    r"\bmod",
+    r"\star",
+    r"\bullet",
+    r"\triangle",
+    r"\angle",
+)
 
 
 class Operands:
@@ -180,7 +190,11 @@ class Operands:
 
     def scripted(self, node: Node, atom: Atom) -> Node:
         """The node under the scripts of the atom that ends it."""
-        if atom.is_bracket and (part := _sign_of(atom.sub) or (not atom.sub and _sign_of(atom.sup))):
+        if (
+            atom.kind == "fence"
+            and (atom.sub or atom.is_bracket)
+            and (part := _sign_of(atom.sub) or (not atom.sub and _sign_of(atom.sup)))
+        ):
             if part == "-":
                 raise Refusal(r"the negative part is taken with either sign. Write it with \max", atom.place)
             positive = tree.call("max", node, tree.number(0))
@@ -220,15 +234,18 @@ class Operands:
                 return self.raised(verbatim((replace(atom, sup=()),)), atom.sup)
             case "symbol", r"\dots":
                 return replace(DOTS, place=atom.place)
+            case "symbol", r"\heartsuit" | r"\diamondsuit" | r"\clubsuit" | r"\spadesuit":
+                return verbatim((atom,))
             case "symbol", r"\emptyset":
                 return Node("set", text="list")
         cause = _UNREAD.get(atom.text, f"{atom.text} cannot stand here. Check the formula around it")
         raise Refusal(cause, atom.place)
 
-    def symbol(self, atom: Atom) -> tuple[Node, Row]:
-        """A name with its indices, and what is left of its superscript."""
+    def symbol(self, atom: Atom, is_applied: bool = False) -> tuple[Node, Row]:
+        """A name with its indices, and the rest of its superscript. On a function, a letter is an index."""
         name, indices, power = scripts_of(atom, self.usage.bound)
-        if power and name != "e" and (is_upper_index(power) or self._is_raised_index(atom, name, power)):
+        is_index = is_upper_index(power) or (is_applied and [part.kind for part in power] == ["name"])
+        if power and name != "e" and (is_index or self._is_raised_index(atom, name, power)):
             is_bracketed = len(power) == 1 and power[0].text == "( )"
             rows = split(power[0].parts[0] if is_bracketed else power, ",")
             indices, power = [*indices, *((BRACKETED if is_bracketed else UPPER, row) for row in rows)], ()
@@ -253,8 +270,8 @@ class Operands:
         return name in self.usage.raised or (is_vector and is_lowercase and power[0].kind == "name")
 
     def _name(self, atom: Atom) -> Node:
-        if atom.text in ("R_bb", "Z_bb", "N_bb"):
-            return sets.read(self, (atom,))
+        if numbers := sets.numbers(self, atom):
+            return numbers
         if atom.sup and atom.sup[0].text == "c" and len(atom.sup) == 1 and self.usage.is_event(family(atom)):
             return sets.read(self, (atom,))
         node, power = self.symbol(atom)

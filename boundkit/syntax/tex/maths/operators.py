@@ -254,6 +254,13 @@ def _clauses(operands: "Operands", atom: Atom) -> list[Node]:
     # The letters before a colon are listed, and share no relation after it.
     listed = len(split(split(atom.sub, ":", *_CONDITIONAL)[0], ",", ";"))
     clauses = distributed(items[:listed]) + distributed(items[listed:])
+    if atom.text in _MEANS and DOTS in clauses and all(c == DOTS or c.kind == "indexed" for c in clauses):
+        # E over sigma_1, ..., sigma_n is the mean over sigma.
+        runs = without_dots(clauses, "tuple")
+        clauses = [
+            base_of(run.args[0]) if run.kind == "bind" and run.domain[0].args[1].text == "1" else run
+            for run in runs
+        ]
     if not atom.sup:
         is_equation = any(clause.kind == "relation" and clause.text == "=" for clause in clauses[:1])
         return [] if DOTS in clauses or (is_equation and is_symbol(clauses[0].args[0])) else clauses

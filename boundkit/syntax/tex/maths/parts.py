@@ -24,9 +24,9 @@ _JUNCTIONS = {r"\land": "and", r"\lor": "or"}
 _EVENT_JUNCTIONS = {**_JUNCTIONS, r"\wedge": "and", r"\vee": "or"}
 _LEVELS = {r"\ge": "at least", r"\le": "at most", ">": "greater than", "<": "less than"}
 _KEYWORD = re.compile(
-    r"[,;:]|(and|or|for|if|iff|when|whenever|where|with|provided|assuming|given|such that|st|so|then|hence|thus|"
-    r"therefore|let|suppose|is|are|be|has|have|wp|whp|as|ae|almost|eventually|in expectation|on|under|"
-    r"there|holds?|valid|which|uniformly|simultaneously|otherwise|else|modulo|ie|that is|we)\b"
+    r"[,;:]|(and|or|for|if|iff|when|whenever|where|with|provided|assuming|given|such that|st|so|then|"
+    r"hence|thus|therefore|let|suppose|is|are|be|has|have|wp|whp|as|ae|almost|eventually|in expectation|"
+    r"on|under|there|holds?|valid|which|uniformly|simultaneously|otherwise|else|modulo|ie|that is|we)\b"
 )
 
 
@@ -97,25 +97,30 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
     start, said = Part(()), ""
     marks, is_marked = 0, False
     for at, atom in enumerate(row):
-        following = row[at + 1] if at + 1 < len(row) else None
+        following = next((later for later in row[at + 1 : at + 3] if later.symbol != "&"), None)
         if atom.symbol == "&":
             marks, is_marked = marks + 1, marks > 0 or bool(following and following.kind == "prose")
             continue
         is_apart, is_marked = is_marked or atom.gap is Gap.WIDE, False
         after_operand = atoms[-1].ends_operand if atoms else not is_awaited and (is_apart or not following)
-        after_operand = after_operand and bool(atoms or marks or at)
+        is_subject = not atoms and (
+            atom.has_scripts or bool(following and following.symbol in known.RELATIONS)
+        )
+        after_operand = after_operand and bool(atoms or marks or at) and not is_subject
         words = _IN_WORDS.get(atom.symbol, "")
         if atom.symbol in junctions and has_relation(tuple(atoms)) and has_relation(row[at:]):
             words = junctions[atom.text]
         elif not atoms and re.search("(probability|wp)$", said):
             words = words or _LEVELS.get(atom.symbol, "")
-        if not words and _is_words(atom, after_operand, is_apart, following):
+        if (
+            not words
+            and not (is_subject and "see ref" in atom.text)
+            and _is_words(atom, after_operand, is_apart, following)
+        ):
             words = atom.text
-        if is_apart and after_operand and atom.symbol == "-" and has_relation(tuple(atoms)):
-            if marks > 1 or has_relation(row[at:]):
-                raise Refusal(
-                    "this minus may continue the formula or start another. Remove the gap", atom.place
-                )
+        is_minus = is_apart and after_operand and atom.symbol == "-" and has_relation(tuple(atoms))
+        if is_minus and (marks > 1 or has_relation(row[at:])):
+            raise Refusal("this minus may continue the formula or start another. Remove the gap", atom.place)
         is_remark = not words and _is_remark(atom, atoms[-1] if atoms else None)
         if atoms and (words or is_remark or (is_apart and after_operand and atom.starts_operand)):
             yield replace(start, piece=tuple(atoms))

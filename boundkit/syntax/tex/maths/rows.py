@@ -29,15 +29,29 @@ def tidied(row: Row) -> Row:
 def _with_names(row: Row) -> Row:
     """KL(Q \\| P) is no product of K and L, and \\arg\\min is one operator."""
     atoms: list[Atom] = []
-    for atom in row:
+    for atom in map(_as_letter, row, [*row[1:], None]):
         if atom.symbol in (r"\min", r"\max") and atoms and atoms[-1].symbol == r"\arg":
             atom = replace(atom, text=atoms.pop().text + atom.text[1:])
         letters = atoms[-2:] if atom.is_bracket and holds(atom.parts[0], [r"\|", "|", ","]) else []
-        word = "".join(letter.text for letter in letters if not letter.has_scripts)
+        word = "".join(letter.text for letter in letters if not letter.has_scripts and len(letter.text) == 1)
         if word in ("KL", "kl", "TV") and len(letters) == 2 and not letters[1].gap:
             atoms[-2:] = [replace(letters[0], text=word, style="word")]
         atoms.append(atom)
     return tuple(atoms)
+
+
+def _as_letter(atom: Atom, following: Atom | None) -> Atom:
+    """A P or an E in a font of its own is a letter where it acts on nothing, such as a matrix or a law."""
+    if atom.symbol not in (known.PROBABILITY, known.EXPECTATION) or atom.style[:2] not in (
+        "P",
+        "P_",
+        "E",
+        "E_",
+    ):
+        return atom
+    is_mean = atom.text == known.EXPECTATION
+    acts = following and (following.is_bracket or (is_mean and following.starts_operand))
+    return atom if acts or atom.style == "E_bb" else replace(atom, kind="name", text=atom.style, style="")
 
 
 def without_idle_braces(row: Row) -> Row:

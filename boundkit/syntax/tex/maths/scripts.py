@@ -13,7 +13,8 @@ from boundkit.syntax.usage import family_of
 
 _STARS = ("*", r"\star")
 _SIGNS = {"+": "plus", "-": "minus", r"\dagger": "dagger", r"\perp": "perp", r"\circ": "circ"}
-_SUBSCRIPT_WORDS = {**_SIGNS, r"\infty": "infty", **{command: command[1:] for command in known.EXTREMES}}
+_SIGNS |= {r"\sharp": "sharp", r"\infty": "infty"}
+_SUBSCRIPT_WORDS = {**_SIGNS, **{command: command[1:] for command in known.EXTREMES}}
 # An upright d, e or T is a differential, a constant or a transpose, and no second symbol.
 _UPRIGHT_MEANINGS = frozenset("deiT")
 
@@ -31,7 +32,7 @@ def bare(atom: Atom) -> Atom:
 
 
 def scripts_of(atom: Atom, bound: Set[str] = frozenset()) -> Scripts:
-    """A word in italics counts as indices if it holds a letter that is `bound`, unless it is a usual label."""
+    """A word in italics that holds a `bound` letter counts as indices, unless it is a usual label."""
     if not atom.has_scripts:
         return Scripts(atom.text, [], ())
     labels: list[str] = []

@@ -48,8 +48,8 @@ def _complement(event: Node) -> Node:
 def _single(operands: "Operands", atom: Atom) -> Node | None:
     if len(atom.sup) == 1 and atom.sup[0].text in _COMPLEMENTS:
         return _complement(read(operands, (replace(atom, sup=()),)))
-    if letter := re.fullmatch("([RZN])_(bb|bold)", atom.text):
-        return _numbers(operands, letter[1], atom)
+    if found := numbers(operands, replace(atom, text=atom.text.replace("_bold", "_bb"))):
+        return found
     if atom.symbol == r"\emptyset":
         return Node("set", text="list")
     if atom.kind != "fence" or (atom.text[0] not in "([" and atom.text != r"\{ \}"):
@@ -65,14 +65,18 @@ def _power(operands: "Operands", base: Node, script: Row) -> Node:
     return Node("set", (base, *dimensions), "power")
 
 
-def _numbers(operands: "Operands", letter: str, atom: Atom) -> Node:
+def numbers(operands: "Operands", atom: Atom) -> Node | None:
+    """R, Z or N in blackboard bold, with a sign or a dimension. With any other script it is a letter."""
+    if atom.kind != "name" or not re.fullmatch("[RZN]_bb", atom.text):
+        return None
+    letter = atom.text[0]
     below, above = ("".join(part.text for part in script) for script in (atom.sub, atom.sup))
     is_signed = above in (*_FROM_ZERO[:2], *_ABOVE_ZERO, "*")
     sign = below + above * is_signed
     is_positive = sign in _ABOVE_ZERO or (letter == "N" and sign in ("+", "*")) or sign == "+*"
     is_positive |= letter != "R" and sign == r"\ge1"
     if atom.primes or (sign and not is_positive and sign not in _FROM_ZERO):
-        return verbatim((atom,))
+        return verbatim((atom,)) if holds(atom.sub, known.ALL_RELATIONS | known.SIGNS | {"*"}) else None
     # Authors differ on whether R_+ holds 0. The wider reading proves nothing that fails in the other.
     if not sign:
         found = Node("set", text=_NUMBERS[letter])

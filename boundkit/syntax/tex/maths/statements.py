@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
-from boundkit.syntax.domains import membership, similar
+from boundkit.syntax.domains import INFINITY, membership, similar
 from boundkit.syntax.phrases.pieces import Piece, Words
 from boundkit.syntax.phrases.sentences import sentence
 from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, split
 from boundkit.syntax.tex.maths.parts import Part, has_relation, is_keyword, parted
 from boundkit.syntax.tex.maths.rows import without_idle_braces
@@ -82,6 +83,8 @@ def chain(operands: "Operands", row: Row) -> Node:
         replace(_link(left, sign, right), place=sign.place)
         for left, sign, right in zip(sides, signs, sides[1:], strict=False)
     ]
+    if len(links) > 1 and is_symbol(sides[-2]) and links[-1].args[-1].text == r"\infty":
+        links.pop()  # In 0 < x < \infty, the last link says nothing of a real number.
     return tree.conjunction(links) if links else sides[0]
 
 
@@ -110,6 +113,8 @@ def _link(left: Node, sign: Atom, right: Node) -> Node:
         right = refused(
             Refusal(rf"a script on {sign.text} is not read. Use \overset for a remark", sign.place)
         )
+    if (sign.text, right) == ("<", INFINITY) or (sign.text, right.args) == (">", (INFINITY,)):
+        right = Node("unread", text=r"\infty" if sign.text == "<" else r"-\infty")
     match sign.text:
         case r"\in":
             return membership(left, right)

@@ -88,14 +88,17 @@ class _Setter:
             if last is None:
                 raise Refusal(f"{text} has nothing before it. Put it after its symbol", token.place)
             top.atoms[-1] = self._scripted(last, token)
-        elif text in _BARS and top.token.text in (text, _BARS[text]) and last and last.ends_operand:
+        elif text in _BARS and top.token.text in (text, _BARS[text]) and last and _may_end(top.atoms):
             # After \left|, a plain bar that follows an operand opens a factor, as in \left| 2|x| - 1 \right|.
             self._close(token, stack) if top.token.text == text else self._open(token, stack)
         elif text in _BARS or text in known.FENCES:
             self._open(token, stack)
         elif text in _CLOSINGS:
-            self._release_bars(stack)
-            self._close(token, stack)
+            self._release_bars(stack, keeps_sided=text == r"\rvert")
+            if text == r"\rvert" and stack[-1].token.text != r"\lvert":
+                stack[-1].atoms.append(Atom("symbol", r"\mid", token.place))  # As in \left. A \right| B.
+            else:
+                self._close(token, stack)
         elif (atom := self._atom(token)).kind != "group" or atom.parts[0]:
             top.atoms.append(atom)
         elif self.stream.peek().text in ("^", "_") and not (last and last.ends_operand):
@@ -105,13 +108,13 @@ class _Setter:
         self._descend()
         stack.append(_Open(token, []))
 
-    def _release_bars(self, stack: list[_Open]) -> None:
+    def _release_bars(self, stack: list[_Open], keeps_sided: bool = True) -> None:
         """A bar without a partner, as in P(A | B), is a symbol."""
-        while stack[-1].token.text in _BARS:
+        while stack[-1].token.text in (*_BARS, *(() if keeps_sided else (r"\lvert",))):
             bar = stack.pop()
             self.depth -= 1
             is_double = bar.token.text == "|" and bool(bar.atoms) and bar.atoms[0].symbol == "|"
-            text = r"\|" if is_double else bar.token.text
+            text = r"\|" if is_double else bar.token.text.replace(r"\lvert", "|")
             stack[-1].atoms += [Atom("symbol", text, bar.token.place), *bar.atoms[is_double:]]
 
     def _close(self, token: Token, stack: list[_Open]) -> None:
@@ -130,6 +133,8 @@ class _Setter:
         stack.pop()
         self.depth -= 1
         inside = _finished(opened.atoms)
+        if len(inside) == 1 and inside[0].kind == "group" and not inside[0].has_scripts:
+            inside = inside[0].parts[0]
         fence = Atom("fence", f"{opening} {closing}", opened.token.place, opened.token.gap, (inside,))
         is_doubled = len(inside) == 1 and inside[0].text == fence.text == r"\lvert \rvert"
         if is_doubled and not inside[0].has_scripts:
@@ -215,10 +220,15 @@ class _Setter:
             digits += [digit.text for digit in [self.stream.next()] if digit]
 
 
+def _may_end(atoms: list[Atom]) -> bool:
+    """Whether a bar after these atoms closes, as in |x| and ||.||."""
+    return atoms[-1].ends_operand or [atom.symbol for atom in atoms] == [r"\cdot"]
+
+
 def _upright(word: str, like: Atom, style: str) -> Atom:
     word = word.removesuffix("_sf") if len(word.removesuffix("_sf")) > 1 else word
     if word in _OPERATOR_NAMES:
-        return Atom("symbol", _OPERATOR_NAMES[word], like.place, like.gap)
+        return Atom("symbol", _OPERATOR_NAMES[word], like.place, like.gap, style=word)
     if CONNECTIVES.fullmatch(word) and style == "word":
         return Atom("prose", word, like.place, like.gap)
     return Atom("name", word, like.place, like.gap, style=style)

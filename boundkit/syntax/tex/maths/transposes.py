@@ -16,7 +16,7 @@ def is_transpose(script: Row) -> bool:
 
 
 def with_transposes(row: Row, usage: Usage, is_habit: bool) -> Row:
-    """The row with \\top for each plain T that is one. With `is_habit`, the formula shows that its T is one."""
+    """The row with \\top for each plain T that is one. With `is_habit`, every raised T is."""
     atoms = list(row)
     for at, atom in enumerate(row):
         if _has_plain_t(atom) and not _is_scalar(atom) and (is_habit or _is_evident(row, at, usage)):

@@ -16,6 +16,7 @@ _DIGRAPHS = {
     "==": "=",
     ":=": ":=",
     "=:": "=:",
+    r"\mid\mid": r"\|",
     r"\not=": r"\ne",
     r"\not\in": r"\notin",
     r"\not\le": ">",
@@ -26,8 +27,10 @@ _DIGRAPHS = {
 _SIDED_BARS = {"|": "vert", r"\|": "Vert"}
 _BRACES = (r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket")
 _STACKS = (r"\stackrel", r"\overset", r"\underset")
+_BOXES = {r"\raisebox": 1, r"\scalebox": 1, r"\rotatebox": 1, r"\resizebox": 2, r"\makebox": 0}
+_LONE = ("'", r"\lVert", r"\rVert", r"\lvert", r"\rvert")
 _BETWEEN_LINES = (r"\intertext", r"\shortintertext", r"\noalign", r"\footnote")
-_DEFINES = re.compile(r"(def|defn|:|\\(triangle|Delta|vartriangle))\.?", re.IGNORECASE)
+_DEFINES = re.compile(r"(def|defn|[:.]|\\(triangle|Delta|vartriangle))\.?", re.IGNORECASE)
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in|mu)|-? ?[\d.]*\\\w+")
 
 
@@ -82,6 +85,17 @@ def _replacement(token: Token, stream: Stream, last: str, asides: list[Aside]) -
         notes = [*(stream.optional() or []), *stream.argument(token)]
         asides.append(aside(notes, token.place))
         return made(r"\to" if text == r"\xrightarrow" else r"\Rightarrow", token)
+    if text == "." and stream.peek().text == "." and not stream.peek().gap:
+        while stream.skip("."):
+            pass
+        return made(r"\dots", token)
+    if text in _BOXES:
+        return _boxed(token, stream)
+    if text == "{" and stream.peek().text in _LONE and (lone := stream.next()):
+        # Braces around one such sign only change its spacing.
+        if stream.skip("}"):
+            return [lone]
+        stream.push([lone])
     if text == r"\genfrac":
         return _general_fraction(token, stream)
     if text in known.SIZES:
@@ -114,7 +128,8 @@ def _replacement(token: Token, stream: Stream, last: str, asides: list[Aside]) -
     if text in (r"\because", r"\triangleright", r"\vartriangleright", r"\rhd"):
         return [token._replace(text=known.WORDS, words="because")]
     if text == r"\text" and not token.words:
-        return prose(token, stream.argument(token), asides)
+        words = prose(token, stream.argument(token), asides)
+        return braced(words, token) if last in ("^", "_") else words
     if text in (r"\begin", r"\end"):
         return environment(token, stream, last)
     if text in (r"\\", r"\MoveEqLeft", r"\displaybreak"):
@@ -126,6 +141,15 @@ def _replacement(token: Token, stream: Stream, last: str, asides: list[Aside]) -
         stream.argument(token), stream.argument(token)  # The two letters of the unit.
         return made(r"\,", token)
     return None
+
+
+def _boxed(token: Token, stream: Stream) -> list[Token]:
+    """A box that moves or scales its content, which is text."""
+    for _ in range(_BOXES[token.text]):
+        stream.argument(token)
+    while stream.optional():
+        pass
+    return [*made(r"\text", token), *braced(stream.argument(token), token)]
 
 
 def _general_fraction(token: Token, stream: Stream) -> list[Token]:
@@ -145,7 +169,7 @@ def _brace_note(brace: Token, stream: Stream) -> Aside:
     for _ in range(known.ARITY.get(command, command == r"\text" or command in known.TRANSPARENT)):
         note += stream.argument(brace)
     found = aside(note, brace.place)
-    is_name = re.fullmatch(r"\\?[A-Za-z]+( ?_ ?\w+)?", found.words) and not note[0].text == r"\text"
+    is_name = re.fullmatch(r"\\?[A-Za-z]+( ?_ ?\w+)?", found.words) and note[0].text != r"\text"
     return found._replace(effect=Effect.RESTRICTS if is_name or "=" in found.words else Effect.NONE)
 
 

@@ -81,14 +81,16 @@ SYNONYMS = _spellings(
         r"\top": r"\intercal ⊤",
         r"\sharp": r"\#",
         r"\emptyset": r"\varnothing",
-        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\frac": r"\dfrac \tfrac \cfrac \mfrac \nicefrac \sfrac",
         r"\binom": r"\dbinom \tbinom",
         r"\hat": r"\widehat",
+        r"\vec": r"\Vec \overrightarrow",
+        r"\operatorname": r"\operatornamewithlimits",
         r"\tilde": r"\widetilde",
         r"\bar": r"\overline",
         r"\mathbf": r"\boldsymbol \bm \pmb \mathbold",
         r"\mathbb": r"\mathbbm \mathds \Bbb",
-        r"\mathrm": r"\mathit \mathtt \mathnormal",
+        r"\mathrm": r"\mathit \mathtt \mathup \mathnormal",
         r"\text": r"\textrm \textnormal \textit \textsf \textsc \texttt \textup \emph \mbox \hbox",
     }
 )
@@ -145,7 +147,8 @@ FENCES = {
 # These mean nothing to the prover, but may stand in an opaque term.
 OTHER_SYMBOLS = frozenset([*",;:.!|'", r"\|", r"\%"]) | _commands(
     "mid dots infty forall exists neg cup cap setminus circ otimes oplus odot nabla partial "
-    "top perp dagger star prime emptyset int sharp bmod triangle bullet iint complement ddots bot"
+    "top perp dagger star prime emptyset int sharp "
+    "bmod triangle bullet iint complement ddots bot angle heartsuit diamondsuit clubsuit spadesuit"
 )
 SYMBOLS = frozenset(
     [*ALL_RELATIONS, *OPERATIONS, *ELEMENTARY, *LARGE_OPERATORS, *OTHER_FUNCTIONS, *OTHER_SYMBOLS]
@@ -162,7 +165,7 @@ UNSEEN = frozenset("$") | _commands(
     "[ ] ( ) / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere "
     "qed square blacksquare Box allowbreak nobreak relax protect xspace strut mathstrut small footnotesize "
     "scriptsize tiny normalsize large Large bgroup egroup aftergroup delimsize IEEEnonumber IEEEyesnumber "
-    "allowdisplaybreaks footnotemark centering noindent"
+    "allowdisplaybreaks footnotemark centering noindent hline vrule sc huge Huge"
 )
 UNSEEN_WITH_ARGUMENT = _commands("label phantom vphantom hphantom vspace color textcolor index")
 REFERENCES = _commands("ref eqref cref Cref autoref pageref")

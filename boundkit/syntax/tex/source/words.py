@@ -9,6 +9,7 @@ from boundkit.syntax.tex.source.tokens import Stream, Token, made, spelled
 
 _DOLLARS = ("$", r"\(", r"\)")
 _UNSEEN = frozenset([*"{}", r"\text", r"\textbf", r"\mathrm", *known.FONT_SWITCHES, *known.UNSEEN])
+_UNSEEN |= known.TRANSPARENT | {r"\theequation", r"\sc", r"\em"}
 
 
 class Aside(NamedTuple):
@@ -36,7 +37,7 @@ def reference(command: Token, stream: Stream, asides: list[Aside]) -> str:
 def aside(tokens: list[Token], place: int) -> Aside:
     """A note outside the formula, with its mathematics as it is spelled."""
     noted: list[Aside] = []
-    flat = [token for token in tokens if token.text not in _DOLLARS]
+    flat = [token._replace(text="~") if token.text in _DOLLARS else token for token in tokens]
     words = "".join(token.words for token in prose(Token(r"\text", place), flat, noted))
     return Aside(place, words.strip(), tuple(label for note in noted for label in note.labels))
 
