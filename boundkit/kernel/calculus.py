@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from boundkit.certified.point import Point
 from boundkit.kernel.goal import Goal, RuleError, require
 from boundkit.kernel.limits import Limits
 from boundkit.logic import props, terms
@@ -33,19 +32,19 @@ class End:
         """The term's value or limit here, given that it is continuous on the way."""
         if self.place is not None and not self.is_open:
             return terms.substitute(term, {x: self.place})
-        h = terms.var(goal.fresh("h"))
-        signs = goal.assuming(gt(h)).signs
+        return self.limit(term, x, Limits.given(goal.known, term, self.place or ONE))
 
-        def holds(prop: Prop) -> bool:
-            return signs.shows(prop) or (not props.variables_of(prop) and Point().glance(prop) is True)
+    def near(self, h: Term) -> Term:
+        """A point that tends to this end as h falls to 0."""
+        return -self.way / h if self.place is None else self.place + self.way * h
 
-        limits = Limits(h.name, holds)
+    def limit(self, term: Term, x: str, limits: Limits) -> Term:
         if self.place is not None:
-            return limits.of(terms.substitute(term, {x: self.place + self.way * h}))
+            return limits.of(terms.substitute(term, {x: self.near(limits.h)}))
         with suppress(RuleError):
-            return limits.of(terms.substitute(term, {x: -self.way / h}))
+            return limits.of(terms.substitute(term, {x: self.near(limits.h)}))
         # A slower way to infinity, on which exp(x) is a power.
-        return limits.of(terms.substitute(term, {x: self.way * terms.log(h)}))
+        return limits.of(terms.substitute(term, {x: self.way * terms.log(limits.h)}))
 
 
 def _on_interval(

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import get_args
 
+from boundkit.kernel import laws
+from boundkit.kernel.analysis import AnalysisLaw
 from boundkit.kernel.goal import Goal, RuleError, require
-from boundkit.kernel.laws import Law
 from boundkit.logic import binders, props, terms
 from boundkit.logic.expansion import Expansion
 from boundkit.logic.props import eq, negation, statement
 from boundkit.logic.terms import Term
+
+Law = laws.Law | AnalysisLaw
 
 
 def _new(goal: Goal, name: str) -> Term:

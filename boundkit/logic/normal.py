@@ -111,6 +111,9 @@ class Normaliser:
             return base ** (exponent - even)
         if self._holds(gt(-base)):  # The exponent is whole, since the power is defined.
             return MINUS_ONE**exponent * (-base) ** exponent
+        steps = terms.summands(exponent)[0]
+        if steps.is_whole_number and steps.value > 0 and self._holds(ge(exponent - steps)):
+            return base**steps * base ** (exponent - steps)
         return ZERO if base is ZERO and self._holds(gt(exponent)) else base**exponent
 
     def _factors(self, term: Term) -> tuple[fmpq, Monomial]:

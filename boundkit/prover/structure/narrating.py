@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import TypeAlias
 
-from boundkit.kernel import laws, rules
+from boundkit.kernel import analysis, laws, rules
 from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Use, Witness
+from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Law, Use, Witness
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.expansion import Expansion
@@ -29,6 +29,16 @@ _USUAL_REASONS: dict[type, str] = {
     laws.Reindex: "by a change of index",
     laws.Congruence: "since their insides are equal",
     laws.Vanish: "since the integrand vanishes almost everywhere",
+    analysis.Bounded: "since the body is bounded",
+    analysis.Converges: "by continuity, and by comparison with a power at any open end",
+    analysis.Dominated: "by comparison",
+    analysis.Linear: "by linearity",
+    analysis.Cut: "by splitting the interval",
+    analysis.Fundamental: "by the fundamental theorem of calculus",
+    analysis.Substitute: "by a change of variable",
+    analysis.Rectangles: "by comparing the sum with an integral",
+    analysis.PartialSums: "as the limit of the partial sums",
+    analysis.KnownSum: "by a known series",
 }
 
 
@@ -65,7 +75,7 @@ def used(proof: Proof) -> frozenset[Prop]:
     return below
 
 
-def _law(law: laws.Law, reason: str, proofs: list[Proof], narrate: Narrator, indent: int) -> Iterator[Line]:
+def _law(law: Law, reason: str, proofs: list[Proof], narrate: Narrator, indent: int) -> Iterator[Line]:
     if not reason and isinstance(law, laws.Integrate) and law.shares[0][0].op in binders.PROBABILITIES:
         reason = "by monotonicity of the expectation" if law.sign != "=" else "outcome by outcome"
     reason = reason or _USUAL_REASONS.get(type(law), "by a law of the kernel")

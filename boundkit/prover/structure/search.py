@@ -6,8 +6,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal, RuleError
-from boundkit.kernel.laws import Law
-from boundkit.kernel.quantifiers import Expand, Use
+from boundkit.kernel.quantifiers import Expand, Law, Use
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.props import Prop
@@ -33,10 +32,12 @@ class StructureSearch(Search):
         self._reasons[law] = reason
         return law
 
-    def using(self, laws: Sequence[Law], goal: Goal, then: Prover, depth: int = 0) -> Proof | None:
+    def using(
+        self, laws: Sequence[Law], goal: Goal, then: Prover, depth: int = 0, sides: Prover | None = None
+    ) -> Proof | None:
         """Proves the conditions of some laws at `depth`, and gives `then` the goal with what they state."""
         rule = Use(tuple(laws), tuple(self._reasons.get(law, "") for law in laws))
-        return self.by(rule, goal, then, sides=self.at(depth)) if laws else then(goal)
+        return self.by(rule, goal, then, sides=sides or self.at(depth)) if laws else then(goal)
 
     def usable(self, laws: Iterable[SomeLaw], goal: Goal, prover: Prover | None = None) -> list[SomeLaw]:
         """The laws that state something new, and whose conditions can be proved. The proofs are kept."""
@@ -113,7 +114,7 @@ def ground(goal: Goal) -> list[Prop]:
     return [prop for prop in goal.known if all(map(is_about_numbers, sides(prop)))]
 
 
-_STATEMENTS = ("@in", "@finite", "@independent", "@has_law", "@dominated")
+_STATEMENTS = ("@in", "@finite", "@independent", "@has_law", "@dominated", "@gradient")
 
 
 def universals(goal: Goal) -> list[Term]:

@@ -8,6 +8,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic.ring import TooLargeError
 from boundkit.prover.search import DIRECT, Prover, Search
 from boundkit.prover.structure import cases, gram, integrating, merging, preparing, ranges, suprema
+from boundkit.prover.structure.analysis import comparing, existence
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.search import StructureSearch, StructureTactic
 
@@ -51,11 +52,14 @@ def _with_congruences(search: StructureSearch, goal: Goal, depth: int) -> Proof 
 
 # These see the goal in normal form, with the instances of its hypotheses.
 _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
+    existence.is_finite,
+    comparing.evaluate,
     close,
     cases.split_conditions,
     suprema.bound_each_point,
     merging.pointwise,
     ranges.align,
+    comparing.compare,
     gram.in_coordinates,
     cases.open_absolute_values,
     suprema.attain,

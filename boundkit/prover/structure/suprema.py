@@ -51,7 +51,7 @@ def attain(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     return None
 
 
-def _likely_maximisers(supremum: Term, x: Term) -> Iterator[Term]:
+def likely_maximisers(supremum: Term, x: Term) -> Iterator[Term]:
     body, guard = binders.body_at(supremum, x), binders.membership(supremum, x)
     if has_derivative(body, x.name):
         yield from roots(derivative(body, x.name), x.name)
@@ -82,7 +82,7 @@ def _along_a_vector(body: Term, guard: props.Prop, x: Term) -> Iterator[Term]:
 def at_maximisers(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """For a supremum on the larger side."""
     for supremum in _suprema(goal.conclusion) if depth >= 1 else ():
-        for value in dict.fromkeys(_likely_maximisers(supremum, new_point(goal))):
+        for value in dict.fromkeys(likely_maximisers(supremum, new_point(goal))):
             if search.usable([law := UpperBound(supremum, value)], goal):
                 then = partial(search.expanded, then=partial(close, search))
                 if proof := search.using([law], goal, then):

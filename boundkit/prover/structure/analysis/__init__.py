@@ -1,0 +1,1 @@
+"""Tactics for integrals over intervals and for series, and for whether they and suprema exist."""
