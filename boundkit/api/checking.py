@@ -1,17 +1,20 @@
 """check(): sends a claim to the prover or to a family of models, under a time limit."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from boundkit import worker
-from boundkit.catalogue.lookup import resolve
+from boundkit.catalogue.lookup import hypotheses_in, resolve
+from boundkit.elaborate.abstraction import abstracted
+from boundkit.elaborate.definitions import Definitions, claim_of
+from boundkit.elaborate.quantifiers import Settled, settle
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.syntax import tree
-from boundkit.syntax.opaque import abstracted, letters_of, settle
 from boundkit.syntax.printer import to_text
-from boundkit.syntax.reading import as_claim, assumed_by, one_or_many, read_name, read_together
+from boundkit.syntax.reading import as_statement, assumed_by, one_or_many, read_name, read_together
 from boundkit.syntax.regime import NO_LIMITS, Regime, states_order
+from boundkit.syntax.symbols import flattened, from_flat, unflattened
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
@@ -54,14 +57,23 @@ def check(
     """
     sources, regime = one_or_many(given), NO_LIMITS.extended(limits, constants)
     stated, stated_given = read_together(claim, sources, regime.usage)
-    stated, conditions = tree.split_conditions(stated)
+    written, definitions = claim_of(as_statement(stated), Definitions()), Definitions()
+    for item in (*written.local, *written.lasting):
+        definitions = definitions.then(definitions.of(resolve(item), is_local=True))
+    conditions = [*written.conditions, *catalogue_hypotheses([stated, *stated_given], stated_given)]
     hypotheses = [*stated_given, *conditions, *assumed_by([claim, *sources]), *declared_integers(integers)]
     subject = NUMBERS if over in (None, "numbers") else Subject(family=str(over))
-    nodes = [resolve(node) for node in (as_claim(stated), *hypotheses)]
-    names = {letter for node in nodes for letter in letters_of(node)}
+    nodes = [definitions.bind(resolve(node)) for node in (written.formula, *hypotheses)]
+    names = {name for node in nodes for name in (*node.names(), *flattened(node).names())}
     for name in sorted({*dict(regime.limits), *regime.constants} - names):
         raise BoundkitError(f"The claim and its hypotheses have no variable {name}.{suggestion(name, names)}")
     return with_conditions(judge(nodes[0], nodes[1:], subject, timeout, regime), conditions)
+
+
+def catalogue_hypotheses(formulas: Iterable[Node], stated: Container[Node]) -> list[Node]:
+    """The hypotheses that the catalogue's entries bring, unless they are stated already."""
+    brought = (unflattened(node) for formula in formulas for _, node in hypotheses_in(formula))
+    return [node for node in dict.fromkeys(brought) if node not in stated and node.names()]
 
 
 def with_conditions(verdict: Verdict, conditions: Sequence[Node]) -> Verdict:
@@ -72,7 +84,7 @@ def with_conditions(verdict: Verdict, conditions: Sequence[Node]) -> Verdict:
 
 def declared_integers(names: object) -> list[Node]:
     listed = (name for source in one_or_many(names) for name in str(source).split(","))
-    return [Node("integer", (tree.name(read_name(name)),)) for name in listed]
+    return [Node("integer", (from_flat(read_name(name)),)) for name in listed]
 
 
 def valid_timeout(timeout: object) -> float:
@@ -91,25 +103,36 @@ def judge(
     claim: Node, given: Sequence[Node], subject: Subject, timeout: float, regime: Regime = NO_LIMITS
 ) -> Verdict:
     """`check` for trees whose catalogue names have been resolved."""
-    claim, *given = settle([claim, *given], dict(regime.limits))
-    plain = abstracted([claim, *given])
-    if plain.terms and subject != NUMBERS:
-        raise BoundkitError(f"{plain.terms[0]} is not a measured quantity. Check this claim over numbers.")
-    regime = replace(regime, terms=plain.terms)
-    # A limit variable may stand only inside opaque terms, and must still be a variable of the problem.
-    hidden = sorted(dict(regime.limits).keys() & letters_of(claim) - set(plain.nodes[0].names()))
+    seconds, text = valid_timeout(timeout), to_text(claim)
+    if remarks := [remark for part in claim.walk() if part.kind == "remarked" for remark in part.args[1:]]:
+        message = f"The remark {to_text(remarks[0])} was not read, and may be part of the claim."
+        return Verdict(Status.UNKNOWN, text, message)
+    settled = settle(claim, given, dict(regime.limits))
+    if settled.claim.kind == claim.kind:
+        text = to_text(settled.claim)
+    if subject != NUMBERS and not settled.is_scalar:
+        terms = abstracted(settled.claim, settled.given).terms or [text]
+        raise BoundkitError(f"{terms[0]} is not a measured quantity. Check this claim over numbers.")
+    if states_order(claim) and not settled.is_scalar:
+        settled, regime = _for_growth(settled, regime)
+    verdict = _decided(settled.claim, settled.given, subject, seconds, regime)
+    if settled.doubts and verdict.status in (Status.REFUTED, Status.UNDEFINED):
+        message = " ".join(["It does not follow from what is given.", *settled.doubts])
+        verdict = Verdict(Status.UNKNOWN, text, message)
+    return replace(verdict, claim=text, statement=(settled.claim, settled.given))
+
+
+def _for_growth(settled: Settled, regime: Regime) -> tuple[Settled, Regime]:
+    """An order of growth is decided with a variable for each part that is not arithmetic."""
+    plain = abstracted(settled.claim, settled.given)
+    # A limit variable may stand only inside those parts, and must still be a variable of the problem.
+    hidden = sorted(dict(regime.limits).keys() & settled.claim.names() - set(plain.claim.names()))
     kept = [tree.relation(variable, "=", variable) for variable in map(tree.name, hidden)]
-    verdict = _decided(
-        plain.nodes[0], [*plain.nodes[1:], *plain.implied, *kept], subject, valid_timeout(timeout), regime
+    unknown = ", ".join(plain.terms) or "the hypotheses in words"
+    doubt = f"Of {unknown}, an order of growth uses only the stated bounds."
+    return Settled(plain.claim, (*plain.given, *kept), (*settled.doubts, doubt)), replace(
+        regime, terms=plain.terms
     )
-    if plain.terms and verdict.status in (Status.REFUTED, Status.UNDEFINED):
-        are = "are opaque terms" if plain.terms[1:] else "is an opaque term"
-        message = (
-            f"It does not follow from what is given. {verdict.message} That may never occur, because "
-            f"{', '.join(plain.terms)} {are}: state what else is known."
-        )
-        verdict = Verdict(Status.UNKNOWN, verdict.claim, message)
-    return replace(verdict, claim=to_text(claim), statement=(claim, tuple(given)))
 
 
 def _decided(claim: Node, given: Sequence[Node], subject: Subject, seconds: float, regime: Regime) -> Verdict:

@@ -103,6 +103,6 @@ def hypotheses_in(node: Node) -> list[tuple[str, Node]]:
         ):
             where = ", ".join(map(to_text, tree.definitions(stated)))
             text = to_text(stated) + (f" (where {where})" if where else "")
-            if bound.isdisjoint(reference.names()):
+            if bound.isdisjoint(particular.names()):
                 described.append((f"The hypothesis {text} of {name}", resolve(particular)))
     return described

@@ -1,25 +1,25 @@
-"""What `let` has defined: abbreviations, and functions such as beta(n)."""
+"""What `let`, := and "where" have defined: abbreviations, sequences such as eta_t, and functions."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from boundkit.elaborate.families import COUNTERS, Family, family_of, head_of, indices_of, is_binder, parts_of
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
-from boundkit.syntax.names import INDEX_LETTERS, Spelling, variable_name
-from boundkit.syntax.opaque import letters_of
+from boundkit.syntax.names import variable_name
 from boundkit.syntax.printer import to_text
-from boundkit.syntax.rates import SIZES
-from boundkit.syntax.symbols import flat_name, flattened
+from boundkit.syntax.symbols import flat_name, flattened, from_flat
 from boundkit.syntax.tree import Node
 
 
 def assignments(items: Iterable[Node]) -> Iterator[tuple[str, Node]]:
     """`a = 1, b = a + 1`"""
     for item in items:
-        item = tree.with_args(item, [flattened(arg) if not n else arg for n, arg in enumerate(item.args)])
-        if item.kind != "relation" or item.text != "=" or item.args[0].kind not in ("name", "constant"):
+        head = item.args[0] if (item.kind, item.text) == ("relation", "=") else item
+        name = head.text if head.kind == "constant" else flat_name(head)
+        if head is item or name is None:
             raise _no_definition(item)
-        yield variable_name(item.args[0].text), item.args[1]
+        yield variable_name(name), item.args[1]
 
 
 def _no_definition(item: Node) -> BoundkitError:
@@ -28,97 +28,258 @@ def _no_definition(item: Node) -> BoundkitError:
     )
 
 
-def _parameter(position: int) -> Node:
-    return tree.name(f"parameter#{position}")
+@dataclass(frozen=True)
+class Definition:
+    """`head` is the symbol as defined, such as c, eta_t or f(x). Earlier definitions are in its `body`.
 
+    One that `is_local` stands beside a formula, and its letters are those of the binders in that formula.
+    """
 
-def substituted(node: Node, values: Mapping[str, Node]) -> Node:
-    return flattened(node, lambda symbol: flat_name(symbol) in values).substitute(values)
+    head: Node
+    body: Node
+    is_local: bool = False
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The letters in its indices and arguments."""
+        return tuple(part.text for part in parts_of(self.head) if part.kind == "name")
+
+    def values_for(self, use: Node, bound: frozenset[str]) -> dict[str, Node] | None:
+        """What the parameters stand for in a use of its family. None if the use is another symbol."""
+        values, count = {}, len(indices_of(self.head))
+        pairs = zip(parts_of(self.head), parts_of(use), strict=False)
+        for position, (own, given) in enumerate(pairs):
+            if own.kind == "name" and own != given and self._varies_with(own, given, position < count, bound):
+                values[own.text] = given
+            elif own != given and not (given.kind == "defined" and own == tree.name(given.text)):
+                return None
+            elif own != given:
+                values[own.text] = given
+        return values
+
+    def _varies_with(self, own: Node, given: Node, is_index: bool, bound: frozenset[str]) -> bool:
+        """After n_s = 100, n_t is another number. After eta_t = 1/t, eta_s is 1/s."""
+        if own.text in self.body.names():
+            return not is_index or own.text in COUNTERS or given.kind != "name" or given.text in bound
+        if is_index:
+            return given.kind not in ("name", "number", "defined") or given.text in bound
+        return not self.body.names()  # The c of f(x) = c may depend on x.
 
 
 @dataclass(frozen=True)
 class Definitions:
-    """A function is kept with its parameters' names, and with a body in which no `let` can replace them.
+    """By the symbol that each defines, oldest first. `firm` are those of `let`, which := cannot change."""
 
-    `letters` has what each name's formula is written in, before and after substitution.
-    """
+    entries: Mapping[Node, Definition] = field(default_factory=dict)
+    firm: frozenset[Node] = frozenset()
 
-    values: Mapping[str, Node] = field(default_factory=dict)
-    functions: Mapping[str, tuple[tuple[Node, ...], Node]] = field(default_factory=dict)
-    letters: Mapping[str, set[str]] = field(default_factory=dict)
+    def bind(self, node: Node, shadowed: frozenset[str] = frozenset()) -> Node:
+        """The formula with each defined symbol standing for its value, wherever no binder hides it."""
+        return _Binding(self, node).bound(node, shadowed, ()) if self.entries else node
 
-    def bind(self, node: Node) -> Node:
-        node = node.rewrite(self._called) if self.functions else node
-        for total in (part for part in node.walk() if part.kind == "bind"):
-            self._refuse_capture(total)
-        self._refuse_instances(node)
-        return substituted(node, self.values)
-
-    def _refuse_instances(self, node: Node) -> None:
-        """After eta_t = 1/t, eta_1 is no free variable. After eta_t = eta_0/t, eta_0 is one."""
-        for name, letters in self.letters.items():
-            general = Spelling.of(name)
-            if indices := sorted(letters.intersection(general.indices) & INDEX_LETTERS):
-                for other in sorted(set(flattened(node).names()) - self.values.keys() - letters):
-                    if Spelling.of(other).may_be_instance(general, set(indices)):
-                        raise BoundkitError(
-                            f"{name} is defined in terms of {indices[0]}, so {other} may be one of its "
-                            f"values or another variable. Define and write {general.head}({indices[0]}), "
-                            f"or give {other} a let of its own or another name."
-                        )
-
-    def _refuse_capture(self, total: Node) -> None:
-        for name in sorted(self.values.keys() & flattened(total).names()):
-            if index := next(iter(set(total.letters) & set(self.values[name].names())), None):
-                raise BoundkitError(
-                    f"{name} is defined in terms of {index}, which {to_text(total)} runs over, so it may "
-                    f"vary there or not. Define and write {name}({index}), or give the index another name."
-                )
-
-    def _called(self, node: Node) -> Node:
-        if node.kind != "apply" or flat_name(node.args[0]) not in self.functions:
-            return node
-        function, *arguments = flattened(node.args[0]), *node.args[1:]
-        parameters, body = self.functions[function.text]
-        if len(arguments) != len(parameters):
-            raise BoundkitError(f"{to_text(node)} needs {len(parameters)} arguments, as in its definition.")
-        values = {_parameter(n).text: argument for n, argument in enumerate(arguments)}
-        return tree.defined(to_text(node), body.substitute(values))
-
-    def of(self, item: Node) -> "Definitions":
+    def of(self, item: Node, is_local: bool = False) -> "Definitions":
         """The one definition that `item` makes, under the present ones."""
-        head = item.args[0] if item.kind == "relation" and item.text == "=" else item
-        functions = {}
-        head = flattened(head)
-        if head.kind == "apply" and all(arg.kind == "name" for arg in head.args):
-            function, *parameters = head.args
-            body, letters = item.args[1], {parameter.text for parameter in parameters}
-            if letters <= letters_of(body):
-                for position, parameter in enumerate(parameters):
-                    body = body.substitute({parameter.text: _parameter(position)})
-                functions[function.text] = tuple(parameters), self.bind(body)
-            elif not letters <= SIZES:
-                raise _no_definition(item)
-            item = tree.relation(function, "=", item.args[1])
-        ((name, formula),) = assignments([item])
-        written = letters_of(formula)
-        if name in (formula := self.bind(formula)).names():
-            raise BoundkitError(f"{name} is defined by itself. Give the new quantity a name of its own.")
+        head = item.args[0] if (item.kind, item.text) == ("relation", "=") else item
+        if head.kind == "constant":
+            variable_name(head.text)
+        parts = parts_of(head) if family_of(head) else None
+        if parts is None or (head_of(head) is not head and head.args[0] is not head_of(head)):
+            raise _no_definition(item)
+        letters = [part.text for part in parts if part.kind == "name"]
+        numerals = [index for index in indices_of(head) if index.kind == "number"]
+        if len({*letters}) + len(numerals) != len(parts):
+            raise _no_definition(item)
+        body = self.bind(item.args[1], frozenset(letters))
+        if head.kind == "apply":
+            body = tree.expanded(body)
+        if any(flattened(part) == flattened(head_of(head)) for part in _symbols(body)):
+            raise BoundkitError(
+                f"{to_text(head_of(head))} is defined by itself. Give the new quantity a name of its own."
+            )
+        key = head_of(head)
         return Definitions(
-            {name: tree.defined(name, formula)}, functions, {name: written | letters_of(formula)}
+            {key: Definition(head, body, is_local)}, frozenset() if is_local else frozenset([key])
         )
 
     def then(self, new: "Definitions") -> "Definitions":
         """The new name is replaced wherever it is still free."""
         kept = {
-            name: (given, new.bind(body))
-            for name, (given, body) in self.functions.items()
-            if name not in new.values
+            key: replace(old, body=new.bind(old.body, frozenset(old.parameters)))
+            for key, old in self.entries.items()
+            if key not in new.entries
         }
-        values = {name: new.bind(node) for name, node in self.values.items()}
-        return Definitions(
-            values | dict(new.values),
-            kept | dict(new.functions),
-            {name: letters_of(node) | self.letters[name] for name, node in values.items()}
-            | dict(new.letters),
+        return Definitions(kept | dict(new.entries), self.firm | new.firm)
+
+
+def _symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
+    """The free symbols of a formula, without their arguments. The x of x_t is none."""
+    if node.kind in ("name", "indexed") and bound.isdisjoint(node.names()):
+        yield node
+    for arg in node.args[1:] if node.kind == "indexed" else node.args:
+        yield from _symbols(arg, bound.union(node.letters))
+
+
+class _Binding:
+    """One formula under some definitions."""
+
+    def __init__(self, definitions: Definitions, whole: Node) -> None:
+        self._entries, self._whole = definitions.entries, whole
+
+    def bound(self, node: Node, hidden: frozenset[str], binders: tuple[Node, ...]) -> Node:
+        if node.kind == "bind":
+            return self._under(node, hidden, binders)
+        if node.kind == "name" and (symbol := from_flat(node.text)).args and node.text not in hidden:
+            # The catalogue writes beta_1 as one name.
+            found = self.bound(symbol, hidden, binders)
+            return found if found.kind == "defined" else node
+        family = family_of(node)
+        if family is None:
+            return tree.with_args(node, [self.bound(arg, hidden, binders) for arg in node.args])
+        use = _with_parts(node, [self.bound(part, hidden, binders) for part in parts_of(node)])
+        if family.base in hidden:
+            return use
+        for definition in self._candidates(node, family):
+            if (values := definition.values_for(use, hidden)) is not None:
+                return self._instance(definition, node, use, values, hidden, binders)
+        whole = self._entries.get(tree.name(family.base)) if node.kind == "indexed" else None
+        if whole and whole.head.kind == "name" and whole.body.names():
+            # It is a coordinate if the whole is a vector, which labels.py settles.
+            return replace(use, args=(tree.defined(family.base, whole.body), *use.args[1:]))
+        return use
+
+    def _candidates(self, node: Node, family: Family) -> Iterator[Definition]:
+        """Its own definition, or else the latest of its family in whose formula it does not stand."""
+        head = head_of(node)
+        if head in self._entries:
+            yield self._entries[head]
+            return
+        for key, definition in reversed(list(self._entries.items())):
+            if family.places and family_of(key) == family.head and head not in _symbols(definition.body):
+                yield definition
+
+    def _under(self, node: Node, hidden: frozenset[str], binders: tuple[Node, ...]) -> Node:
+        inside, around = hidden.union(node.letters), (*binders, node)
+        clauses = []
+        for clause in node.domain:
+            if clause.kind in ("range", "at", "draw"):  # These name their own letter first.
+                ends = (
+                    self.bound(end, inside - {clause.args[0].text} | hidden, binders)
+                    for end in clause.args[1:]
+                )
+                clauses.append(tree.with_args(clause, [clause.args[0], *ends]))
+            else:
+                clauses.append(self.bound(clause, inside, around))
+        return tree.with_args(node, [self.bound(node.args[0], inside, around), node.args[1], *clauses])
+
+    def _instance(
+        self,
+        definition: Definition,
+        node: Node,
+        use: Node,
+        values: dict[str, Node],
+        hidden: frozenset[str],
+        binders: tuple[Node, ...],
+    ) -> Node:
+        self._refuse_capture(definition, node, binders)
+        body, own = definition.body, definition.head
+        given, wanted = (len(parts_of(each)) - len(indices_of(each)) for each in (node, own))
+        for letter in definition.parameters[len(parts_of(node)) :] if not given else ():
+            # After beta(n) = 2/n, beta by itself is beta(n).
+            if (value := self.bound(tree.name(letter), hidden, binders)).kind == "defined":
+                values[letter] = value
+        if given and not wanted:
+            value = tree.defined(to_text(head_of(use)), body.substitute(values))
+            return replace(
+                use, args=(use.args[0].replace_outermost({head_of(use): value}.get), *use.args[1:])
+            )
+        if given and given != wanted:
+            raise BoundkitError(f"{to_text(node)} needs {wanted} arguments, as in its definition.")
+        if given and node.args[0] is not head_of(node):
+            return self._derivative(definition, use, values)
+        if not values:
+            return tree.defined(to_text(head_of(own)), body)
+        return tree.defined(to_text(use), tree.expanded(body).substitute(values))
+
+    def _derivative(self, definition: Definition, use: Node, values: dict[str, Node]) -> Node:
+        """f'(x), for a function that has a formula."""
+        function, point, letter = use.args[0], use.args[-1], definition.head.args[-1]
+        body = tree.expanded(definition.body).substitute(
+            {k: v for k, v in values.items() if k != letter.text}
         )
+        while function.kind == "operator":
+            binder = "derivative" if function.text == "prime" and len(use.args) == 2 else "gradient"
+            function = function.args[0]
+            where = letter if function.kind == "operator" else point
+            body = tree.bind(binder, body, [letter.text], Node("at", (letter, where)))
+        return tree.defined(to_text(use), body)
+
+    def _refuse_capture(self, definition: Definition, node: Node, binders: Sequence[Node]) -> None:
+        """Under a sum over t, a name that was defined in terms of t may be meant to vary, or not."""
+        shown = {part.text for part in parts_of(definition.head)[: len(parts_of(node))]}
+        letters = set(definition.body.names()) - shown
+        for binder in binders:
+            for letter in sorted(letters.intersection(binder.letters)):
+                is_clear = definition.is_local and letter not in self._whole.names()
+                if not is_clear and not is_binder(binder, "forall", "derivative"):
+                    name = to_text(head_of(definition.head))
+                    raise BoundkitError(
+                        f"{name} is defined in terms of {letter}, which {to_text(binder)} runs over, so it "
+                        f"may vary there or not. Define and write {name}({letter}), or give the index "
+                        "another name."
+                    )
+
+
+def _with_parts(symbol: Node, parts: Sequence[Node]) -> Node:
+    """The symbol with other indices and arguments."""
+    head, count = head_of(symbol), len(indices_of(symbol))
+    new = tree.with_args(head, [head.args[0], *parts[:count]]) if count else head
+    if symbol.kind != "apply":
+        return new
+    function = symbol.args[0] if new is head else symbol.args[0].replace_outermost({head: new}.get)
+    return tree.with_args(symbol, [function, *parts[count:]])
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A formula to check, apart from what stands beside it.
+
+    `local` are the definitions of its "where", and `lasting` those of its :=, which hold after it too.
+    """
+
+    formula: Node
+    conditions: tuple[Node, ...]
+    local: tuple[Node, ...]
+    lasting: tuple[Node, ...]
+
+
+def claim_of(stated: Node, earlier: Definitions) -> Claim:
+    """A := that gives a name of `let` a value is a claim that the two agree."""
+    formula, beside = tree.split_conditions(stated)
+    links = [
+        replace(link, note="")
+        if link.note == "definition" and head_of(link.args[0]) in earlier.firm
+        else link
+        for link in formula.links()
+    ]
+    claims = [link for link in links if link.note != "definition"]
+    if not claims:
+        raise BoundkitError(
+            f"'{to_text(formula)}' defines {to_text(links[0].args[0])}, and claims nothing. "
+            "Use let, or given."
+        )
+    local = [node for node in beside if node.note == "definition" and is_definition(node)]
+    return Claim(
+        formula if claims == list(formula.links()) else tree.conjunction(claims),
+        tuple(node for node in beside if node not in local),
+        tuple(reversed(local)),
+        tuple(link for link in links if link.note == "definition"),
+    )
+
+
+def is_definition(equation: Node) -> bool:
+    """Whether an equation can be taken as a definition. Any other is a hypothesis."""
+    try:
+        Definitions().of(equation)
+    except BoundkitError:
+        return False
+    return True

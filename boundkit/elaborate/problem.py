@@ -3,43 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Literal
 
 from boundkit.certified.point import Point
 from boundkit.elaborate.lowering import Lowering
+from boundkit.elaborate.premises import Hypothesis, Link
+from boundkit.elaborate.quantifiers import Settled, settle
 from boundkit.elaborate.symbols import Symbols
 from boundkit.logic.conditions import Condition
-from boundkit.logic.props import Prop, all_of
+from boundkit.logic.props import all_of
 from boundkit.logic.terms import Term
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
-
-@dataclass(frozen=True)
-class Link:
-    source: Node
-    prop: Prop
-    sides: tuple[Term, ...]
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    """One statement that a structured claim may rest on. Messages list only those that are "stated".
-
-    | role       | what it says                                                                        |
-    |------------|-------------------------------------------------------------------------------------|
-    | stated     | a formula that the author gave                                                      |
-    | domain     | that the terms of such a formula are defined                                        |
-    | kind       | what the table's sorts say: an index is whole, a set has a member                   |
-    | property   | what one of `Symbol.properties` unfolds to                                          |
-    | law        | independence, a law, measurability, a filtration or domination                      |
-    | definition | what defines a symbol that has an `Origin`                                          |
-    | existence  | that a supremum, a series or an integral of an arbitrary function is finite         |
-    """
-
-    prop: Prop
-    role: Literal["stated", "domain", "kind", "property", "law", "definition", "existence"]
-    source: Node | None = None
+__all__ = ["Fault", "Hypothesis", "Link", "Problem"]
 
 
 @dataclass(frozen=True)
@@ -73,9 +49,13 @@ class Problem:
         measured: Mapping[str, Term] | None = None,
         tail: Callable[[Term], Term] | None = None,
     ) -> None:
-        self.claim, self.given = claim, tuple(given)
         self.text = to_text(claim)
-        self.measured = measured or {}
+        settled = settle(claim, given)
+        claim, given = self.claim, self.given = settled.claim, settled.given
+        self.measured, self.obstacles = measured or {}, settled.doubts
+        if not settled.is_scalar:
+            self._elaborate(settled)
+            return
         self._written = dict.fromkeys(name for node in (claim, *given) for name in node.names())
         self.names = tuple(name for name in self._written if name not in self.measured)
         assumed, claimed = Lowering(measured, tail), Lowering(measured, tail)
@@ -87,6 +67,17 @@ class Problem:
         self.conclusion = all_of(*(link.prop for link in self.links))
         defined = (condition.requirement for condition in self.assumed_conditions if not condition.ranges)
         self.hypotheses = (*self.stated, *defined)
+
+    def _elaborate(self, settled: Settled) -> None:
+        from boundkit.elaborate.structured import Structured  # A claim about numbers does not wait for this.
+
+        found = Structured(settled.claim, settled.given)
+        self.is_scalar, self.symbols, self.names = False, found.symbols, tuple(found.symbols)
+        self.stated, self.premises, self.assumed_conditions = found.stated, found.premises, ()
+        self.hypotheses = tuple(premise.prop for premise in found.premises)
+        self.links, self.conditions = found.links, found.conditions
+        self.conclusion = all_of(*(link.prop for link in self.links))
+        self.obstacles, self.assumed_to_exist = (*self.obstacles, *found.obstacles), found.assumed_to_exist
 
     def allows(self, point: Point) -> bool:
         """Whether every hypothesis is certainly defined and true at the point."""

@@ -69,6 +69,7 @@ class Origin:
     | inverse    | a function binder, to a matrix       | the inverse of that matrix                      |
     | root       | a function binder, to a matrix       | its positive semidefinite square root           |
     | law        | a function binder of the outcome     | the law of that random variable                 |
+    | mixture    | a tuple of two laws                  | the law that is half of one and half the other  |
     | norm       |                                      | any norm                                        |
     | dual norm  | that norm's name, as a variable      | its dual                                        |
     | unread     |                                      | unknown                                         |
@@ -84,6 +85,7 @@ class Origin:
         "inverse",
         "root",
         "law",
+        "mixture",
         "norm",
         "dual norm",
         "unread",

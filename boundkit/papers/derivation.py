@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boundkit.api.checking import Subject
 from boundkit.catalogue.own import load_bounds
-from boundkit.elaborate.definitions import Definitions, assignments
+from boundkit.elaborate.definitions import Definitions, assignments, claim_of
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.papers.files import parts_of
 from boundkit.papers.outline import Region, Shown, outline
@@ -15,8 +15,9 @@ from boundkit.papers.parts import Block, located
 from boundkit.papers.scope import Scope
 from boundkit.papers.statements import Statement
 from boundkit.syntax import tree
-from boundkit.syntax.reading import as_claim, as_hypotheses, as_one
+from boundkit.syntax.reading import as_hypotheses, as_one, as_statement
 from boundkit.syntax.regime import Regime, states_order
+from boundkit.syntax.symbols import flattened, from_flat
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
@@ -95,13 +96,14 @@ class Derivation:
     _named: dict[str, tuple[Task | Citation, ...]] = field(default_factory=dict)
     _usages: dict[str, Usage] = field(default_factory=dict)
 
-    def add(self, statement: Statement, scope: Scope, region: Region) -> None:
+    def add(self, statement: Statement, scope: Scope, region: Region) -> Scope:
+        """Returns what is in force afterwards: a := in a chain defines its name for what follows."""
         place = Place(statement.path, statement.line, region.titles)
         with located(statement.path, statement.line):
             uses = tuple(dict.fromkeys(step for name in statement.using for step in self._earlier(name)))
             if statement.keyword == "false":
                 self.disproofs.append(_disproof(place, statement, uses))
-                return
+                return scope
             for step in uses:
                 if isinstance(step, Task) and step.keyword == "refute":
                     raise BoundkitError(f"{step.name} is refuted, so it cannot serve as a fact.")
@@ -114,10 +116,13 @@ class Derivation:
                 made = (_citation(place, statement, scope, usage),)
             else:
                 made = tuple(_steps(place, statement, scope, usage, uses))
+                lasting = claim_of(as_one(scope.read(statement, usage)), scope.definitions).lasting
+                scope = scope.defining(*lasting, is_local=True)
         self.tasks += [step for step in made if isinstance(step, Task)]
         self.citations += [step for step in made if isinstance(step, Citation)]
         if statement.name:
             self._named[statement.name], self._usages[statement.name] = made, usage
+        return scope
 
     def _earlier(self, name: str) -> tuple[Task | Citation, ...]:
         if name not in self._named:
@@ -148,8 +153,10 @@ def _citation(place: Place, statement: Statement, scope: Scope, usage: Usage) ->
 def _steps(
     place: Place, statement: Statement, scope: Scope, usage: Usage, uses: tuple[Task | Citation, ...]
 ) -> Iterator[Task | Citation]:
-    stated, conditions = tree.split_conditions(as_one(scope.read(statement, usage)))
-    links, scope = as_claim(stated).links(), scope.assuming(*conditions)
+    stated = as_statement(as_one(scope.read(statement, usage)))
+    written = claim_of(stated, scope.definitions)
+    links, conditions = written.formula.links(), written.conditions
+    scope = scope.assuming(*conditions).defining(*written.local, *written.lasting, is_local=True)
     if statement.keyword == "refute" and len(links) > 1:
         raise BoundkitError("refute takes one link, so that it is clear which is false. Split the chain.")
     lines = [statement.line_of(link.place) for link in links]
@@ -191,13 +198,17 @@ def _cited_line(note: Statement, display: Block, lines: list[int]) -> int:
 
 
 def _point(statement: Statement, claim: Node, scope: Scope, usage: Usage) -> Iterator[Node]:
-    names = {name for node in (claim, *scope.in_force) for name in node.names()} if statement.at else set()
+    names = (
+        {name for node in (claim, *scope.in_force) for name in flattened(node).names()}
+        if statement.at
+        else set()
+    )
     for name, value in assignments(statement.written(statement.at).read(usage) if statement.at else ()):
         if name not in names and not scope.subject.family:
             raise BoundkitError(
                 f"The claim and its hypotheses have no free variable {name}.{suggestion(name, names)}"
             )
-        yield tree.relation(tree.name(name), "=", scope.bind(value))
+        yield tree.relation(from_flat(name), "=", scope.bind(value))
 
 
 def _entered(region: Region, scopes: dict[Region, Scope]) -> Scope:
@@ -234,7 +245,7 @@ def read_derivation(path: Path) -> Derivation:
             with located(entry.path, entry.line):
                 load_bounds(Path(entry.path).parent / entry.body.strip())
         elif entry.keyword in ("check", "refute", "cite", "false"):
-            derivation.add(entry, scopes[region], region)
+            scopes[region] = derivation.add(entry, scopes[region], region)
         else:
             with located(entry.source.path, entry.source.first_line):
                 scopes[region] = scopes[region].after(entry, region.usage)

@@ -69,10 +69,7 @@ class Scope:
             case "constant":
                 return replace(self, regime=self.regime.extended(constants=list(_names(statement, body))))
             case "let":
-                scope = self
-                for item in self.read(statement, usage):
-                    scope = scope._defining(scope.definitions.of(resolve(item)))
-                return scope
+                return self.defining(*self.read(statement, usage))
             case "over" if body not in _FAMILIES:
                 raise BoundkitError(
                     f"There is no family '{body}'.{suggestion(body, _FAMILIES)} Use: {', '.join(_FAMILIES)}."
@@ -95,16 +92,21 @@ class Scope:
     def assuming(self, *hypotheses: Node) -> "Scope":
         return replace(self, hypotheses=(*self.hypotheses, *map(self.bind, hypotheses)))
 
-    def _defining(self, new: Definitions) -> "Scope":
-        """The name is replaced wherever it is still free, in earlier statements too."""
-        return replace(
-            self, hypotheses=tuple(map(new.bind, self.hypotheses)), definitions=self.definitions.then(new)
-        )
+    def defining(self, *equations: Node, is_local: bool = False) -> "Scope":
+        """Each name is replaced wherever it is still free, in earlier statements too."""
+        scope = self
+        for equation in equations:
+            new = scope.definitions.of(resolve(equation), is_local)
+            hypotheses = tuple(map(new.bind, scope.hypotheses))
+            scope = replace(scope, hypotheses=hypotheses, definitions=scope.definitions.then(new))
+        return scope
 
     @property
     def in_force(self) -> tuple[Node, ...]:
         """Claims about models leave out earlier hypotheses that name no measured quantity."""
         if self.subject == NUMBERS:
             return self.hypotheses
-        earlier = (h for h in self.hypotheses[: self.inherited] if not QUANTITIES.isdisjoint(h.names()))
+        earlier = (
+            h for h in self.hypotheses[: self.inherited] if not QUANTITIES.isdisjoint(flattened(h).names())
+        )
         return (*earlier, *self.hypotheses[self.inherited :])

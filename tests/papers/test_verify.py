@@ -75,8 +75,8 @@ def test_statements(verify, block, expected):
     ],
 )
 def test_another_value_of_a_defined_sequence_is_no_free_variable(verify, block):
-    with pytest.raises(bk.BoundkitError, match="may be one of its values"):
-        verify(block)
+    assert verify(f"given T >= 1\n{block}").ok
+    assert verify(f"given T >= 1\n{block} + 1").steps[0].verdict.status == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,218 @@
+"""Expectations, probabilities, variances, laws and divergences."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from boundkit.elaborate import sets, values
+from boundkit.elaborate.context import Context, Frame
+from boundkit.elaborate.families import Family, bare, family_of, occurrences
+from boundkit.elaborate.kinds import is_draw, sample_size
+from boundkit.elaborate.randomness import split_given, subscripts_of
+from boundkit.elaborate.symbols import NUMBER, Origin, Sort, Symbol
+from boundkit.elaborate.values import UnreadError, Value
+from boundkit.logic import binders, probability, props, terms
+from boundkit.logic.probability import OUTCOMES
+from boundkit.logic.props import Prop, all_of, ge, gt
+from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
+
+Body = Callable[[], Value]
+
+
+def average(context: Context, node: Node) -> Value:
+    """E, Pr, Var and Cov."""
+    bodies, keys = split_given(node)
+    if node.text in ("variance", "covariance"):
+        return _covariance(context, node, bodies, keys)
+    events = [key for key in keys if context.random.is_event(key)]
+    keys = tuple(key for key in keys if key not in events)
+
+    def body() -> Value:
+        if node.text == "probability":
+            return Value(props.holds(sets.event(context, bodies[0])))
+        return context.value(bodies[0])
+
+    def condition() -> Prop:
+        return all_of(*(sets.event(context, event) for event in events))
+
+    def on_event() -> Value:
+        with context.within(Frame(None, met := condition())) as case:
+            value = body()
+        if all(need.role for need in case.needs):
+            return values.scaled(props.holds(met), value)
+        return values.mapped(lambda entry: terms.choice(props.holds(met), entry, ZERO), value)
+
+    if node.text == "expectation":
+        context.assumed_to_exist.append(node)
+    if not events:
+        return _mean(context, node, keys, body)
+    chance = _mean(context, node, keys, lambda: Value(props.holds(condition()))).number
+    context.assume("domain", gt(chance), node)
+    return values.scaled(1 / chance, _mean(context, node, keys, on_event))
+
+
+def _covariance(context: Context, node: Node, bodies: Sequence[Node], keys: Sequence[Node]) -> Value:
+    def mean(body: Node) -> Node:
+        body = Node("given", (body, *keys)) if keys else body
+        if node.kind == "operator":
+            return tree.bind("expectation", body)
+        return replace(node, text="expectation", args=(body, *node.args[1:]))
+
+    centred = [Node("add", (body, Node("negate", (mean(body),)))) for body in bodies]
+    count = len(context.assumed_to_exist)
+    product = Node("multiply", tuple(centred)) if centred[1:] else Node("power", (centred[0], tree.number(2)))
+    result = Value(context.term(mean(product)))
+    context.assumed_to_exist[count:] = [node]
+    return result
+
+
+def _mean(context: Context, node: Node, keys: Sequence[Node], body: Body) -> Value:
+    if is_draw(node):
+        if keys:
+            raise UnreadError("a draw is conditioned on a variable")
+        return _drawn(context, node.domain, body)
+    only = None
+    if not context.random.is_plain(node):
+        law = _unstated_law(context, node)
+    else:
+        law, only = OUTCOMES, _averaged_letters(context, node, keys)
+    w, frame = context.drawn_from(law)
+    cell = _key(context, keys) if keys else None
+    with context.within(frame), context.at_outcome(w, only):
+        inside, key = body(), _key(context, keys) if keys else None
+    if key is None or cell is None:
+        return values.mapped(lambda entry: terms.bind("mean", w.name, entry, law), inside)
+    return values.mapped(lambda entry: terms.bind("conditional", w.name, entry, key, law, cell), inside)
+
+
+def _key(context: Context, keys: Sequence[Node]) -> Term:
+    parts = [context.value(key).term for key in keys]
+    return probability.jointly(*parts) if parts[1:] else parts[0]
+
+
+def _averaged_letters(context: Context, node: Node, keys: Sequence[Node]) -> list[str] | None:
+    """E_sigma averages over sigma alone. None stands for all that is random."""
+    letters = [family.base for subscript in subscripts_of(node) if (family := family_of(subscript))]
+    inside = {use.family for use in occurrences(node.args[:1]) if use.family.base not in context.letters}
+    others = {family for family in inside if context.random.varies(family) and family.base not in letters}
+    if not letters or not others:
+        return None
+    if keys or not all(context.random.is_independent(letters, family) for family in others):
+        raise UnreadError(f"{' and '.join(letters)} is not known to be independent of the rest")
+    return letters
+
+
+def _unstated_law(context: Context, node: Node) -> Term:
+    """The law behind E_P or E_t, on the same outcomes as all that is random."""
+    subscripts = subscripts_of(node)
+    family = family_of(subscripts[0])
+    if not subscripts[1:] and family and family in context.kinds.laws:
+        law = context.term(subscripts[0])
+    else:
+        arguments = [*(context.value(subscript).term for subscript in subscripts), context.outcome]
+        # E_x and E_y differ even where x = y, since each may bind its letter.
+        names = tuple(
+            None if each.text in context.letters or each.kind != "name" else each.text for each in subscripts
+        )
+        names = tuple(None if name in context.kinds.whole_letters else name for name in names)
+        written = Node(
+            "indexed", (tree.name("P"), *(tree.name(f"#{n}") for n in range(len(names)))), "_" * len(names)
+        )
+        law = context.made(
+            ("law", names),
+            "law",
+            lambda name: Symbol(
+                name,
+                written,
+                Sort("distribution"),
+                (NUMBER,) * len(names),
+                (),
+                True,
+                origin=Origin("unread"),
+                is_known=False,
+            ),
+        ).at(*arguments)
+    context.obstacles.append(f"Say what is drawn from which law in {to_text(node)}.")
+    x = context.variable().term
+    context.assume("kind", binders.for_all(x.name, binders.member(x, law), binders.member(x, OUTCOMES)))
+    return law
+
+
+def _drawn(context: Context, clauses: Sequence[Node], body: Body) -> Value:
+    if not clauses:
+        return body()
+    if clauses[0].kind != "draw":
+        raise UnreadError("it both draws a letter and averages over something else")
+    subject, written = clauses[0].args
+    members = subject.args if subject.kind == "tuple" else (subject,)
+    if any(member.kind != "name" for member in members):
+        raise UnreadError("what it draws is not a letter")
+    shapes = [context.sizes(context.kinds.shapes.of(Family(member.text))) for member in members]
+    law = law_of(context, written, is_of_numbers=shapes == [()])
+    x, frame = context.drawn_from(law)
+    count = terms.num(len(members))
+    letters = {
+        member.text: Value(terms.at(x, terms.num(n), count) if subject.kind == "tuple" else x, shape)
+        for n, (member, shape) in enumerate(zip(members, shapes, strict=True), 1)
+    }
+    with context.within(frame, letters):
+        inside = _drawn(context, clauses[1:], body)
+    return values.mapped(lambda entry: terms.bind("mean", x.name, entry, law), inside)
+
+
+def law_of(context: Context, node: Node, is_of_numbers: bool = True) -> Term:
+    node = bare(node)
+    if size := sample_size(node):
+        return probability.sample(law_of(context, node.args[0]), *context.sizes([size]))
+    if family_of(node):
+        return context.term(node)
+    names = probability.NAMED_LAWS.get(node.text) if node.kind == "operator" else None
+    if names is None or len(names) != len(node.args) or not is_of_numbers:
+        raise UnreadError(f"the law {to_text(node)} is not known")
+    parameters = list(map(context.term, node.args))
+    context.require(node, _parameter_range(node.text, *parameters))
+    return probability.named_law(node.text, *parameters)
+
+
+def _parameter_range(law: str, *parameters: Term) -> Prop:
+    *others, last = parameters
+    match law:
+        case "bernoulli" | "binomial":
+            return all_of(*map(props.is_integer, others), *map(ge, parameters), ge(1, last))
+        case "uniform":
+            return gt(last, others[0])
+    return gt(last) if law == "exponential" else ge(last)
+
+
+def divergence(context: Context, node: Node) -> Term:
+    """KL and TV. That KL(P || Q) is finite says that P has a density with respect to Q."""
+    if any(context.kinds.shapes.of(family) for arg in node.args if (family := family_of(arg))):
+        raise UnreadError("it is not known to be between laws")
+    first, second = (law_of(context, arg) for arg in node.args)
+    if node.text == "TV":
+        return _total_variation(context, node, first, second)
+    if all(family_of(bare(arg)) for arg in node.args):
+        context.assume("law", probability.is_dominated(first, second), node)
+        context.assumed_to_exist.append(node)
+    else:
+        context.require(node, probability.is_dominated(first, second))
+    x = context.variable().term
+    return terms.bind("mean", x.name, terms.log(probability.density(first, second, x)), first)
+
+
+def _total_variation(context: Context, node: Node, first: Term, second: Term) -> Term:
+    divergences = {part.args for each in context.kinds.nodes for part in each.walk() if part.text == "KL"}
+    x = context.variable().term
+    for law, base, written in ((first, second, node.args), (second, first, node.args[::-1])):
+        if written in divergences and all(family_of(bare(arg)) for arg in written):
+            context.assume("law", probability.is_dominated(law, base), node)
+            return terms.bind("mean", x.name, abs(probability.density(law, base, x) - ONE), base) / 2
+    half = Node("divide", (Node("add", node.args), tree.number(2)))
+    base = context.derived(Origin("mixture", values.listed(terms.in_order([first, second]))), half).term
+    context.assume(
+        "definition", all_of(*(probability.is_dominated(law, base) for law in (first, second))), node
+    )
+    gap = probability.density(first, base, x) - probability.density(second, base, x)
+    return terms.bind("mean", x.name, abs(gap), base) / 2

@@ -1,0 +1,298 @@
+"""What each symbol of a scope is, and what it depends on. Settled once, from phrases and from use."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from boundkit.elaborate.families import (
+    COUNTERS,
+    Family,
+    Occurrence,
+    bare,
+    family_of,
+    indices_of,
+    is_binder,
+    linear_letters,
+    occurrences,
+    parts_of,
+    subjects_of,
+    unquantified,
+)
+from boundkit.elaborate.shapes import Shapes, Slot
+from boundkit.syntax import tree
+from boundkit.syntax.names import Spelling
+from boundkit.syntax.symbols import LOWER, indexed
+from boundkit.syntax.tree import Node
+
+OF_FUNCTIONS = frozenset(tree.PROPERTIES_OF_FUNCTIONS)
+OF_SETS = frozenset(["set", "finite", "closed", "convex set", "set of functions"])
+OF_ARRAYS = frozenset(
+    ["vector", "probability vector", "matrix", "symmetric", "positive semidefinite", "positive definite"]
+)
+
+
+def sample_size(law: Node) -> Node | None:
+    """The n of D^n."""
+    law = bare(law)
+    return law.args[1] if law.kind == "power" or (law.kind, law.text) == ("set", "power") else None
+
+
+def is_draw(node: Node) -> bool:
+    """Whether a binder draws its letters at random."""
+    return node.kind == "bind" and any(clause.kind == "draw" for clause in node.domain)
+
+
+def prepared(nodes: Sequence[Node]) -> list[Node]:
+    """The claim and its hypotheses, with a phrase about `a` made one about `a_t`, and `z_i` as `S_i`."""
+    claim, *given = nodes
+    stated = [node for node, _ in unquantified(given) if node.kind != "declare"]
+    families = {use.family.head for use in occurrences([claim, *stated])}
+
+    def whole_family(subject: Node) -> Node:
+        indexed_ones = [family for family in families if family.base == subject.text and family.places]
+        if subject.kind != "name" or Family(subject.text) in families or len(indexed_ones) != 1:
+            return subject
+        places = indexed_ones[0].places
+        return indexed(
+            subject, *(tree.name("i" + "_prime" * (n + 2)) for n in range(len(places))), places=places
+        )
+
+    def spread(part: Node) -> Node:
+        if part.kind != "declare" or part.text in OF_ARRAYS:
+            return part
+        subject = part.args[0]
+        if subject.kind == "tuple":
+            subject = replace(subject, args=tuple(map(whole_family, subject.args)))
+        return replace(part, args=(whole_family(subject), *part.args[1:]))
+
+    return _with_samples([claim, *(node.rewrite(spread) for node in given)])
+
+
+def _with_samples(nodes: list[Node]) -> list[Node]:
+    declared = {
+        family
+        for statement, _ in unquantified(nodes[1:])
+        if statement.kind == "draw" or (statement.kind == "declare" and statement.text not in OF_ARRAYS)
+        for family in map(family_of, subjects_of(statement))
+    }
+    members: dict[Family | None, Node] = {}
+    for node in nodes[1:]:
+        if named := _sample_named(node):
+            family = family_of(node.args[1].args[0])
+            if family not in declared:
+                members[family] = named
+
+    def renamed(part: Node) -> Node:
+        if part.kind == "indexed" and (sample := members.get(family_of(part))):
+            return indexed(sample, *part.args[1:])
+        return part
+
+    return [node.rewrite(renamed) for node in nodes] if members else nodes
+
+
+def _sample_named(node: Node) -> Node | None:
+    """The S of S = (z_1, ..., z_n)."""
+    if (node.kind, node.text) != ("relation", "=") or node.args[0].kind != "name":
+        return None
+    listing = node.args[1]
+    if not is_binder(listing, "tuple") or listing.args[0].kind != "indexed":
+        return None
+    letter, first, _ = listing.domain[0].args
+    return node.args[0] if indices_of(listing.args[0]) == (letter,) and first == tree.number(1) else None
+
+
+class Kinds:
+    """`nodes` are the claim and then the hypotheses. Randomness is settled in randomness.py."""
+
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self.nodes = nodes
+        self.statements = list(unquantified(nodes[1:]))
+        self.uses = list(occurrences(nodes))
+        formulas = (
+            node for node, _ in self.statements if node.kind != "declare" or node.text not in OF_FUNCTIONS
+        )
+        self._values = {use.family for use in occurrences([nodes[0], *formulas])}
+        self.adjectives = defaultdict[Family, set[str]](set)
+        self.memberships: dict[Family, Node] = {}
+        for statement, _ in self.statements:
+            self._note(statement)
+        parts = [part for node in nodes for part in node.walk()]
+        self.samples = dict(self._samples(parts))
+        self.has_any_norm = any(
+            (part.kind, part.text) in (("declare", "norm"), ("declare", "dual norm"), ("constant", "dual"))
+            for part in parts
+        )
+        self.sets, self.laws = self._collections(parts)
+        self.drawn_letters = sorted({letter for part in parts if is_draw(part) for letter in part.letters})
+        scalars = {family for family in self.adjectives if self.says(family, "number", "integer")}
+        real = {family for family in self.adjectives if self.says(family, "random")}
+        self.shapes = Shapes(nodes, scalars, {family for family in real if not self.says(family, *OF_ARRAYS)})
+        self.whole_slots = self._whole_slots()
+        formulas = (node for node in nodes if node.kind not in ("declare", "draw"))
+        self.whole_letters = {letter for node in formulas for letter in self.whole_in(node)}
+        self.hidden = self._hidden_dependence()
+
+    def says(self, family: Family, *adjectives: str) -> bool:
+        return not self.adjectives.get(family.head, set()).isdisjoint(adjectives)
+
+    def _note(self, statement: Node) -> None:
+        if statement.kind not in ("declare", "draw", "member", "integer"):
+            return
+        for family in filter(None, map(family_of, subjects_of(statement))):
+            if statement.kind == "member" and (statement.args[1].kind, statement.args[1].text) == (
+                "set",
+                "power",
+            ):
+                self.adjectives[family].add("vector")
+            elif statement.kind == "member" and statement.args[0].kind != "tuple":
+                self.memberships[family] = statement.args[1]
+            else:
+                self.adjectives[family].add(statement.text or statement.kind)
+        if statement.text == "density" and (density := family_of(statement.args[1])):
+            self.adjectives[density].add("function")
+
+    def _samples(self, parts: Sequence[Node]) -> Iterator[tuple[str, Node]]:
+        """Each letter that is a sample, with its size."""
+        for part in parts:
+            if part.kind == "draw" and part.args[0].kind == "name" and (size := sample_size(part.args[1])):
+                yield part.args[0].text, size
+            elif sample := _sample_named(part):
+                yield sample.text, part.args[1].domain[0].args[2]
+
+    def _collections(self, parts: Sequence[Node]) -> tuple[set[Family], set[Family]]:
+        """The symbols that are sets, and those that are laws."""
+        sets, laws = list[Node](), list[Node]()
+        for part in parts:
+            if part.kind == "member":
+                sets.append(part.args[1])
+            elif part.kind == "draw":
+                laws.append(bare(part.args[1]).args[0] if sample_size(part.args[1]) else part.args[1])
+            elif part.kind == "operator" and part.text in ("KL", "TV"):
+                laws += part.args
+            elif part.kind == "operator" and part.text in ("cardinality", "projection"):
+                sets.append(part.args[0])
+            elif (part.kind, part.text) == ("declare", "density"):
+                laws += part.args[::2]
+        return (
+            {
+                *filter(None, map(family_of, sets)),
+                *(each for each in self.adjectives if self.says(each, *OF_SETS)),
+            },
+            {
+                *filter(None, map(family_of, laws)),
+                *(each for each in self.adjectives if self.says(each, "distribution")),
+            },
+        )
+
+    def name_of(self, family: Family) -> str:
+        """Its name in terms: its letter, with its indices and arguments if the letter has other uses."""
+        is_shared = any(other.base == family.base and other != family for other in self._values)
+        if not is_shared or family == Family(family.base):
+            return family.base
+        indices = "".join(f"{'_' if place == LOWER else '^'}*" for place in family.places)
+        return family.base + indices + (f"({','.join('*' * family.arguments)})" if family.arguments else "")
+
+    def is_value(self, family: Family) -> bool:
+        """Whether a formula has the symbol by itself, and not only a phrase."""
+        return family in self._values
+
+    def letters_at(self, slot: Slot) -> set[str]:
+        """The bound letters that stand as one index of a family."""
+        uses = (use for use in self.uses if use.family == slot[0])
+        return {index.text for use in uses if (index := indices_of(use.node)[slot[1]]).text in use.bound}
+
+    def whole_of(self, family: Family) -> Family | None:
+        """The vector, matrix or sample of which the family is the coordinates."""
+        if family.arguments or self.adjectives.get(family, set()) - OF_ARRAYS:
+            return None
+        if family.places == LOWER and family.base in self.samples:
+            return Family(family.base)
+        for kept in range(len(family.places)):
+            whole = Family(family.base, family.places[:kept])
+            dropped = family.places[kept:]
+            if dropped == LOWER * len(self.shapes.of(whole)) and not self.shapes.of(family):
+                is_named = all(self.shapes.of(whole)) or self.says(whole, "probability vector")
+                return whole if is_named else None
+        return None
+
+    def _whole_slots(self) -> set[Slot]:
+        """The places of indices that are whole numbers."""
+        whole, others = set[Slot](), set[Slot]()
+        for use in self.uses:
+            clauses = [clause for binder in use.binders for clause in binder.domain]
+            counted = {clause.args[0].text for clause in clauses if clause.kind == "range"}
+            drawn = {
+                c.args[0].text for c in clauses if c.kind in ("member", "draw") and c.args[1].kind != "set"
+            }
+            for position, index in enumerate(indices_of(use.node)):
+                for letter in linear_letters(index):
+                    collection = self.memberships.get(Family(letter)) if letter not in use.bound else None
+                    if letter in drawn or letter in self.samples or (collection and collection.kind != "set"):
+                        others.add((use.family, position))
+                    elif (
+                        letter in counted
+                        or Spelling.of(letter).base in COUNTERS
+                        or self.says(Family(letter), "integer")
+                        or self.says(use.family, "sequence", "filtration")
+                    ):
+                        whole.add((use.family, position))
+        return whole - others
+
+    def whole_in(self, node: Node) -> set[str]:
+        """The free letters of a formula that it uses as whole numbers: as indices, limits or sizes."""
+        if (family := family_of(node)) is not None:
+            indices = enumerate(indices_of(node))
+            counts = [index for position, index in indices if (family, position) in self.whole_slots]
+            inside = parts_of(node)
+        else:
+            inside = node.args
+            if node.kind == "bind" and node.text != "integral":
+                counts = [end for clause in node.domain if clause.kind == "range" for end in clause.args[1:]]
+            else:
+                counts = list(node.args) if (node.kind, node.text) == ("set", "range") else []
+        letters = set[str]().union(*map(linear_letters, counts), *map(self.whole_in, inside))
+        return letters.difference(node.letters)
+
+    def is_declared(self, family: Family) -> bool:
+        return bool(self.adjectives.get(family.head)) or family.head in self.memberships
+
+    def _hidden_dependence(self) -> dict[Family, tuple[str, ...]]:
+        """The bound letters that a symbol may depend on unseen, as an empirical risk does on S."""
+        hidden = defaultdict[Family, dict[str, None]](dict)
+        for use in self.uses:
+            if self.whole_of(use.family) or self.is_replacement(use.family):
+                continue
+            for binder in use.binders:
+                for letter in binder.letters:
+                    if self._may_hide(use, binder, letter):
+                        hidden[use.family][letter] = None
+        return {family: tuple(letters) for family, letters in hidden.items()}
+
+    def is_replacement(self, family: Family) -> bool:
+        """S^{i,u}"""
+        is_raised = len(family.places) == 2 and LOWER not in family.places
+        return is_raised and family.base in self.samples and not family.arguments
+
+    def _may_hide(self, use: Occurrence, binder: Node, letter: str) -> bool:
+        family = use.family
+        if family.base == letter:
+            return bool(family.places) and not self.is_declared(family) and not self._is_peer(family)
+        if not any(clause.kind == "draw" and letter in clause.args[0].names() for clause in binder.domain):
+            return False
+        is_inside = any(part is use.node for part in binder.args[0].walk())
+        if not is_inside or not use.is_free or letter in use.node.names() or self.says(family, "constant"):
+            return False
+        if set(binder.letters).isdisjoint(binder.args[0].names()):
+            return True  # Nothing there would be random.
+        return bool(family.arguments) and not self.is_declared(family)
+
+    def _is_peer(self, family: Family) -> bool:
+        """Whether w_t is a thing like w, and not a part of it: they have one shape, or stand in one place."""
+        plain = Family(family.base)
+        if self.shapes.of(family):
+            return len(self.shapes.of(family)) == len(self.shapes.of(plain))
+        places = defaultdict[Family | None, set[Slot]](set)
+        for use in self.uses:
+            for position, part in enumerate(parts_of(use.node)):
+                places[family_of(part)].add((use.family, position))
+        return bool(places[family] & places[plain])

@@ -1,0 +1,206 @@
+"""Products, powers and norms of vectors and matrices, and projections."""
+
+from functools import reduce
+
+from boundkit.elaborate import binding, values
+from boundkit.elaborate.context import Context, array_sort
+from boundkit.elaborate.families import bare, family_of
+from boundkit.elaborate.symbols import NUMBER, Origin, Symbol
+from boundkit.elaborate.values import UnreadError, Value
+from boundkit.logic import binders, props, terms
+from boundkit.logic.props import TRUE, Prop, all_of, eq, ge, gt
+from boundkit.logic.terms import HALF, MINUS_ONE, ONE, Term
+from boundkit.syntax import tree
+from boundkit.syntax.names import Spelling
+from boundkit.syntax.tree import Node
+
+_MAX_POWER = 8
+
+
+def _may_be_array(node: Node) -> bool:
+    """An unread term, or one such as diag(v), may be a matrix."""
+    family = family_of(node)
+    if family:
+        return bool(family.arguments) and Spelling.of(family.base).is_word
+    is_linear = node.kind in ("add", "negate", "multiply", "defined", "power", "divide")
+    return node.kind == "unread" or (is_linear and any(map(_may_be_array, node.args)))
+
+
+def product(context: Context, node: Node) -> Value:
+    factors = list(map(context.value, node.args))
+    arrays = [factor for factor in factors if factor.shape]
+    numbers = terms.mul(*(factor.term for factor in factors if not factor.shape))
+    if not arrays:
+        return Value(numbers)
+    if any(_may_be_array(arg) and not factor.shape for arg, factor in zip(node.args, factors, strict=True)):
+        raise UnreadError("a factor may be a matrix")
+    if node.note == "dot" and len(arrays) == 2 and all(len(a.shape) == 1 and not a.is_row for a in arrays):
+        return Value(numbers * values.inner(*arrays))
+    result = arrays[0]
+    for factor in arrays[1:]:
+        if len(result.shape) == 1 and not result.is_row and not factor.is_row:
+            raise UnreadError("a vector is multiplied by another")
+        result = values.product(result, factor)
+    return values.scaled(numbers, result)
+
+
+def power(context: Context, node: Node, base: Value) -> Value:
+    if len(base.shape) == 1 and node.args[1] == tree.name("T"):
+        return values.transposed(base)
+    order, exponent = base.order, context.term(node.args[1])
+    if exponent.op != "num" or exponent.value.q > 2 or abs(exponent.value) > _MAX_POWER:
+        raise UnreadError("only small whole powers of a matrix and its square root are known")
+    is_definite = _says(context, node.args[0], "positive definite")
+    if exponent.value.q == 2:
+        base = _root(
+            context, node, base, is_definite or _says(context, node.args[0], "positive semidefinite")
+        )
+    if exponent.value < 0:
+        base = _inverse(context, node, base, is_definite)
+    count = abs(int(exponent.value.p))
+    return reduce(values.product, [base] * count) if count else values.identity(order)
+
+
+def _says(context: Context, node: Node, adjective: str) -> bool:
+    """Whether a phrase says so of a matrix, with no range of indices beside it."""
+    family = family_of(bare(node))
+    return any(
+        (statement.kind, statement.text) == ("declare", adjective) and family_of(statement.args[0]) == family
+        for statement, prefix in context.kinds.statements
+        if family and not any(quantifier.domain for quantifier in prefix)
+        if all(index.kind == "name" for index in statement.args[0].args[1:])
+    )
+
+
+def is_symmetric(matrix: Value) -> Prop:
+    return values.equal(matrix, values.transposed(matrix))
+
+
+def _inverse(context: Context, node: Node, matrix: Value, is_definite: bool) -> Value:
+    if rows := values.explicit_rows(matrix):
+        determinant, span = values.determinant(rows), range(len(rows))
+        context.require(node, props.ne(determinant))
+        return values.from_rows([[values.cofactor(rows, j, i) / determinant for j in span] for i in span])
+    written = Node("power", (node.args[0], tree.number(-1)))
+    inverse = context.derived(Origin("inverse", matrix.term), written, matrix.shape)
+    x = context.variable(matrix.shape[:1])
+    image = values.product(matrix, x)
+    exists = binders.for_all(x.term.name, gt(values.inner(x, x)), gt(values.inner(image, image)))
+    products = (values.product(matrix, inverse), values.product(inverse, matrix))
+    facts = all_of(*(values.equal(each, values.identity(matrix.order)) for each in products))
+    if is_definite:
+        facts = all_of(facts, is_symmetric(inverse), values.is_positive(inverse, is_strict=True))
+    context.assume_if(node, TRUE if is_definite else exists, "definition", facts)
+    return inverse
+
+
+def _root(context: Context, node: Node, matrix: Value, is_semidefinite: bool) -> Value:
+    def is_positive(value: Value) -> Prop:
+        return all_of(is_symmetric(value), values.is_positive(value, is_strict=False))
+
+    root = context.derived(Origin("root", matrix.term), tree.call("sqrt", node.args[0]), matrix.shape)
+    facts = all_of(is_positive(root), values.equal(values.product(root, root), matrix))
+    context.assume_if(node, TRUE if is_semidefinite else is_positive(matrix), "definition", facts)
+    return root
+
+
+def norm(context: Context, node: Node) -> Term:
+    value = context.value(node.args[0])
+    subscript = node.args[1] if node.args[1:] else None
+    name = subscript.text if subscript and subscript.kind in ("constant", "number") else ""
+    if not value.shape:
+        raise UnreadError("it is not the norm of a vector")
+    if name == "frobenius":
+        return values.length(value)
+    if len(value.shape) == 2:
+        if name not in ("operator", "2"):
+            raise UnreadError("it is not said which norm of a matrix is meant")
+        x = context.variable(value.shape[1:])
+        image = values.length(values.product(value, x))
+        largest = binders.supremum(x.term.name, ge(1, values.inner(x, x)), image)
+        context.assume("existence", props.statement(terms.finite(largest)), node)
+        binding.attained(context, node, x, largest)
+        return largest
+    value = Value(value.term, value.shape)
+    if subscript is None or name == "dual":
+        return length(context, value, is_dual=name == "dual")
+    if subscript.kind == "infinity":
+        i = context.variable()
+        inside = binders.between(i.term, ONE, value.shape[0])
+        return binders.supremum(i.term.name, inside, abs(value.entry(i.term)))
+    return _with_parameter(context, node, value, context.value(subscript))
+
+
+def _with_parameter(context: Context, node: Node, vector: Value, parameter: Value) -> Term:
+    """The norm that a matrix gives, or the p-norm."""
+    if parameter.shape:
+        form = values.quadratic_form(parameter, vector)
+        context.require(node, ge(form))
+        return form**HALF
+    p = parameter.term
+    if p is terms.num(2):
+        return values.length(vector)
+    is_exponent = p.op == "num" or set(node.args[1].names()) <= set("pqr")
+    if not is_exponent or not context.shows(gt(p)):
+        raise UnreadError("its subscript is not known to be a positive exponent")
+    return values.summed(values.mapped(lambda entry: abs(entry) ** p, vector)) ** (p**MINUS_ONE)
+
+
+def length(context: Context, value: Value, is_dual: bool = False) -> Term:
+    """The norm of the scope, which is Euclidean unless a phrase or a dual norm says otherwise."""
+    if not context.kinds.has_any_norm or not value.shape:
+        return values.length(value)
+    return _any_norm(context, value.shape, is_dual).at(value.term)
+
+
+def _any_norm(context: Context, shape: tuple[Term, ...], is_dual: bool) -> Symbol:
+    def made(name: str) -> Symbol:
+        x, y, c = context.variable(shape), context.variable(shape), context.variable().term
+
+        def size(vector: Value) -> Term:
+            return terms.apply(name, vector.term)
+
+        def for_all(claim: Prop, *variables: Term) -> Prop:
+            for variable in reversed(variables):
+                claim = binders.for_all(variable.name, TRUE, claim)
+            return claim
+
+        laws = [
+            for_all(ge(size(x)), x.term),
+            for_all(props.any_of(gt(size(x)), eq(values.inner(x, x))), x.term),
+            for_all(eq(size(values.scaled(c, x)), abs(c) * size(x)), c, x.term),
+            for_all(ge(size(x) + size(y), size(values.mapped(terms.add, x, y))), x.term, y.term),
+        ]
+        origin = Origin("norm")
+        if is_dual:
+            primal = _any_norm(context, shape, is_dual=False)
+            laws.append(for_all(ge(size(x) * primal.at(y.term), abs(values.inner(x, y))), x.term, y.term))
+            origin = Origin("dual norm", terms.var(primal.name))
+        context.assume("definition", all_of(*laws))
+        written = tree.operator(
+            "norm", tree.name("#0"), *([Node("constant", text="dual")] if is_dual else [])
+        )
+        return Symbol(name, written, NUMBER, arguments=(array_sort(shape),), origin=origin)
+
+    if not any(statement.text in ("norm", "dual norm") for statement, _ in context.kinds.statements):
+        context.obstacles.append("Say that ||.|| is a norm, and ||.||_* its dual.")
+    return context.made(("norm", shape, is_dual), "norm", made)
+
+
+def projection(context: Context, node: Node) -> Value:
+    """The nearest point of a closed convex set: no point of the set makes an acute angle there."""
+    if not (_says(context, node.args[0], "closed") and _says(context, node.args[0], "convex set")):
+        raise UnreadError("its set is not said to be closed and convex")
+    collection, x = context.term(node.args[0]), context.value(node.args[1])
+    if collection.op != "var":
+        raise UnreadError("its set varies")
+    written, sort = tree.operator("projection", node.args[0], tree.name("#0")), array_sort(x.shape)
+    origin = Origin("projection", collection)
+    symbol = context.made(
+        origin, "projection", lambda name: Symbol(name, written, sort, arguments=(sort,), origin=origin)
+    )
+    nearest, y = Value(symbol.at(x.term), x.shape), context.variable(x.shape)
+    angle = values.inner(values.difference(x, nearest), values.difference(y, nearest))
+    is_obtuse = binders.for_all(y.term.name, binders.member(y.term, collection), ge(0, angle))
+    context.assume("definition", all_of(binders.member(nearest.term, collection), is_obtuse), node)
+    return nearest

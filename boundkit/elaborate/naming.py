@@ -1,0 +1,289 @@
+"""From a symbol as written to its term, and to its entry in the table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from boundkit.elaborate import values
+from boundkit.elaborate.context import Context, array_sort
+from boundkit.elaborate.families import (
+    Family,
+    family_of,
+    head_of,
+    indices_of,
+    is_derivative,
+    occurrences,
+    parts_of,
+)
+from boundkit.elaborate.kinds import OF_FUNCTIONS, OF_SETS
+from boundkit.elaborate.ranges import facts_of
+from boundkit.elaborate.shapes import GRADIENT, MEMBERS
+from boundkit.elaborate.symbols import INTEGER, NUMBER, Origin, Property, Sort, Symbol
+from boundkit.elaborate.values import UnreadError, Value
+from boundkit.logic import binders, props, terms, vectors
+from boundkit.logic.terms import ONE, Term
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.symbols import indexed
+from boundkit.syntax.tree import Node
+
+
+def symbol_value(context: Context, node: Node, family: Family) -> Value:
+    kinds = context.kinds
+    if node.kind == "name" and node.text in context.letters:
+        return context.letters[node.text]
+    if node.kind == "apply":
+        derivatives = [part.text for part in _derivatives(node.args[0])]
+        return called(context, head_of(node), [context.value(arg) for arg in node.args[1:]], derivatives)
+    if family.base == "I" and len(kinds.shapes.of(family)) == 2 and not kinds.is_declared(family):
+        rows, columns = kinds.shapes.of(family)
+        return values.identity(*context.sizes((indices_of(node)[0] if family.places else rows or columns,)))
+    if kinds.is_replacement(family):
+        return _replacement(context, node, family)
+    if whole := kinds.whole_of(family):
+        kept = len(whole.places)
+        container = context.value(indexed(node.args[0], *node.args[1 : kept + 1], places=whole.places))
+        if family.base in kinds.samples:
+            container = Value(container.term, context.sizes([kinds.samples[family.base]]))
+        member = coordinate(context, node, container, node.args[kept + 1 :])
+        return Value(member, context.sizes(kinds.shapes.of(family)))
+    symbol = table_entry(context, family)
+    indices = [context.value(index).term for index in indices_of(node)]
+    return Value(symbol.at(*indices, *_unwritten(context, family)), context.sizes(kinds.shapes.of(family)))
+
+
+def _derivatives(function: Node) -> list[Node]:
+    return [function, *_derivatives(function.args[0])] if is_derivative(function) else []
+
+
+def coordinate(context: Context, node: Node, container: Value, indices: Sequence[Node]) -> Term:
+    if len(indices) != len(container.shape):
+        raise UnreadError("it has other indices than a coordinate would")
+    at = list(map(context.term, indices))
+    for index, size in zip(at, container.shape, strict=True):
+        inside = binders.between(index, ONE, size)
+        if index.op == "num" or index.name in context.symbols:
+            context.assume("kind", inside, node)  # Who writes u_i means one of its coordinates.
+        else:
+            context.require(node, inside)
+    return container.entry(*at)
+
+
+def _replacement(context: Context, node: Node, family: Family) -> Value:
+    sample, position, new = (context.value(arg).term for arg in node.args)
+    (size,) = context.sizes([context.kinds.samples[family.base]])
+    return Value(
+        vectors.vector(
+            lambda j: terms.choice(props.holds(props.eq(j, position)), new, terms.at(sample, j, size)), size
+        )
+    )
+
+
+def _unwritten(context: Context, family: Family) -> list[Term]:
+    """The arguments that a symbol has in terms, but not as written."""
+    hidden = [context.value(tree.name(letter)).term for letter in context.kinds.hidden.get(family, ())]
+    return (
+        [*hidden, context.outcomes.get(family.base, context.outcome)] if family in context.random else hidden
+    )
+
+
+def called(
+    context: Context, head: Node, arguments: Sequence[Value], derivatives: Sequence[str] = ()
+) -> Value:
+    """A function, or one of its derivatives, at some values."""
+    symbol, leading, family = callee(context, head, len(arguments))
+    shapes = context.kinds.shapes
+    shape = context.sizes(shapes.of(family))
+    for position, argument in enumerate(arguments, len(family.places)):
+        wanted = context.sizes(shapes.of(family, position))
+        if wanted and argument == Value(terms.ZERO):
+            arguments = [*arguments]
+            arguments[position - len(family.places)] = values.zero_like(Value(argument.term, wanted))
+        elif argument.shape != wanted:
+            raise UnreadError("its function is applied to things of different shapes")
+    for derivative in derivatives:
+        if shape or derivative == "hessian":
+            raise UnreadError("the derivative of a vector is not known")
+        shape = arguments[0].shape if len(arguments) == 1 else context.sizes(shapes.of(family, GRADIENT))
+        symbol = _gradient(context, symbol, shape, is_of_one=len(arguments) == 1)
+    return Value(symbol.at(*leading, *(each.term for each in arguments), *_unwritten(context, family)), shape)
+
+
+def callee(context: Context, head: Node, count: int) -> tuple[Symbol, list[Term], Family]:
+    """The symbol of a function of `count` arguments, and what stands before those in terms."""
+    kinds, named = context.kinds, family_of(head)
+    if named is None:
+        raise UnreadError("it is not known what is applied")
+    family = named._replace(arguments=count)
+    is_bound = named.base in context.letters and not named.places
+    if not is_bound and named not in kinds.memberships:
+        return table_entry(context, family), [context.value(index).term for index in indices_of(head)], family
+    # The members of a set of functions are numbers, and one function gives the value of each at each point.
+    own = _entry(context, family, "")
+    if not any(kinds.says(other, "set of functions") for other in kinds.adjectives) and not own.is_known:
+        context.obstacles.append(f"Say that the set of {to_text(head)} is a set of functions.")
+    slots = [tree.name(f"#{n}") for n in range(count + 1)]
+    evaluation = replace(
+        own, written=tree.apply(*slots), indices=(), arguments=(NUMBER, *own.arguments), is_known=True
+    )
+    key = (evaluation.sort, evaluation.arguments, evaluation.is_random)
+    symbol = context.made(key, "value", lambda name: replace(evaluation, name=name))
+    return symbol, [context.value(head).term], family
+
+
+def _gradient(context: Context, function: Symbol, shape: tuple[Term, ...], is_of_one: bool) -> Symbol:
+    name = f"gradient#{function.name}"
+    if name not in context.symbols:
+        head, *slots = function.written.args
+        written = tree.apply(tree.operator("gradient" if shape else "prime", head), *slots)
+        origin = Origin("gradient", terms.var(function.name))
+        context.symbols[name] = replace(
+            function, name=name, written=written, sort=array_sort(shape), properties=(), origin=origin
+        )
+        context.symbols[function.name] = replace(context.symbols[function.name], gradient=name)
+        if not is_of_one:
+            context.obstacles.append(f"It is not said in which argument {to_text(head)} is differentiated.")
+    return context.symbols[name]
+
+
+def add_property(context: Context, symbol: Symbol, new: Property) -> None:
+    symbol = context.symbols[symbol.name]
+    if new not in symbol.properties:
+        context.symbols[symbol.name] = replace(symbol, properties=(*symbol.properties, new))
+
+
+def symbol_of(context: Context, node: Node) -> Symbol | None:
+    """The entry for a formula that is just a symbol of the scope."""
+    family = family_of(node)
+    if not family or family.arguments or family.base in context.letters or context.kinds.whole_of(family):
+        return None
+    return table_entry(context, family)
+
+
+def table_entry(context: Context, family: Family) -> Symbol:
+    name = context.kinds.name_of(family)
+    if name not in context.symbols:
+        context.symbols[name] = _entry(context, family, name)
+    return context.symbols[name]
+
+
+def _entry(context: Context, family: Family, name: str) -> Symbol:
+    kinds, count = context.kinds, len(family.places)
+    slots = [tree.name(f"#{n}") for n in range(count + family.arguments)]
+    written = indexed(tree.name(family.base), *slots[:count], places=family.places)
+    sorts = [_slot_sort(context, family, position) for position in range(len(slots))]
+    hidden = [_sort(context, Family(letter)) for letter in kinds.hidden.get(family, ())]
+    missing = _missing_phrase(context, family)
+    if missing and name:
+        context.obstacles.append(missing)
+    return Symbol(
+        name,
+        tree.apply(written, *slots[count:]) if family.arguments else written,
+        _sort(context, family),
+        tuple(sorts[:count]),
+        (*sorts[count:], *hidden),
+        family in context.random,
+        is_known=not missing,
+    )
+
+
+def _slot_sort(context: Context, family: Family, position: int) -> Sort:
+    kinds = context.kinds
+    if (family, position) in kinds.whole_slots:
+        return INTEGER
+    if shape := kinds.shapes.of(family, position):
+        return array_sort(context.sizes(shape))
+    for use in kinds.uses:
+        part = family_of(parts_of(use.node)[position]) if use.family == family else None
+        if part and part.base in kinds.samples and not kinds.whole_of(part):
+            return _sort(context, Family(part.base))
+    return NUMBER
+
+
+def _sort(context: Context, family: Family) -> Sort:
+    kinds = context.kinds
+    if shape := kinds.shapes.of(family):
+        return array_sort(context.sizes(shape))
+    element = array_sort(context.sizes(kinds.shapes.of(family, MEMBERS)))
+    if family == Family(family.base) and family.base in kinds.samples:
+        return Sort("sample", context.sizes([kinds.samples[family.base]]))
+    if family in context.random.events:
+        return Sort("event")
+    if context.random.is_sigma_algebra(family):
+        return Sort("sigma-algebra")
+    if family in kinds.laws:
+        return Sort("distribution", element=element)
+    if family in kinds.sets:
+        return Sort("set", element=element)
+    collection = kinds.memberships.get(family)
+    if collection and collection.kind == "name" and Family(collection.text) not in context.random:
+        return Sort("member", within=terms.var(kinds.name_of(Family(collection.text))))
+    is_whole = family == Family(family.base) and family.base in kinds.whole_letters
+    return INTEGER if is_whole or kinds.says(family, "integer") else NUMBER
+
+
+def _missing_phrase(context: Context, family: Family) -> str | None:
+    """What the author would have to say for the kind of a symbol to be known."""
+    kinds = context.kinds
+    use = next((use.node for use in kinds.uses if use.family == family), tree.name(family.base))
+    name = to_text(head_of(use))
+    relatives = {use.family for use in kinds.uses if use.family.base == family.base and use.is_free} - {
+        family
+    }
+    if family in context.random.events and not kinds.says(family, "event"):
+        return f"Say '{name} is an event'."
+    if family.arguments and not kinds.says(family, *OF_FUNCTIONS):
+        return f"{name} may have a meaning of its own. If it is arbitrary, say '{name} is a function'."
+    if family in context.random.possible:
+        return f"Say '{name} is random' or '{name} is a constant'."
+    if family in kinds.hidden:
+        return f"{name} may depend on {' and '.join(kinds.hidden[family])}. Write that, or say what it is."
+    if family in kinds.shapes.guessed:
+        return f"Say whether {name} is a number, a vector or a matrix."
+    if family in kinds.laws and not kinds.says(family, "distribution"):
+        return f"Say '{name} is a distribution'."
+    if family in kinds.sets and not kinds.says(family, *OF_SETS):
+        return f"Say '{name} is a set'."
+    if family.arguments and family.head in relatives and kinds.is_value(family.head):
+        return f"{name} stands both alone and as a function. Give one of the two another name."
+    wholes = [
+        other for other in relatives if len(other.places) < len(family.places) and kinds.shapes.of(other)
+    ]
+    if wholes and not kinds.shapes.of(family) and not kinds.is_declared(family):
+        return f"{name} may be a coordinate. Say which space {family.base} is in, as with R^d."
+    if family.places and family.base in kinds.samples:
+        return f"It is not known which sample {name} is."
+    return None
+
+
+def unread(context: Context, node: Node, reason: str) -> Term:
+    """An unknown function of the plain letters in a formula. Its other symbols are part of its name."""
+    kinds = context.kinds
+    uses = [use for use in occurrences([node]) if use.is_free]
+    others = {
+        use.family.base
+        for use in uses
+        if use.family != Family(use.family.base) or use.family in context.random
+    }
+    hidden = [letter for use in uses for letter in kinds.hidden.get(use.family, ())]
+    # What is drawn may hide in any notation that was not read.
+    drawn = [letter for letter in kinds.drawn_letters if letter in context.letters]
+    letters = dict.fromkeys(
+        letter
+        for letter in (*node.names(), *hidden, *drawn)
+        if letter in context.letters or letter not in others
+    )
+    slots = {letter: tree.name(f"#{n}") for n, letter in enumerate(letters)}
+    arguments = [context.value(tree.name(letter)).term for letter in letters]
+    # Outside any expectation too it is a function of the outcome, if it is one inside.
+    if context.random.may_vary(node):
+        arguments += [*context.outcomes.values(), context.outcome]
+    written = tree.expanded(node).substitute(slots)
+    sorts = (NUMBER,) * len(arguments)
+    symbol = context.made(
+        (written, len(arguments)),
+        "unread",
+        lambda name: Symbol(name, written, arguments=sorts, origin=Origin("unread"), is_known=False),
+    )
+    context.obstacles.append(f"{to_text(node)} was not read{reason and ': '}{reason}.")
+    context.assume("kind", facts_of(node, symbol.at(*arguments)), node)
+    return symbol.at(*arguments)

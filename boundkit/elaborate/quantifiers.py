@@ -1,0 +1,195 @@
+"""The "for all"s that authors leave out, those that a claim does not need, and idle hypotheses."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from boundkit.elaborate.families import Family, is_binder, occurrences, parts_of
+from boundkit.elaborate.labels import is_scalar, with_labels_settled
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.symbols import flat_name
+from boundkit.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Settled:
+    """A claim and its hypotheses as the elaborator takes them. Under any `doubts`, it may not be refuted."""
+
+    claim: Node
+    given: tuple[Node, ...]
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def is_scalar(self) -> bool:
+        return all(map(is_scalar, (self.claim, *self.given)))
+
+
+def settle(claim: Node, given: Sequence[Node], limits: Collection[str] = ()) -> Settled:
+    if (plain := Settled(claim, tuple(given))).is_scalar:
+        return plain
+    doubts = [f"The condition {to_text(node)} was not read." for node in given if node.kind == "unread"]
+    given = [link for node in given if node.kind != "unread" for link in node.links()]
+    given = _generalised(claim, [node for node in given if not _says_nothing(node)])
+    while is_binder(claim, "forall") or claim.kind == "implies":
+        if claim.kind == "implies":
+            given, claim = [*given, *claim.args[0].links()], claim.args[1]
+            continue
+        outer = [node for node in given if _is_overruled(node, claim)]
+        doubts += [f"{to_text(node)} may or may not hold under the claim's own 'for all'." for node in outer]
+        given = [*(node for node in given if node not in outer), *_guards(claim)]
+        claim = claim.args[0]
+    claim, *given = with_labels_settled([claim, *_needed(claim, given)], limits)
+    claim, *given = _with_counts([claim, *_needed(claim, given)])
+    return Settled(claim, tuple(given), tuple(doubts))
+
+
+def _says_nothing(node: Node) -> bool:
+    """That x is real, where it would be taken so anyway."""
+    is_real = node.kind == "member" and (node.args[1].kind, node.args[1].text) == ("set", "reals")
+    return is_real and node.args[0].kind == "name"
+
+
+def symbols_in(node: Node) -> set[str]:
+    """The letters of a formula, free or bound. A norm is a symbol too, since a phrase may say which it is."""
+    return {
+        part.text
+        for part in node.walk()
+        if part.kind == "name" or (part.kind, part.text) == ("operator", "norm")
+    }
+
+
+def bearing_on(claims: Iterable[Node], hypotheses: Sequence[Node]) -> list[Node]:
+    """The hypotheses that share a symbol with the claims, directly or through each other."""
+    holders = defaultdict[str, list[Node]](list)
+    for hypothesis in hypotheses:
+        for letter in (*hypothesis.names(), *symbols_in(hypothesis) & {"norm"}):
+            holders[letter].append(hypothesis)
+    found, waiting = set[Node](), [letter for claim in claims for letter in symbols_in(claim)]
+    while waiting:
+        for hypothesis in holders.pop(waiting.pop(), ()):
+            found.add(hypothesis)
+            waiting += symbols_in(hypothesis)
+    return [hypothesis for hypothesis in hypotheses if hypothesis in found]
+
+
+def _needed(claim: Node, given: Sequence[Node]) -> list[Node]:
+    """Without the structure that has no bearing, so that a claim about numbers stays one."""
+    bearing = set(bearing_on([claim], given))
+    needed = [node for node in given if node in bearing or is_scalar(node) or _is_labelled(node)]
+    if all(is_scalar(node) or _is_plain_kind(node) for node in (claim, *needed)):
+        return [node for node in needed if not _is_plain_kind(node)]
+    return needed
+
+
+def _is_labelled(node: Node) -> bool:
+    return is_scalar(node.replace_outermost(lambda part: part.args[0] if part.kind == "indexed" else None))
+
+
+def _is_plain_kind(node: Node) -> bool:
+    return node.kind == "declare" and node.text in ("number", "constant")
+
+
+def _guards(quantifier: Node) -> list[Node]:
+    """The clauses of a "for all" as hypotheses."""
+    return [
+        link for clause in quantifier.domain if not _says_nothing(clause) for link in as_relations(clause)
+    ]
+
+
+def as_relations(clause: Node) -> tuple[Node, ...]:
+    """A range or an interval as the relations that it stands for. Any other statement stays as it is."""
+    if clause.kind == "range":
+        x, *ends = clause.args
+        brackets, whole = "[]", [Node("integer", (x,))]
+    elif clause.kind == "member" and clause.args[1].kind == "set" and clause.args[0].kind != "tuple":
+        x, collection = clause.args
+        ends, brackets = list(collection.args), "[]" if collection.text == "range" else collection.text
+        whole = [Node("integer", (x,))] if collection.text in ("range", "integers", "naturals") else []
+        if collection.text in ("integers", "naturals"):
+            return (*whole, tree.relation(x, ">=", tree.number(0)))[: 1 + (collection.text == "naturals")]
+        if collection.text == "list":
+            return (Node("in", (x, *ends)),)
+        if len(brackets) != 2:
+            return (clause,)
+    else:
+        return clause.links()
+    first, last = ends
+    above = [] if is_infinite(first) else [tree.relation(x, ">=" if brackets[0] == "[" else ">", first)]
+    below = [] if is_infinite(last) else [tree.relation(x, "<=" if brackets[1] == "]" else "<", last)]
+    return (*whole, *above, *below)
+
+
+def is_infinite(end: Node) -> bool:
+    return (end.args[0] if end.kind == "negate" else end).kind == "infinity"
+
+
+def _is_overruled(hypothesis: Node, quantifier: Node) -> bool:
+    """Whether a hypothesis fixes a letter of the claim's "for all", or bounds it as the claim does."""
+    letters = set(quantifier.letters)
+    if hypothesis.kind not in ("relation", "in") or letters.isdisjoint(hypothesis.names()):
+        return False
+    if hypothesis.text == "=":
+        left, right = hypothesis.args
+        return left != right and not letters.isdisjoint((left.text, right.text))
+    guards = _guards(quantifier)
+    ranged = {letter for guard in guards if guard.kind != "integer" for letter in guard.names()}
+    return set(hypothesis.names()) <= letters & ranged and hypothesis not in guards
+
+
+def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
+    """A hypothesis about a_t holds for all t if the claim only ever binds t.
+
+    What the other hypotheses say of t itself, such as t <= T, is then its range.
+    """
+    bound = {letter for part in claim.walk() for letter in part.letters}.difference(claim.names())
+    if not bound:
+        return list(given)
+    # "x_t <= 1 for all t" follows from the hypotheses at the same t, unless other members are involved.
+    outermost = set(claim.letters) if is_binder(claim, "forall") else set()
+    members = defaultdict[Family, set[Node]](set)
+    for use in occurrences([claim, *given]):
+        members[use.family].add(use.node)
+
+    def running(hypothesis: Node) -> set[str]:
+        if hypothesis.kind in ("declare", "draw"):
+            return set()
+        letters = set[str]()
+        for use in occurrences([hypothesis]):
+            inside = {letter for part in parts_of(use.node) for letter in part.names()} - use.bound
+            letters |= inside - outermost if len(members[use.family]) == 1 else inside
+        return letters & bound
+
+    ranges = [
+        node
+        for node in given
+        if not running(node) and node.kind in ("relation", "in", "integer", "member", "range")
+        if not any(is_binder(arg, "tuple") for arg in node.args)
+    ]
+    generalised = []
+    for node in given:
+        if letters := running(node):
+            guards = [guard for guard in ranges if letters.intersection(guard.names())]
+            node = tree.bind("forall", node, sorted(letters), *guards)
+        generalised.append(node)
+    return generalised
+
+
+def _with_counts(nodes: Sequence[Node]) -> list[Node]:
+    """The size of a set of which nothing else is said is a whole number, card_H."""
+    sizes = {
+        part: tree.name(count)
+        for node in nodes
+        for part in node.walk()
+        if (part.kind, part.text) == ("operator", "cardinality") and part.args[0].kind == "name"
+        if (count := flat_name(part))
+    }
+    counted = [node.replace_outermost(sizes.get) for node in nodes]
+    others = {letter for node in counted for letter in symbols_in(node)}
+    sizes = {size: count for size, count in sizes.items() if size.args[0].text not in others}
+    facts = [
+        fact
+        for count in sizes.values()
+        for fact in (tree.relation(count, ">=", tree.number(0)), Node("integer", (count,)))
+    ]
+    return [*(node.replace_outermost(sizes.get) for node in nodes), *facts]
