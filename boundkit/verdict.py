@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from boundkit import worker
 from boundkit.errors import BoundkitError
@@ -14,9 +14,7 @@ from boundkit.showing import Plotted
 from boundkit.syntax.opaque import is_opaque
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
-
-if TYPE_CHECKING:
-    import sympy
+from boundkit.witnesses import ShownInstance
 
 _EXPLAIN_SECONDS, _REPAIR_SECONDS = 60, 1.5
 
@@ -40,6 +38,7 @@ class Verdict(Plotted):
     `sides` holds the values of both sides of the link that fails, `model` describes the learner and
     distribution at which it does, and `models` counts the models that a search admitted.
     `message` and `repair` are strings; a `Message` also knows which of its parts are formulas.
+    `point` has the plain numbers at which it fails, and `instance` also the sequences, functions and so on.
     `statement` holds the claim and the hypotheses as trees.
     `refuted` and `proof` keep what `repair` and `explain` need.
     """
@@ -51,6 +50,7 @@ class Verdict(Plotted):
     sides: tuple[str, str] | None = None
     model: str | None = None
     models: int | None = None
+    instance: ShownInstance | None = field(default=None, compare=False)
     refuted: tuple[Node, tuple[Node, ...]] | None = field(default=None, compare=False)
     proof: bytes = field(default=b"", compare=False)
     statement: tuple[Node, tuple[Node, ...]] | None = field(default=None, compare=False)
@@ -65,10 +65,12 @@ class Verdict(Plotted):
         return f"<Verdict {self.status}: {self.claim}. {self.message}>"
 
     @property
-    def witness(self) -> "dict[str, sympy.Expr] | None":
-        """The exact value of each variable where the claim is false or undefined."""
+    def witness(self) -> dict[str, Any] | None:
+        """The exact value of each symbol where the claim is false or undefined, with numbers in SymPy."""
         from boundkit.syntax.to_sympy import to_sympy
 
+        if self.instance:
+            return self.instance.in_sympy()
         return None if self.point is None else {name: to_sympy(value) for name, value in self.point.items()}
 
     @cached_property
@@ -114,4 +116,6 @@ class Verdict(Plotted):
     def to_json(self) -> dict[str, Any]:
         witness = None if self.point is None else {name: to_text(value) for name, value in self.point.items()}
         named = ("status", "claim", "message", "sides", "repair", "model", "models")
-        return {name: getattr(self, name) for name in named} | {"witness": witness}
+        return {name: getattr(self, name) for name in named} | {
+            "witness": self.instance.to_json() if self.instance else witness
+        }

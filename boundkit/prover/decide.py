@@ -22,7 +22,6 @@ from boundkit.prover.equality import likely_minima
 from boundkit.prover.explain import pack
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.structure import strategy as structure
-from boundkit.prover.structure.decide import StructuredDecision
 from boundkit.prover.witness import describe_point, fault_verdict
 from boundkit.refuter.scalars import Refuter
 from boundkit.syntax.printer import to_text
@@ -41,7 +40,11 @@ def decide(claim: Node, given: Sequence[Node], seconds: float) -> Verdict:
 def decide_problem(problem: Problem, deadline: float) -> Verdict:
     rules.forget()
     with balls.precision(QUICK_BITS):
-        return (Decision if problem.is_scalar else StructuredDecision)(problem, deadline).verdict()
+        if problem.is_scalar:
+            return Decision(problem, deadline).verdict()
+        from boundkit.prover.structure.decide import StructuredDecision  # Plain numbers do without NumPy.
+
+        return StructuredDecision(problem, deadline).verdict()
 
 
 class Decision:

@@ -125,6 +125,8 @@ def find_repair(
 ) -> str | None:
     rules.forget()
     problem, deadline = Problem(claim, given), time.monotonic() + seconds
+    if not problem.is_scalar:
+        return None
     known = Point({name: Lowering().term(value) for name, value in witness.items()})
     points = list(Refuter(problem).draws(deadline))
     bad = [known, *(point for point in points if point.glance(problem.conclusion) is False)]

@@ -1,14 +1,24 @@
 """From a structured claim to its verdict."""
 
+import time
 from contextlib import suppress
 
 from boundkit.elaborate.problem import Problem
+from boundkit.errors import BoundkitError
 from boundkit.kernel.theorem import Proof, certify, obligations
+from boundkit.logic.props import FALSE
+from boundkit.messages import joined
 from boundkit.prover.explain import pack
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.strategy import tactics_for
 from boundkit.prover.structure import strategy
+from boundkit.prover.structure.refuting import instance_verdict, refuter_for
+from boundkit.refuter.structured import Counterexample
+from boundkit.syntax.printer import to_text
 from boundkit.verdict import Status, Verdict
+
+_ROUNDS_BEFORE = (1, 3, 5)  # How many rounds of the refuter come before each level of the prover.
+_MAX_ROUNDS = 8
 
 
 class StructuredDecision:
@@ -16,21 +26,63 @@ class StructuredDecision:
 
     def __init__(self, problem: Problem, deadline: float) -> None:
         self.problem, self.deadline = problem, deadline
+        self.refuter = refuter_for(problem, deadline)
         self.scalar = Search(tactics_for, deadline)
         self.goals = obligations(problem.hypotheses, problem.conditions, problem.conclusion)
         self.proofs: list[Proof] = []
 
     def verdict(self, max_level: int = strategy.MAX_LEVEL) -> Verdict:
         problem = self.problem
+        if found := self._work(max_level):
+            if not problem.obstacles:
+                return instance_verdict(problem, found)
+            return self._unknown("It does not follow from what is given.")
+        if len(self.proofs) < len(self.goals):
+            return self._unknown(self._what_remained())
+        if not self.refuter.meets_hypotheses(self.deadline):
+            self._refuse_contradiction()
+            reason = (
+                "It follows from the hypotheses, but nothing was found that meets them. They may be empty."
+            )
+            return Verdict(Status.UNKNOWN, problem.text, reason)
+        theorem = certify(problem.hypotheses, problem.conditions, problem.conclusion, self.proofs)
+        packed = pack(problem.stated, theorem)
+        return Verdict(Status.PROVED, problem.text, "The kernel accepted the proof.", proof=packed)
+
+    def _work(self, max_level: int) -> Counterexample | None:
+        """Most false claims fail in the first round, and most true ones are proved at the first level."""
+        refuter = self.refuter
         with suppress(OutOfTimeError):
             for level in range(max_level + 1):
+                while refuter.rounds < _ROUNDS_BEFORE[min(level, len(_ROUNDS_BEFORE) - 1)]:
+                    if found := refuter.round(self.deadline):
+                        return found
                 if self.prove(level):
-                    theorem = certify(problem.hypotheses, problem.conditions, problem.conclusion, self.proofs)
-                    packed = pack(problem.stated, theorem)
-                    return Verdict(
-                        Status.PROVED, problem.text, "The kernel accepted the proof.", proof=packed
-                    )
-        return Verdict(Status.UNKNOWN, problem.text, "No tactic found a proof.")
+                    return None
+        while refuter.rounds < _MAX_ROUNDS and time.monotonic() < self.deadline:
+            if found := refuter.round(self.deadline):
+                return found
+        return refuter.undefined(self.deadline)
+
+    def _unknown(self, reason: str) -> Verdict:
+        return Verdict(Status.UNKNOWN, self.problem.text, joined([reason, *self.problem.obstacles[:2]], " "))
+
+    def _what_remained(self) -> str:
+        is_late = time.monotonic() > self.deadline
+        ending = "The time limit ended the search for a proof" if is_late else "No tactic found a proof"
+        if self.problem.obstacles or not self.refuter.tried:
+            return f"{ending}."
+        return f"{ending}, and no small instance was found on which it is false."
+
+    def _refuse_contradiction(self) -> None:
+        (goal,) = obligations(self.problem.hypotheses, (), FALSE)
+        with suppress(OutOfTimeError):
+            if proof := strategy.prove(goal, 0, self.scalar, self.deadline):
+                certify(self.problem.hypotheses, (), FALSE, [proof])
+                listed = ", ".join(map(to_text, self.problem.given))
+                raise BoundkitError(
+                    f"The hypotheses contradict each other: nothing has {listed}. Correct one."
+                )
 
     def prove(self, level: int) -> bool:
         """The search for a proof alone."""

@@ -1,0 +1,1 @@
+"""The search for an instance. Nothing here is trusted: the check has the last word."""

@@ -1,0 +1,103 @@
+"""Equations among the hypotheses, solved for some unknowns. A search would never meet them by chance."""
+
+from random import Random
+
+from boundkit.logic import solving, terms
+from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.refuter.check.values import conjuncts, number
+from boundkit.refuter.search.sketch import one_of
+from boundkit.refuter.search.unknowns import Unknowns
+
+_MAX_SIZE, _MAX_TRIED = 400, 6
+
+
+def solved(hypotheses: list[Term], unknowns: Unknowns, chance: Random) -> tuple[dict[str, Term], list[Term]]:
+    """Values for some unknowns in terms of others, with no cycle, and the hypotheses that are left."""
+    statements = dict.fromkeys(part for truth in hypotheses for part in conjuncts(truth) if part is not ONE)
+    left = [truth for truth in statements if not _is_equation(truth)]
+    waiting = sorted(filter(_is_equation, statements), key=lambda truth: -truth.size)
+    values: dict[str, Term] = {}
+    while waiting:
+        truth = waiting.pop()
+        while known := truth.variables & values.keys():
+            truth = terms.substitute(truth, {name: values[name] for name in known})
+        if truth.op == "and":
+            waiting += truth.args
+        elif truth.op == "=" and len(zeros := _vanishing(truth.args[0])) > 1:
+            waiting += [terms.truth("=", zero) for zero in zeros]
+        elif _is_equation(truth) and (found := _solution(truth, unknowns, chance)):
+            values[found[0]] = found[1]
+        elif truth.op == "or" and _is_equation(truth):
+            waiting.append(chance.choice(truth.args))
+        elif truth is not ONE:
+            left.append(truth)
+    return values, left
+
+
+def _is_equation(truth: Term) -> bool:
+    return truth.op == "=" or (truth.op in ("and", "or") and all(map(_is_equation, truth.args)))
+
+
+def _vanishing(term: Term) -> list[Term]:
+    """Terms that must each be 0, if the term is a norm or a sum of squares."""
+    core = terms.split_coefficient(term)[1]
+    if core.op == "abs" or (core.op == "pow" and core.args[1].op == "num" and core.args[1].value > 0):
+        return _vanishing(core.args[0])
+    shares = [terms.split_coefficient(summand) for summand in terms.summands(term)]
+    is_even = all(part.op == "abs" or terms.split_exponent(part)[1] == 2 for _, part in shares)
+    if len(shares) > 1 and is_even and len({share > 0 for share, _ in shares}) == 1:
+        return [zero for _, part in shares for zero in _vanishing(part)]
+    return [term]
+
+
+def _solution(truth: Term, unknowns: Unknowns, chance: Random) -> tuple[str, Term] | None:
+    options = truth.args if truth.op == "or" else (truth,)
+    if any(option.op != "=" for option in options):
+        return None
+    common = frozenset.intersection(*(option.variables for option in options))
+    names = sorted(name for name in common if not unknowns[name].options)
+    chance.shuffle(names)
+    names.sort(key=lambda name: unknowns[name].is_whole or unknowns[name].is_positive)
+    best: tuple[tuple[bool, bool], str, list[Term]] | None = None
+    for name in names:
+        lines = [
+            line for option in options if (line := _line(option.args[0], name, {})) and line[0] is not ZERO
+        ]
+        if len(lines) == len(options):
+            is_bound = unknowns[name].is_whole or unknowns[name].is_positive
+            cost = (is_bound, any(slope.op != "num" for slope, _ in lines))
+            if best is None or cost < best[0]:
+                best = cost, name, [-offset / slope for slope, offset in lines]
+            if not any(cost):
+                break
+    if best:
+        return best[1], number(one_of(tuple(best[2]), unknowns))
+    for name in names[:_MAX_TRIED] if truth.op == "=" and truth.size < _MAX_SIZE else ():
+        if roots := solving.roots(truth.args[0], name):
+            return name, number(one_of(roots, unknowns))
+    return None
+
+
+def _line(term: Term, x: str, known: dict[Term, tuple[Term, Term] | None]) -> tuple[Term, Term] | None:
+    """The slope and the offset of a term that is linear in x, however it is bracketed."""
+    if x not in term.variables:
+        return ZERO, term
+    if term.op == "var":
+        return ONE, ZERO
+    if term not in known:
+        known[term] = None
+        moving = [arg for arg in term.args if x in arg.variables]
+        is_linear = {"add": True, "mul": len(moving) == 1, "choice": term.args[0] not in moving}.get(term.op)
+        lines = {arg: line for arg in (moving if is_linear else ()) if (line := _line(arg, x, known))}
+        if is_linear and lines.keys() == set(moving):
+            offset = terms.rebuilt(term, *(lines[arg][1] if arg in lines else arg for arg in term.args))
+            slopes = [
+                lines[arg][0]
+                if arg in lines
+                else arg
+                if term.op == "mul" or (term.op, i) == ("choice", 0)
+                else ZERO
+                for i, arg in enumerate(term.args)
+            ]
+            known[term] = terms.rebuilt(term, *slopes), offset
+    return known[term]

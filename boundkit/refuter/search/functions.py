@@ -1,0 +1,68 @@
+"""Real functions with unknown coefficients, from which those with a property are taken."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from boundkit.logic import terms
+from boundkit.logic.terms import HALF, ZERO, Term, maximum, truth
+
+New: TypeAlias = Callable[[], Term]
+Template: TypeAlias = Callable[[Sequence[Term], New], Term]
+
+
+def affine(xs: Sequence[Term], new: New) -> Term:
+    return terms.add(new(), *(new() * x for x in xs))
+
+
+def quadratic(xs: Sequence[Term], new: New) -> Term:
+    return terms.add(affine(xs, new), *(new() * x**2 for x in xs))
+
+
+def kinked(xs: Sequence[Term], new: New) -> Term:
+    return affine(xs, new) + new() * abs(xs[0] - new())
+
+
+def huber(xs: Sequence[Term], new: New) -> Term:
+    """Its second derivative is a constant between two points, and 0 elsewhere."""
+    return affine(xs, new) + new() * (maximum(ZERO, xs[0] - new()) ** 2 - maximum(ZERO, xs[0] - new()) ** 2)
+
+
+def bent(xs: Sequence[Term], new: New) -> Term:
+    """Two parabolas that meet smoothly."""
+    return quadratic(xs, new) + new() * maximum(ZERO, xs[0] - new()) ** 2
+
+
+def clipped(xs: Sequence[Term], new: New) -> Term:
+    """Constant, then linear, then constant."""
+    return new() + new() * (abs(xs[0] - new()) - abs(xs[0] - new()))
+
+
+def step(xs: Sequence[Term], new: New) -> Term:
+    return terms.choice(truth(">=", xs[0] - new()), new(), new())
+
+
+def wave(xs: Sequence[Term], new: New) -> Term:
+    return new() + new() * terms.cos(new() * xs[0])
+
+
+def templates_for(names: set[str], has_gradient: bool) -> list[Template | None]:
+    """For a function with some properties, the likeliest first. None stands for a table."""
+    is_smooth = has_gradient or not names.isdisjoint(["smooth", "differentiable", "twice differentiable"])
+    is_straight = not names.isdisjoint(["lipschitz", "nondecreasing", "nonincreasing"])
+    if "twice differentiable" in names:
+        return [affine, wave] if is_straight else [quadratic, wave]
+    if is_smooth:
+        return [affine, huber] if is_straight else [quadratic, bent, huber]
+    if is_straight:
+        is_continuous = not names.isdisjoint(["lipschitz", "convex", "concave", "continuous"])
+        return [affine, kinked, clipped] if is_continuous else [affine, step, clipped, kinked]
+    if not names.isdisjoint(["convex", "concave", "strongly convex", "continuous"]):
+        return [quadratic] if "strongly convex" in names else [quadratic, kinked]
+    return [None, None, quadratic, step, kinked]
+
+
+def norms(xs: Sequence[Term]) -> list[tuple[Term, Term]]:
+    """Some norms, each with its dual."""
+    euclidean = terms.add(*(x**2 for x in xs)) ** HALF
+    total, largest = terms.add(*map(abs, xs)), maximum(*map(abs, xs))
+    return [(total, largest), (largest, total), (euclidean, euclidean), (2 * total, largest / 2)]

@@ -1,0 +1,136 @@
+"""What the hypotheses say that is better built into an instance than searched for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from boundkit.logic import terms
+from boundkit.logic.terms import ONE, Term
+from boundkit.refuter.check.question import Question
+from boundkit.refuter.check.values import argument, conjuncts
+from boundkit.refuter.search.shapes import Sizes, parts
+
+
+class Source(NamedTuple):
+    """Where some random symbols get their chance from: one draw, or one for each value of their indices."""
+
+    name: str
+    indices: int
+
+
+class Definition(NamedTuple):
+    """A symbol's value, wherever the guard holds. Both are terms in its arguments."""
+
+    guard: Term
+    value: Term
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """A statement without its outer "for all"s."""
+
+    variables: tuple[Term, ...]
+    guards: tuple[Term, ...]
+    body: Term
+
+
+def _opened(statement: Term) -> _Opened:
+    variables: list[Term] = []
+    guards = []
+    while statement.op == "forall":
+        variables.append(terms.var(f"%open{len(variables)}"))
+        statement, guard = terms.opened(statement, variables[-1])
+        guards.append(guard)
+    return _Opened(tuple(variables), tuple(guards), statement)
+
+
+class Outline:
+    def __init__(self, question: Question) -> None:
+        self.question, self.symbols = question, question.symbols
+        self.sizes = Sizes(question)
+        self.sources: dict[str, Source] = {}
+        self.laws: dict[str, Term] = {}  # In terms of the symbol's indices.
+        self.definitions: dict[str, Definition] = {}
+        # A sketch has these by the way it is built.
+        self.hypotheses = [truth for truth in question.hypotheses if not self._is_built_in(truth)]
+        statements = [_opened(part) for truth in question.hypotheses for part in conjuncts(truth)]
+        facts = [(each, each.body.args[0]) for each in statements if each.body.op == ">"]
+        self._find_sources([fact.args[1:] for _, fact in facts if fact.name == "@independent"])
+        for each, fact in facts:
+            if fact.name == "@has_law":
+                self._note_law(each, *fact.args[1:])
+        for each in statements:
+            if each.body.op == "=" and each.variables:
+                self._note_definition(each)
+
+    def _is_built_in(self, truth: Term) -> bool:
+        kinds = {self.symbols[name].sort.kind for name in truth.variables if name in self.symbols}
+        return kinds == {"sigma-algebra"} or (truth.op == ">" and truth.args[0].name == "@independent")
+
+    def _random_in(self, term: Term) -> list[str]:
+        return sorted(
+            name for name in term.variables if name in self.symbols and self.symbols[name].is_random
+        )
+
+    def _find_sources(self, independent: list[tuple[Term, ...]]) -> None:
+        members = [member for group in independent for member in group]
+        counts = [
+            Counter(name for member in group for name in self._random_in(member)) for group in independent
+        ]
+        apart = {name for count in counts for name in count if count[name] > 1}
+        for member in sorted(
+            members, key=lambda member: (member.name != "@family", len(self._random_in(member)))
+        ):
+            new = [name for name in self._random_in(member) if name not in self.sources]
+            is_indexed = member.name == "@family" or not apart.isdisjoint(new)
+            for name in new:
+                indices = min(len(self.symbols[each].indices) for each in new) if is_indexed else 0
+                self.sources[name] = Source(new[0], indices)
+
+    def _note_law(self, statement: _Opened, variable: Term, law: Term) -> None:
+        value = variable.args[0]
+        if value.op == "apply" and value.name in self.symbols and not self.symbols[value.name].arguments:
+            places = {arg: argument(i) for i, arg in enumerate(value.args[:-1]) if arg in statement.variables}
+            law = terms.replace(law, places)
+            if not any(x.name in law.variables for x in statement.variables):
+                self.laws.setdefault(value.name, law)
+
+    def _note_definition(self, statement: _Opened) -> None:
+        for summand in terms.summands(statement.body.args[0]):
+            share, core = terms.split_coefficient(summand)
+            value, coordinates = core - statement.body.args[0] / share, []
+            while core.op == "at" and core.args[1] in statement.variables:
+                value = terms.bind("tuple", core.args[1].name, value, core.args[2])
+                core, coordinates = core.args[0], [*coordinates, core.args[1]]
+            bound = [*core.args, *coordinates]
+            if (
+                core.op != "apply"
+                or len(bound) != len(statement.variables)
+                or {*bound} != {*statement.variables}
+            ):
+                continue
+            pairs = zip(statement.variables, statement.guards, strict=True)
+            guard = terms.junction("and", *(guard for x, guard in pairs if x not in coordinates))
+            if self._may_define(core.name, value, guard):
+                places = {arg: argument(place) for place, arg in enumerate(core.args)}
+                kept = (part for part in conjuncts(guard) if part.op != "integer")
+                guard = terms.replace(terms.junction("and", ONE, *kept), places)
+                self.definitions[core.name] = Definition(guard, terms.replace(value, places))
+                return
+
+    def _may_define(self, name: str, value: Term, guard: Term) -> bool:
+        symbol = self.symbols.get(name)
+        if not symbol or symbol.origin or name in (*self.sources, *self.laws, *self.definitions):
+            return False
+        # Over a finite range, it is a few equations, which are solved with the others.
+        is_bounded = any(part.op == "var" and part.name in self.sizes.names for part in parts([guard]))
+        return not (is_bounded and not symbol.is_random) and name not in self._needed_by(value)
+
+    def _needed_by(self, term: Term) -> set[str]:
+        names = set(term.variables)
+        for name in term.variables:
+            if name in self.definitions:
+                names |= self._needed_by(self.definitions[name].value)
+            elif name in self.symbols and (origin := self.symbols[name].origin) and origin.of:
+                names |= self._needed_by(origin.of)
+        return names
