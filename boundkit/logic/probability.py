@@ -4,8 +4,10 @@ A random variable is a function of an outcome. Those that are declared random sh
 E[X] is the mean of X(w) for w drawn from it, and Pr[A] is the mean of an indicator.
 """
 
-from boundkit.logic import binders, terms
-from boundkit.logic.props import Prop, all_of, eq, gt
+from collections.abc import Callable
+
+from boundkit.logic import binders, terms, vectors
+from boundkit.logic.props import Prop, all_of, eq, gt, holds
 from boundkit.logic.terms import Term
 
 OUTCOMES = terms.var("Omega#")
@@ -21,6 +23,20 @@ NAMED_LAWS = {
 }
 
 
+def mean(value: Callable[[Term], Term], law: Term) -> Term:
+    x = terms.unique_variable()
+    return terms.bind("mean", x.name, value(x), law)
+
+
+def space_of(average: Term) -> Term:
+    """The law of a mean, which may be conditional."""
+    return average.args[1 if average.op == "mean" else 2]
+
+
+def key_at(conditional: Term, outcome: Term) -> Term:
+    return terms.opened(conditional, outcome)[1]
+
+
 def named_law(name: str, *parameters: Term) -> Term:
     return terms.apply(f"@{name}", *parameters)
 
@@ -28,6 +44,11 @@ def named_law(name: str, *parameters: Term) -> Term:
 def sample(law: Term, count: Term) -> Term:
     """The law of a tuple of `count` independent draws."""
     return terms.apply("@sample", law, count)
+
+
+def replaced(sample: Term, index: Term, value: Term, count: Term) -> Term:
+    """The sample with `value` for one member."""
+    return vectors.vector(lambda j: terms.choice(holds(eq(j, index)), value, terms.at(sample, j, count)), count)
 
 
 def has_law(variable: Term, law: Term, space: Term = OUTCOMES) -> Prop:
@@ -72,3 +93,9 @@ def density(law: Term, base: Term, x: Term) -> Term:
 
 def is_dominated(law: Term, base: Term) -> Prop:
     return gt(terms.apply("@dominated", law, base))
+
+
+def law_name(law: Term) -> str | None:
+    """A key of NAMED_LAWS, or "sample"."""
+    name = law.name[1:] if law.op == "apply" and law.name[0] == "@" else None
+    return name if name in NAMED_LAWS or name == "sample" else None
