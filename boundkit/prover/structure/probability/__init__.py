@@ -1,0 +1,1 @@
+"""Tactics for independence, conditioning, named laws and concentration."""

@@ -1,0 +1,77 @@
+"""The normal form of means, and the tactics that try another form."""
+
+from functools import partial
+
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, matching
+from boundkit.logic.probability import space_of
+from boundkit.logic.terms import Term
+from boundkit.prover.search import DIRECT, Prover, first
+from boundkit.prover.structure import merging, preparing
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.probability import conditioning, distributions, independence
+from boundkit.prover.structure.probability.looking import marks_of
+from boundkit.prover.structure.probability.rewriting import Rewriter, Step, averages
+from boundkit.prover.structure.search import StructureSearch, ground, sides
+
+SPLITTING: tuple[Step, ...] = (independence.split_factors, independence.split_product, independence.single_out)
+_CONDITIONAL: tuple[Step, ...] = (conditioning.pull_out, conditioning.forget)
+_BY_LAWS: tuple[Step, ...] = (
+    *_CONDITIONAL,
+    *SPLITTING,
+    independence.split_event,
+    independence.absorb_draw,
+    distributions.transfer,
+    distributions.compute,
+    distributions.draw_coin_apart,
+)
+_BY_HYPOTHESIS = conditioning.by_hypothesis(_BY_LAWS)
+USUAL = (*_BY_LAWS, _BY_HYPOTHESIS, conditioning.through_condition, independence.split_diagonal)
+_THOROUGH = (*USUAL, distributions.draw_apart, distributions.weigh)
+CONCERNS = frozenset(["@independent", "conditional", *distributions.OF_LAWS])
+
+
+def _normalised(rewriter: Rewriter, then: Prover, goal: Goal) -> Proof | None:
+    """New means may call for new instances of the hypotheses, which need rewriting in their turn."""
+    search = rewriter.search
+    again = partial(preparing.instantiate, search, partial(preparing.expand, search, partial(rewriter.rewritten, then)))
+    return rewriter.rewritten(lambda rewritten: close(search, rewritten, DIRECT) or again(rewritten), goal)
+
+
+def in_normal_form(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    rewriter = Rewriter.of(search, USUAL)
+    return _normalised(rewriter, then, goal) if rewriter.changes(goal) else None
+
+
+def written_out(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    """With a mean for each independent variable, and sums and integrals for those under named laws."""
+    thorough, usual = Rewriter.of(search, _THOROUGH), Rewriter.of(search, USUAL)
+    differs = any(thorough.normal(goal, part) is not usual.normal(goal, part) for part in averages(*sides(goal.conclusion)))
+    return _normalised(thorough, then, goal) if differs else None
+
+
+def merged(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
+    """For means that have been put in one form, which the usual steps would undo."""
+    tactics = (close, merging.pointwise, merging.by_tangent, merging.with_hypotheses)
+    return first(tactic(search, goal, depth) for tactic in tactics)
+
+
+def conditioned(search: StructureSearch, key: Term, space: Term) -> Rewriter:
+    return Rewriter(search, (*_CONDITIONAL, _BY_HYPOTHESIS, conditioning.conditioning_on(key, space)))
+
+
+def by_conditioning(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Writes every mean as that of a conditional one, and compares those."""
+    if "conditional" not in marks_of(goal):
+        return None
+    parts = [part for term in sides(goal.conclusion, *ground(goal)) for part in binders.all_parts(term)]
+    written = [(conditioning.key_of(part), space_of(part)) for part in parts if part.op == "conditional"]
+    means = [part for part in averages(*sides(goal.conclusion)) if part.op in binders.PROBABILITIES]
+    near = [(key, space_of(part)) for part in means for key in conditioning.keys_near(goal, part)]
+    for key, space in dict.fromkeys([*written, *near]):
+        rewriter = conditioned(search, key, space)
+        if matching.is_closed(key) and any(rewriter.step(goal, part) for part in means):
+            if proof := rewriter.rewritten(partial(merged, search, depth), goal):
+                return proof
+    return None

@@ -1,0 +1,20 @@
+"""Where the tactics of probability stand among the others."""
+
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.theorem import Proof
+from boundkit.prover.search import Prover
+from boundkit.prover.structure.probability import normalising
+from boundkit.prover.structure.probability.looking import marks_of
+from boundkit.prover.structure.search import StructureSearch
+
+
+def around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> Proof | None:
+    """`others` are the tactics for a goal in normal form. They see it with its means rewritten, and as it is."""
+    if normalising.CONCERNS.isdisjoint(marks_of(goal)):
+        return others(goal)
+    return (
+        normalising.in_normal_form(search, others, goal)
+        or normalising.by_conditioning(search, goal, depth)
+        or others(goal)
+        or (normalising.written_out(search, others, goal) if depth >= 1 else None)
+    )
