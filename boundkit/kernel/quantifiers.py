@@ -6,12 +6,13 @@ from typing import get_args
 from boundkit.kernel import laws
 from boundkit.kernel.analysis import AnalysisLaw
 from boundkit.kernel.goal import Goal, RuleError, require
+from boundkit.kernel.probability import ProbabilityLaw
 from boundkit.logic import binders, props, terms
 from boundkit.logic.expansion import Expansion
 from boundkit.logic.props import eq, negation, statement
 from boundkit.logic.terms import Term
 
-Law = laws.Law | AnalysisLaw
+Law = laws.Law | AnalysisLaw | ProbabilityLaw
 
 
 def _new(goal: Goal, name: str) -> Term:

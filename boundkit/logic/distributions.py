@@ -65,7 +65,9 @@ def weighted(law: Term, value: Callable[[Term], Term]) -> Term | None:
             mass = terms.binomial(n, x) * p**x * (1 - p) ** (n - x)
             return terms.bind("sum", x.name, mass * value(x), ZERO, n)
         case "poisson", (rate,):
-            return terms.bind("series", x.name, rate**x * exp(-rate - terms.log_factorial(x)) * value(x), ZERO)
+            return terms.bind(
+                "series", x.name, rate**x * exp(-rate - terms.log_factorial(x)) * value(x), ZERO
+            )
         case "uniform", (a, b):
             return binders.area(x.name, all_of(gt(x, a), gt(b, x)), value(x)) / (b - a)
         case "exponential", (rate,):

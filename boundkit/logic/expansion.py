@@ -19,7 +19,6 @@ from boundkit.logic.terms import ONE, ZERO, Term
 
 # A series or a Lebesgue integral is not split, since its parts may diverge.
 SPLIT = ("sum", "total", "mean", "conditional")
-_EXCHANGED = ("sum", "total", "mean")
 _MAX_NESTED = 5
 
 
@@ -114,6 +113,8 @@ class Expansion:
         if binder.op == "product" and binder.is_scalar:
             return binder
         x, inside, body = self._opened(binder)
+        if binder.op == "product" and x.name not in body.variables and self._context.has_mass(binder):
+            return body ** (binders.mass(binder) or ZERO)
         if binder.op == "product" and inside.shows(gt(body)):
             return terms.exp(self.term(terms.bind("sum", x.name, terms.log(body), *binder.args[1:])))
         if binder.op not in SPLIT:
@@ -154,7 +155,7 @@ class Expansion:
         if binder.op in ("sum", "total") and (value := self._point_mass(binder, x, monomial)) is not None:
             return value
         nest, factors = [(binder, x)], list(terms.factors(monomial))
-        while binder.op in _EXCHANGED and len(nest) < _MAX_NESTED and (inner := _movable(factors, nest)):
+        while binder.op in SPLIT and len(nest) < _MAX_NESTED and (inner := _movable(factors, nest)):
             y = terms.var(terms.fresh_name(monomial.variables | {z.name for _, z in nest} | binder.variables))
             factors = list(terms.factors(terms.mul(*factors, 1 / inner, binders.body_at(inner, y))))
             nest.append((inner, y))
@@ -166,7 +167,7 @@ class Expansion:
 
         def rank(pair: tuple[Term, Term]) -> tuple[object, ...]:
             over = binders.range_of(pair[0])
-            return over is not self._outermost, pair[0].op == "mean", over.order
+            return over is not self._outermost, pair[0].op in binders.PROBABILITIES, over.order
 
         ranks = sorted(map(rank, nest))
         return (order for order in permutations(nest) if list(map(rank, order)) == ranks)
@@ -187,7 +188,7 @@ def _movable(factors: list[Term], nest: list[tuple[Term, Term]]) -> Term | None:
     """An integral among the factors, whose range does not depend on the variables around it."""
     around = {x.name for _, x in nest}
     for base, exponent in map(terms.split_exponent, factors):
-        is_factor = base.op in _EXCHANGED and exponent > 0 and exponent.q == 1
+        is_factor = base.op in SPLIT and exponent > 0 and exponent.q == 1
         if is_factor and around.isdisjoint(binders.range_of(base).variables):
             return base
     return None

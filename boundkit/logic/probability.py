@@ -48,7 +48,9 @@ def sample(law: Term, count: Term) -> Term:
 
 def replaced(sample: Term, index: Term, value: Term, count: Term) -> Term:
     """The sample with `value` for one member."""
-    return vectors.vector(lambda j: terms.choice(holds(eq(j, index)), value, terms.at(sample, j, count)), count)
+    return vectors.vector(
+        lambda j: terms.choice(holds(eq(j, index)), value, terms.at(sample, j, count)), count
+    )
 
 
 def has_law(variable: Term, law: Term, space: Term = OUTCOMES) -> Prop:

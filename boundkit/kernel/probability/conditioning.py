@@ -60,7 +60,9 @@ class PullOut:
         x = terms.unique_variable()
         given = (called(self.key, x), self.space, called(self.key, self.outcome))
         before, after = (called(self.body, x, second) for second in (x, self.outcome))
-        return terms.bind("conditional", x.name, before, *given), terms.bind("conditional", x.name, after, *given)
+        return terms.bind("conditional", x.name, before, *given), terms.bind(
+            "conditional", x.name, after, *given
+        )
 
     @property
     def statement(self) -> Prop:
@@ -70,14 +72,18 @@ class PullOut:
         nearby = [self.body, self.key, self.outcome, self.space]
         x = new_point(goal, *nearby)
         w = new_point(goal, *nearby, x)
-        cell = goal.assuming(binders.member(x, self.space), eq(called(self.key, x), called(self.key, self.outcome)))
+        cell = goal.assuming(
+            binders.member(x, self.space), eq(called(self.key, x), called(self.key, self.outcome))
+        )
         told = list(dependence.revealed(Pattern(called(self.key, w)), w))
         taken = cell.variables.union(*(term.variables for term in nearby))
         goals = goal.in_turn(goal.needs(self.sides))
         for reading in dependence.readings(called(self.body, x, w), w, frozenset([w.name]), taken):
             guards = (found[1] for pattern in told if (found := pattern.match(reading.value)))
             inside, outside = (terms.replace(reading.value, {w: point}) for point in (x, self.outcome))
-            claim = next((guard for guard in guards if w.name not in variables_of(guard)), eq(inside, outside))
+            claim = next(
+                (guard for guard in guards if w.name not in variables_of(guard)), eq(inside, outside)
+            )
             goals += cell.assuming(*reading.where).in_turn([claim])
         return goals
 

@@ -43,7 +43,9 @@ class Support:
             return goal.in_turn([*is_outcome, *_valid(goal, law)])
         if variable is None:
             return goal.in_turn([*is_outcome, probability.is_dominated(law, other)])
-        return goal.in_turn([*is_outcome, probability.has_law(variable, other, law), *goal.needs([called(variable, x)])])
+        return goal.in_turn(
+            [*is_outcome, probability.has_law(variable, other, law), *goal.needs([called(variable, x)])]
+        )
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,11 @@ class Reweigh:
         def weighted(x: Term) -> Term:
             density, value = probability.density(self.law, self.base, x), called(self.function, x)
             # Where the density is 0, x is no outcome of the law, and h may have no value.
-            return terms.choice(holds(gt(density)), density * value, ZERO) if domains.of(value) else density * value
+            return (
+                terms.choice(holds(gt(density)), density * value, ZERO)
+                if domains.of(value)
+                else density * value
+            )
 
         return mean(lambda x: called(self.function, x), self.law), mean(weighted, self.base)
 

@@ -73,7 +73,11 @@ class Factorise:
         j = new_point(goal, *nearby, w, i)
         one, other = called(self.factor, i, w), called(self.factor, j, w)
         require(not self.is_event or one.op in terms.TRUTHS, "not an indicator")
-        ends = [props.is_integer(self.first), props.is_integer(self.last), props.ge(self.last + 1, self.first)]
+        ends = [
+            props.is_integer(self.first),
+            props.is_integer(self.last),
+            props.ge(self.last + 1, self.first),
+        ]
         pair = goal.assuming(*(binders.between(k, self.first, self.last) for k in (i, j)), ne(i, j))
         apart = unshared(pair, self.law, frozenset([w.name]), (one, w), (other, w))
         return [*apart, *goal.in_turn([*goal.needs([self.first, self.last]), *ends, *goal.needs(self.sides)])]
@@ -91,7 +95,9 @@ class Draws:
         i, outcomes = terms.unique_variable(), [terms.unique_variable() for _ in self.laws]
         values = (terms.choice(called(guard, i), called(each, i, *outcomes), ZERO) for each in self.sequences)
         sequences = (binders.function([i.name], value) for value in values)
-        return self._averaged(terms.replace(statistic, {}, dict(zip(names, sequences, strict=True))), outcomes)
+        return self._averaged(
+            terms.replace(statistic, {}, dict(zip(names, sequences, strict=True))), outcomes
+        )
 
     def tested(self, test: str, index: Term) -> Term:
         outcomes = [terms.unique_variable() for _ in self.laws]
@@ -130,7 +136,9 @@ class SameLaw:
 
     @cached_property
     def sides(self) -> tuple[Term, Term]:
-        left, right = (side.mean_of(self.statistic, [*self.names], self.guard) for side in (self.left, self.right))
+        left, right = (
+            side.mean_of(self.statistic, [*self.names], self.guard) for side in (self.left, self.right)
+        )
         return left, right
 
     @property
@@ -169,7 +177,9 @@ class Redraw:
         law, count = self.mean.args[1].args
 
         def redrawn(sample: Term) -> Term:
-            return mean(lambda u: binders.body_at(self.mean, probability.replaced(sample, self.index, u, count)), law)
+            return mean(
+                lambda u: binders.body_at(self.mean, probability.replaced(sample, self.index, u, count)), law
+            )
 
         return self.mean, mean(redrawn, self.mean.args[1])
 

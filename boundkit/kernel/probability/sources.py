@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from boundkit.kernel.goal import Goal, RuleError
-from boundkit.logic import dependence, probability
+from boundkit.logic import dependence, distributions, probability
 from boundkit.logic.dependence import Pattern, Reading
 from boundkit.logic.props import TRUE, Prop, Rel, any_of, ne, variables_of
 from boundkit.logic.terms import Term
@@ -36,7 +36,7 @@ def _sources(
     goal: Goal, law: Term, drawn: frozenset[str], sides: Sequence[tuple[Term, list[Reading]]]
 ) -> Iterator[list[list[_Source]]]:
     """The sources of both sides, by each statement of independence that has them all."""
-    if probability.law_name(law) == "sample":
+    if probability.law_name(law) == "sample" and goal.shows(distributions.is_valid(law)):
         yield [[_in_sample(each, outcome, law, drawn) for each in found] for outcome, found in sides]
     for fact in goal.hypotheses:
         if isinstance(fact, Rel) and (fact.op, fact.term.name) == (">", "@independent"):

@@ -6,8 +6,8 @@ from itertools import islice
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Congruence, Instantiate, Law, OneTerm, UpperBound, new_point
-from boundkit.kernel.quantifiers import Expand, Generalise, Witness
+from boundkit.kernel.laws import Congruence, Instantiate, OneTerm, UpperBound, new_point
+from boundkit.kernel.quantifiers import Expand, Generalise, Law, Witness
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, relevance, terms, vectors
 from boundkit.logic.expansion import solved_for

@@ -10,6 +10,8 @@ from boundkit.prover.search import DIRECT, Prover, Search
 from boundkit.prover.structure import cases, gram, integrating, merging, preparing, ranges, suprema
 from boundkit.prover.structure.analysis import comparing, existence
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.probability.distributions import with_supports
+from boundkit.prover.structure.probability.strategy import around
 from boundkit.prover.structure.search import StructureSearch, StructureTactic
 
 MAX_LEVEL = 3
@@ -78,11 +80,12 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
 
 def _normalised(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if depth == DIRECT:
-        return close(search, goal, DIRECT)
-    then: Prover = partial(_first, _ON_NORMAL_FORM, search, depth)
+        return with_supports(search, partial(close, search, depth=DIRECT), goal)
+    then: Prover = partial(around, search, depth, partial(_first, _ON_NORMAL_FORM, search, depth))
     steps = (
         preparing.vector_definitions,
         preparing.expand,
+        with_supports,
         preparing.instantiate,
         preparing.vector_definitions,
         preparing.expand,

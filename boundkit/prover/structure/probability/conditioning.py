@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from boundkit.kernel.goal import Goal, RuleError
+from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Instantiate, new_point
 from boundkit.kernel.probability.conditioning import Forget, PullOut, Tower
 from boundkit.kernel.quantifiers import Use
@@ -18,7 +18,15 @@ from boundkit.prover.search import DIRECT
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import looking
 from boundkit.prover.structure.probability.independence import INDEPENDENCE
-from boundkit.prover.structure.probability.looking import entered, given, marks, marks_of, opened, outcome_of, read_by
+from boundkit.prover.structure.probability.looking import (
+    entered,
+    given,
+    marks,
+    marks_of,
+    opened,
+    outcome_of,
+    read_by,
+)
 from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter, Step, averages
 from boundkit.prover.structure.search import StructureSearch, ground, sides, universals
 
@@ -39,14 +47,21 @@ def _condition(law: Instantiate) -> Prop:
     """The equation under which an instance of measurability holds."""
     level = Instantiate(law.universal, law.values[:-1]).statement
     assert isinstance(level, Rel)
-    return next(part for part in props.conjuncts(binders.membership(level.term, law.values[-1])) if part.op == "=")
+    return next(
+        part for part in props.conjuncts(binders.membership(level.term, law.values[-1])) if part.op == "="
+    )
 
 
-def _chain(goal: Goal, wanted: Prop, space: Term, pair: Sequence[Term], steps: int) -> list[Instantiate] | None:
+def _chain(
+    goal: Goal, wanted: Prop, space: Term, pair: Sequence[Term], steps: int
+) -> list[Instantiate] | None:
     """The instances of measurability that lead, in turn, from the hypotheses to an equation."""
     if wanted in goal.hypotheses or wanted == props.TRUE:
         return []
-    nearby = sides(wanted, *(prop for prop in goal.hypotheses if prop.op == "=" and pair[1].name in props.variables_of(prop)))
+    nearby = sides(
+        wanted,
+        *(prop for prop in goal.hypotheses if prop.op == "=" and pair[1].name in props.variables_of(prop)),
+    )
     names = props.variables_of(wanted)
     for universal in filter(_is_measurability, universals(goal)) if steps else ():
         if names.isdisjoint(_innermost(universal).args[0].variables):
@@ -129,7 +144,9 @@ def by_hypothesis(others: Sequence[Step]) -> Step:
             if value is None or any(other.order >= average.order for other in averages(value)):
                 continue
             finish = partial(search.expanded, then=partial(plain.rewritten, partial(close, search)))
-            return rewriter.shown(average, value, lambda goal, laws=laws, finish=finish: search.using(laws, goal, finish))
+            return rewriter.shown(
+                average, value, lambda goal, laws=laws, finish=finish: search.using(laws, goal, finish)
+            )
         return None
 
     return step
@@ -145,7 +162,11 @@ def keys_near(goal: Goal, average: Term) -> Iterator[Term]:
         if "conditional" in marks(universal):
             for statement in _opened_near(inside, universal, body, space, w):
                 found = (part for part in binders.all_parts(statement) if part.op == "conditional")
-                keys = (binders.function([w.name], part.args[3]) for part in found if matching.is_closed(part.args[3]))
+                keys = (
+                    binders.function([w.name], part.args[3])
+                    for part in found
+                    if matching.is_closed(part.args[3])
+                )
                 yield from (key for key in keys if key.variables <= goal.variables | average.variables)
         elif "@independent" in marks_of(goal) and _is_measurability(universal):
             for law in looking.instances(inside, universal, [body], space, (w, v)):
@@ -197,7 +218,11 @@ def conditioning_on(key: Term, its_space: Term) -> Step:
         w = new_point(goal, average, x)
         if space is not its_space:
             return None
-        in_cell = [binders.member(w, space), binders.member(x, space), eq(terms.called(key, x), terms.called(key, w))]
+        in_cell = [
+            binders.member(w, space),
+            binders.member(x, space),
+            eq(terms.called(key, x), terms.called(key, w)),
+        ]
         cell = goal.assuming(*in_cell)
         unknown = []
 

@@ -6,15 +6,22 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import new_point
 from boundkit.kernel.probability.distributions import Moment, Support, Transfer, Weigh
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, matching, props, terms
+from boundkit.logic import binders, props, terms
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.probability import NAMED_LAWS, law_name
-from boundkit.logic.props import Rel
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, Prover
-from boundkit.prover.structure.probability.independence import are_independent, decoupled
-from boundkit.prover.structure.probability.looking import law_of, marks, marks_of, opened, read_by, stated, whole_variable
+from boundkit.prover.structure.probability.independence import decoupled
+from boundkit.prover.structure.probability.looking import (
+    law_of,
+    marks,
+    marks_of,
+    opened,
+    read_by,
+    stated,
+    whole_variable,
+)
 from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter
 from boundkit.prover.structure.search import StructureSearch, ground, sides, universals
 
@@ -43,7 +50,11 @@ def with_supports(search: StructureSearch, then: Prover, goal: Goal) -> Proof | 
         return then(goal)
     new = (law for law in _supports(goal) if not all(map(goal.shows, props.conjuncts(law.statement))))
     laws = [search.named(law, "by its law") for law in dict.fromkeys(new) if not law.conditions(goal)]
-    return search.using(laws, goal, lambda informed: with_supports(search, then, informed), DIRECT) if laws else then(goal)
+    return (
+        search.using(laws, goal, lambda informed: with_supports(search, then, informed), DIRECT)
+        if laws
+        else then(goal)
+    )
 
 
 def _is_spoken_of(goal: Goal, law: Term) -> bool:
@@ -88,7 +99,9 @@ def transfer(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
     return rewriter.by_laws(goal, average, back.sides[0], "since they have the same law", to_law, back)
 
 
-def _draw_apart(rewriter: Rewriter, goal: Goal, average: Term, names: tuple[str, ...] | None) -> Rewrite | None:
+def _draw_apart(
+    rewriter: Rewriter, goal: Goal, average: Term, names: tuple[str, ...] | None
+) -> Rewrite | None:
     if average.op != "mean" or not {"@has_law", "@independent"} <= marks_of(goal):
         return None
     (w, body, values), space = _variables(goal, average), average.args[1]

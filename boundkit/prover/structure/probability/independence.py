@@ -13,18 +13,26 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.expansion import Expansion
 from boundkit.logic.polynomials import multiplied_out
-from boundkit.logic.probability import law_name, mean
+from boundkit.logic.probability import law_name
 from boundkit.logic.props import Prop, eq, gt, holds, ne, negation
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, Term
-from boundkit.prover.structure.probability.looking import marks, marks_of, opened, read_by, whole_variable, with_variables
-from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter, averages
+from boundkit.prover.structure.probability.looking import (
+    marks,
+    marks_of,
+    opened,
+    read_by,
+    whole_variable,
+)
+from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter
 
 INDEPENDENCE = "by independence"
 
 
 def _has_independence(goal: Goal, average: Term) -> bool:
-    return average.op == "mean" and ("@independent" in marks_of(goal) or law_name(average.args[1]) == "sample")
+    return average.op == "mean" and (
+        "@independent" in marks_of(goal) or law_name(average.args[1]) == "sample"
+    )
 
 
 def are_independent(rewriter: Rewriter, goal: Goal, law: Term, w: Term, first: Term, second: Term) -> bool:
@@ -57,13 +65,17 @@ def split_factors(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | No
     first, *others = _pieces(body)
     tied = [first]
     for piece in tied:
-        apart = [other for other in others if are_independent(rewriter, goal, average.args[1], w, piece, other)]
+        apart = [
+            other for other in others if are_independent(rewriter, goal, average.args[1], w, piece, other)
+        ]
         tied += [other for other in others if other not in apart]
         others = apart
     if not others:
         return None
     v = new_point(goal, average, w)
-    return decoupled(rewriter, goal, average, w, v, terms.mul(*tied) * terms.replace(terms.mul(*others), {w: v}))
+    return decoupled(
+        rewriter, goal, average, w, v, terms.mul(*tied) * terms.replace(terms.mul(*others), {w: v})
+    )
 
 
 def _whole_range(binder: Term, i: Term) -> tuple[Term, Term] | None:
@@ -81,20 +93,30 @@ def split_product(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | No
     w, body = opened(goal, average)
     i = new_point(goal, average, w)
     if body.op in ("product", "forall"):
-        factor, ends = binders.body_at(body, i), body.args[1:] if body.op == "product" else _whole_range(body, i)
+        factor, ends = (
+            binders.body_at(body, i),
+            body.args[1:] if body.op == "product" else _whole_range(body, i),
+        )
     elif body.op == "exp":
         summands = terms.summands(multiplied_out(body.args[0]))
-        sums = [next((part for part in terms.factors(each) if part.op == "sum" and w.name in part.variables), ONE) for each in summands]
+        sums = [
+            next((part for part in terms.factors(each) if part.op == "sum" and w.name in part.variables), ONE)
+            for each in summands
+        ]
         shares = [summand / total for summand, total in zip(summands, sums, strict=True)]
         if len({total.args[1:] for total in sums}) > 1 or any(w.name in share.variables for share in shares):
             return None
-        exponent = terms.add(*(share * binders.body_at(total, i) for share, total in zip(shares, sums, strict=True)))
+        exponent = terms.add(
+            *(share * binders.body_at(total, i) for share, total in zip(shares, sums, strict=True))
+        )
         factor, ends = terms.exp(exponent), sums[0].args[1:]
     else:
         return None
     if not ends or any(w.name in end.variables for end in ends):
         return None
-    law = Factorise(binders.function([i.name, w.name], factor), ends[0], ends[1], average.args[1], body.op == "forall")
+    law = Factorise(
+        binders.function([i.name, w.name], factor), ends[0], ends[1], average.args[1], body.op == "forall"
+    )
     return rewriter.by_laws(goal, average, law.sides[1], INDEPENDENCE, law)
 
 
@@ -143,7 +165,13 @@ def _open_pairs(goal: Goal, average: Term) -> Iterator[tuple[Term, Term]]:
             i, j = sorted(pair, key=lambda index: (index.op != "var", index.order))
             is_free = all(index.variables <= average.variables for index in pair)
             is_whole = all(goal.shows(props.is_integer(index)) for index in pair)
-            if is_free and is_whole and i.op == "var" and i.name not in j.variables and not goal.shows(ne(i, j)):
+            if (
+                is_free
+                and is_whole
+                and i.op == "var"
+                and i.name not in j.variables
+                and not goal.shows(ne(i, j))
+            ):
                 yield i, j
 
 
@@ -156,7 +184,9 @@ def split_diagonal(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | N
             if all(rewriter.step(goal.assuming(case), average) for case in cases):
                 values = [rewriter.normal(goal.assuming(case), average) for case in cases]
                 shares = zip(cases, values, strict=True) if len(set(values)) > 1 else [(ne(i, j), values[0])]
-                new = holds(eq(i, j)) * terms.replace(average, {i: j}) + terms.add(*(holds(c) * v for c, v in shares))
+                new = holds(eq(i, j)) * terms.replace(average, {i: j}) + terms.add(
+                    *(holds(c) * v for c, v in shares)
+                )
                 return rewriter.shown(average, new, partial(_by_cases, rewriter, cases, i, j))
         return None
     return None
@@ -218,7 +248,11 @@ def absorb_draw(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None
     draws, body = nested(goal, average)
     for whole, index, u in replaced_indices(body):
         for sample, law in draws.items():
-            if law_name(law) != "sample" or draws.get(u) is not law.args[0] or sample.name not in whole.variables:
+            if (
+                law_name(law) != "sample"
+                or draws.get(u) is not law.args[0]
+                or sample.name not in whole.variables
+            ):
                 continue
             plain = terms.replace(body, {whole: sample, u: terms.at(sample, index, law.args[1])})
             others = {x: its_law for x, its_law in draws.items() if x not in (sample, u)}

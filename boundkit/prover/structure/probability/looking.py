@@ -65,7 +65,10 @@ def with_variables(goal: Goal, term: Term, outcome: Term, change: Callable[[Goal
 def stated(goal: Goal, name: str, *nearby: Term) -> Iterator[Term]:
     """The built-in statements of one kind, such as "@has_law", with their instances near some terms."""
     instances = (
-        fact for term in universals(goal) if name in marks(term) for fact in goal.context.instances(term, *nearby)
+        fact
+        for term in universals(goal)
+        if name in marks(term)
+        for fact in goal.context.instances(term, *nearby)
     )
     for fact in (*goal.hypotheses, *instances):
         if isinstance(fact, Rel) and (fact.op, fact.term.name) == (">", name):

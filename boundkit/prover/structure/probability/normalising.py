@@ -15,7 +15,11 @@ from boundkit.prover.structure.probability.looking import marks_of
 from boundkit.prover.structure.probability.rewriting import Rewriter, Step, averages
 from boundkit.prover.structure.search import StructureSearch, ground, sides
 
-SPLITTING: tuple[Step, ...] = (independence.split_factors, independence.split_product, independence.single_out)
+SPLITTING: tuple[Step, ...] = (
+    independence.split_factors,
+    independence.split_product,
+    independence.single_out,
+)
 _CONDITIONAL: tuple[Step, ...] = (conditioning.pull_out, conditioning.forget)
 _BY_LAWS: tuple[Step, ...] = (
     *_CONDITIONAL,
@@ -35,7 +39,9 @@ CONCERNS = frozenset(["@independent", "conditional", *distributions.OF_LAWS])
 def _normalised(rewriter: Rewriter, then: Prover, goal: Goal) -> Proof | None:
     """New means may call for new instances of the hypotheses, which need rewriting in their turn."""
     search = rewriter.search
-    again = partial(preparing.instantiate, search, partial(preparing.expand, search, partial(rewriter.rewritten, then)))
+    again = partial(
+        preparing.instantiate, search, partial(preparing.expand, search, partial(rewriter.rewritten, then))
+    )
     return rewriter.rewritten(lambda rewritten: close(search, rewritten, DIRECT) or again(rewritten), goal)
 
 
@@ -47,7 +53,10 @@ def in_normal_form(search: StructureSearch, then: Prover, goal: Goal) -> Proof |
 def written_out(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
     """With a mean for each independent variable, and sums and integrals for those under named laws."""
     thorough, usual = Rewriter.of(search, _THOROUGH), Rewriter.of(search, USUAL)
-    differs = any(thorough.normal(goal, part) is not usual.normal(goal, part) for part in averages(*sides(goal.conclusion)))
+    differs = any(
+        thorough.normal(goal, part) is not usual.normal(goal, part)
+        for part in averages(*sides(goal.conclusion))
+    )
     return _normalised(thorough, then, goal) if differs else None
 
 

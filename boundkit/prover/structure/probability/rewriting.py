@@ -83,7 +83,11 @@ class Rewriter:
 
     def _equation(self, prove: Prover, goal: Goal) -> Proof | None:
         """The other premises say that terms are defined."""
-        return prove(goal) if goal.conclusion.op == "=" or goal.conclusion == props.TRUE else self.search.prove(goal, 0)
+        return (
+            prove(goal)
+            if goal.conclusion.op == "=" or goal.conclusion == props.TRUE
+            else self.search.prove(goal, 0)
+        )
 
     def step(self, goal: Goal, binder: Term) -> Rewrite | None:
         key = goal.known, binder
@@ -130,20 +134,28 @@ class Rewriter:
     def changes(self, goal: Goal) -> bool:
         return bool(self._rewrites(goal, True))
 
-    def rewritten(self, then: Prover, goal: Goal, everywhere: bool = True, rounds: int = _MAX_ROUNDS) -> Proof | None:
+    def rewritten(
+        self, then: Prover, goal: Goal, everywhere: bool = True, rounds: int = _MAX_ROUNDS
+    ) -> Proof | None:
         """Gives `then` the goal with its conclusion in normal form, and if `everywhere` its facts too."""
         found = self._rewrites(goal, everywhere) if rounds else []
         if not found:
             return then(goal)
         again = partial(self.rewritten, then, everywhere=everywhere, rounds=rounds - 1)
         pairs = [(rewrite.old, rewrite.new) for rewrite in found]
-        return self._stating(found, partial(self.search.replacing, pairs, partial(self.search.expanded, then=again)), goal)
+        return self._stating(
+            found, partial(self.search.replacing, pairs, partial(self.search.expanded, then=again)), goal
+        )
 
     def _stating(self, found: Sequence[Rewrite], then: Prover, goal: Goal) -> Proof | None:
         if not found:
             return then(goal)
-        return self.search.by(found[0].rule, goal, partial(self._stating, found[1:], then), sides=found[0].prove)
+        return self.search.by(
+            found[0].rule, goal, partial(self._stating, found[1:], then), sides=found[0].prove
+        )
 
     def equal(self, goal: Goal) -> Proof | None:
         """For an equation whose sides have one normal form."""
-        return self.search.expanded(goal, partial(self.rewritten, partial(close, self.search), everywhere=False))
+        return self.search.expanded(
+            goal, partial(self.rewritten, partial(close, self.search), everywhere=False)
+        )
