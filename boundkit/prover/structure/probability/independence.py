@@ -24,6 +24,7 @@ from boundkit.prover.structure.probability.looking import (
     read_by,
     whole_variable,
 )
+from boundkit.prover.structure.probability.looking import whole_range
 from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter
 
 INDEPENDENCE = "by independence"
@@ -78,14 +79,6 @@ def split_factors(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | No
     )
 
 
-def _whole_range(binder: Term, i: Term) -> tuple[Term, Term] | None:
-    """The ends of a guard that is just a range of whole numbers."""
-    guard = props.conjuncts(binders.membership(binder, i))
-    bounds = [part.term for part in guard if isinstance(part, props.Rel) and part.op == ">="]
-    ends = ((i - lower, i + upper) for lower, upper in permutations(bounds, 2))
-    return next((pair for pair in ends if i.name not in pair[0].variables | pair[1].variables), None)
-
-
 def split_product(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
     """The mean of a product over a family, of the exponential of a sum, or of an event for every index."""
     if not _has_independence(goal, average):
@@ -95,7 +88,7 @@ def split_product(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | No
     if body.op in ("product", "forall"):
         factor, ends = (
             binders.body_at(body, i),
-            body.args[1:] if body.op == "product" else _whole_range(body, i),
+            body.args[1:] if body.op == "product" else whole_range(body, i),
         )
     elif body.op == "exp":
         summands = terms.summands(multiplied_out(body.args[0]))

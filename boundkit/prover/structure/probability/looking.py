@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import permutations
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Instantiate, new_point
@@ -112,3 +113,20 @@ def given(average: Term, key: Term, outcome: Term) -> Term:
     x = terms.unique_variable()
     cell = (terms.called(key, x), space_of(average), terms.called(key, outcome))
     return terms.bind("conditional", x.name, binders.body_at(average, x), *cell)
+
+
+def whole_range(binder: Term, i: Term) -> tuple[Term, Term] | None:
+    """The ends of a guard that is just a range of whole numbers."""
+    guard = props.conjuncts(binders.membership(binder, i))
+    bounds = [part.term for part in guard if isinstance(part, Rel) and part.op == ">="]
+    ends = ((i - lower, i + upper) for lower, upper in permutations(bounds, 2))
+    return next((pair for pair in ends if i.name not in pair[0].variables | pair[1].variables), None)
+
+
+def summed_over(binder: Term, x: Term, body: Term) -> Term | None:
+    """The sum over the range of a "for all" or a supremum, if that is a set or a range of whole numbers."""
+    guard = binders.membership(binder, x)
+    if isinstance(guard, Rel) and guard.term.name == "@in":
+        return terms.bind("total", x.name, body, guard.term.args[1])
+    ends = whole_range(binder, x)
+    return terms.bind("sum", x.name, body, *ends) if ends else None

@@ -2,14 +2,21 @@
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
-from boundkit.prover.search import Prover
-from boundkit.prover.structure.probability import normalising
+from boundkit.logic import binders
+from boundkit.prover.search import Prover, first
+from boundkit.prover.structure.probability import chernoff, maxima, normalising
 from boundkit.prover.structure.probability.looking import marks_of
 from boundkit.prover.structure.search import StructureSearch
+
+_CONCENTRATION = (chernoff.bound_tails, chernoff.bound_generating, maxima.bound_maxima)
 
 
 def around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> Proof | None:
     """`others` are the tactics for a goal in normal form. They see it with its means rewritten, and as it is."""
+    found = marks_of(goal)
+    if goal.is_inequality and not found.isdisjoint(binders.PROBABILITIES) and not found.isdisjoint(["exp", "log"]):
+        if proof := first(tactic(search, goal, depth) for tactic in _CONCENTRATION):
+            return proof
     if normalising.CONCERNS.isdisjoint(marks_of(goal)):
         return others(goal)
     return (

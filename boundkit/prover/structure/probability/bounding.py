@@ -1,0 +1,94 @@
+"""Upper bounds that are worked out first, and proved only if they are wanted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Integrate
+from boundkit.kernel.quantifiers import Use
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, terms
+from boundkit.logic.polynomials import multiplied_out
+from boundkit.logic.props import Prop, ge
+from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.prover.search import DIRECT, Prover
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.probability.looking import entered
+from boundkit.prover.structure.search import StructureSearch
+
+Fact: TypeAlias = tuple[Prop, Prover]
+
+
+@dataclass(frozen=True)
+class Bound:
+    """`prove` takes a goal that asks for value >= term."""
+
+    term: Term
+    value: Term
+    prove: Prover
+
+    @property
+    def fact(self) -> Fact:
+        return ge(self.value, self.term), self.prove
+
+
+def having(search: StructureSearch, facts: Sequence[Fact], then: Prover, goal: Goal) -> Proof | None:
+    if not facts:
+        return then(goal)
+    (claim, prove), rest = facts[0], partial(having, search, facts[1:], then)
+    return rest(goal) if goal.shows(claim) else search.by(rules.Have(claim), goal, prove, rest)
+
+
+def from_facts(search: StructureSearch, facts: Sequence[Fact]) -> Prover:
+    """For a goal that is arithmetic, given the facts."""
+    return partial(having, search, facts, partial(close, search, always=[claim for claim, _ in facts]))
+
+
+def pointwise(search: StructureSearch, law: Integrate, prove: Prover, then: Prover, goal: Goal) -> Proof | None:
+    """Like search.using, with a prover of one's own for the integrand."""
+    return search.by(Use((law,)), goal, prove, then)
+
+
+@dataclass(frozen=True)
+class Bounder:
+    """Bounds a combination of some targets, also under sums, by bounding each."""
+
+    search: StructureSearch
+    is_target: Callable[[Term], bool]
+    bound_target: Callable[[Goal, Term], Bound | None]
+
+    def _has_target(self, part: Term) -> bool:
+        inside = terms.summands(multiplied_out(part.args[0])) if part.op in ("sum", "total") else ()
+        return self.is_target(part) or any(self._has_target(each) for term in inside for each in terms.factors(term))
+
+    def combination(self, goal: Goal, term: Term) -> Bound | None:
+        values, facts = [], []
+        for summand in terms.summands(multiplied_out(term)):
+            part = next(filter(self._has_target, terms.factors(summand)), None)
+            if part is None:
+                values.append(summand)
+                continue
+            bound = self.bound_target(goal, part) if self.is_target(part) else self._sum(goal, part)
+            if not bound or not self.search.prove(goal.asking(ge(summand / part)), DIRECT):
+                return None
+            values.append(summand / part * bound.value)
+            facts.append(bound.fact)
+        return Bound(term, terms.add(*values), from_facts(self.search, facts))
+
+    def _sum(self, goal: Goal, total: Term) -> Bound | None:
+        x, body, inside = entered(goal, total)
+        if not (bound := self.combination(inside, body)):
+            return None
+        value = binders.with_body(total, x, bound.value)
+        law = Integrate(((total, -ONE), *([] if value is ZERO else [(value, ONE)])))
+
+        def prove(goal: Goal) -> Proof | None:
+            # The kernel may have another name for the point.
+            y, body, inside = entered(goal, total)
+            again = bound if y is x else self.combination(inside, body)
+            return pointwise(self.search, law, again.prove, partial(close, self.search), goal) if again else None
+
+        return Bound(total, value, prove)

@@ -1,0 +1,202 @@
+"""Chernoff's method for tails, and the same for the mean of a maximum."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from boundkit.kernel import rules
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Instantiate, Integrate, LeastBound, OneTerm, new_point
+from boundkit.kernel.quantifiers import Generalise, Use
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, props, terms
+from boundkit.logic.calculus import derivative, has_derivative
+from boundkit.logic.expansion import Expansion
+from boundkit.logic.normal import Normaliser
+from boundkit.logic.polynomials import apart, multiplied_out
+from boundkit.logic.props import Prop, Rel, ge, gt, holds, le, negation
+from boundkit.logic.ring import collected
+from boundkit.logic.solving import roots
+from boundkit.logic.terms import HALF, ONE, ZERO, Term, exp, log
+from boundkit.prover.search import DIRECT, Prover, first
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.probability import lemmas
+from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, from_facts, having, pointwise
+from boundkit.prover.structure.probability.generating import Cumulants, Style, is_generating
+from boundkit.prover.structure.probability.looking import entered, marks, opened
+from boundkit.prover.structure.search import StructureSearch, atoms, sides, with_atoms
+from boundkit.prover.structure.merging import tangent
+from boundkit.prover.structure.probability.looking import summed_over
+from boundkit.prover.structure.probability.normalising import USUAL
+from boundkit.prover.structure.probability.rewriting import Rewriter
+
+
+def is_chance(term: Term) -> bool:
+    return term.op in binders.PROBABILITIES and term.args[0].op in terms.TRUTHS
+
+
+def _cover(event: Term, w: Term) -> Term | None:
+    """A sum of simpler indicators that is at least this one."""
+    i = terms.unique_variable()
+    if event.op == "or":
+        return terms.add(*event.args)
+    if failed := binders.denied(props.statement(event)):
+        return summed_over(failed, i, holds(negation(props.statement(binders.body_at(failed, i)))))
+    for summand in terms.summands(event.args[0]) if event.op in (">", ">=") else ():
+        for part in terms.factors(summand):
+            if part.op not in ("abs", "max", "sup") or w.name not in part.variables or terms.leads_negative(summand):
+                continue
+
+            def at(value: Term, part: Term = part) -> Term:
+                return terms.truth(event.op, terms.replace(event.args[0], {part: value}))
+
+            if part.op == "sup":
+                return summed_over(part, i, at(binders.body_at(part, i)))
+            return terms.add(*map(at, part.args if part.op == "max" else (part.args[0], -part.args[0])))
+    return None
+
+
+@dataclass(frozen=True)
+class Tails:
+    """Bounds probabilities. With an `exponent` to reach, the rate is the one that would for a normal law."""
+
+    search: StructureSearch
+    style: Style = "gaussian"
+    exponent: Term | None = None
+
+    @property
+    def bounder(self) -> Bounder:
+        return Bounder(self.search, is_chance, self._bound)
+
+    def _bound(self, goal: Goal, chance: Term) -> Bound | None:
+        w, event = opened(goal, chance)
+        if (cover := _cover(event, w)) is None:
+            return self._one_sided(goal, chance) if event.op in (">", ">=") else None
+        search, union = self.search, binders.with_body(chance, w, cover)
+        if not (parts := self.bounder.combination(goal, Expansion.given(goal.context).term(union))):
+            return None
+        law = search.named(Integrate(((union, ONE), (chance, -ONE))), "by the union bound")
+        finish = partial(search.expanded, then=partial(close, search))
+        covered = le(chance, parts.term), lambda goal: search.using([law], goal, finish, 1)
+        return Bound(chance, parts.value, from_facts(search, [covered, parts.fact]))
+
+    def _at_rate(self, goal: Goal, chance: Term, rate: Term) -> Bound | None:
+        """By Markov's inequality for the exponential. The value is exp of something."""
+        search, (w, event) = self.search, opened(goal, chance)
+        generating = binders.with_body(chance, w, exp(rate * _excess(goal, event, w)))
+        if not (cumulant := Cumulants(search, self.style).bound(goal, generating)):
+            return None
+
+        def markov(goal: Goal) -> Proof | None:
+            law = search.named(Integrate(((generating, ONE), (chance, -ONE))), "by Chernoff's method")
+            case = partial(search.expanded, then=partial(close, search))
+            by_cases = partial(search.by, rules.Cases(props.statement(opened(goal, chance)[1])))
+            return pointwise(search, law, lambda inside: by_cases(inside, case, case), partial(close, search), goal)
+
+        value = exp(cumulant.value)
+        exponentiated = lemmas.LOGS.at(search, {"x": generating, "a": cumulant.value})
+        bounded = le(generating, value), partial(having, search, [cumulant.fact], exponentiated)
+        return Bound(chance, value, from_facts(search, [(le(chance, generating), markov), bounded]))
+
+    def _one_sided(self, goal: Goal, chance: Term) -> Bound | None:
+        search, rate = self.search, new_point(goal, chance)
+        if self.exponent is not None:
+            w, event = opened(goal, chance)
+            gap = -Rewriter.of(search, USUAL).normal(goal, binders.with_body(chance, w, _excess(goal, event, w)))
+            chosen = collected(2 * self.exponent / gap) if gap is not ZERO else ZERO
+            is_positive = all(search.prove(goal.asking(claim), 0) for claim in (*goal.needs([chosen]), gt(chosen)))
+            bound = self._at_rate(goal.assuming(gt(chosen)), chance, chosen) if is_positive else None
+            return bound and Bound(chance, bound.value, partial(having, search, [(gt(chosen), search.at(0))], bound.prove))
+        if not (bound := self._at_rate(goal.assuming(gt(rate)), chance, rate)):
+            return None
+        for best in _minimisers(goal, log(bound.value), rate):
+            if all(search.prove(goal.asking(claim), 0) for claim in (*goal.needs([best]), ge(best))):
+                value = exp(Normaliser(goal.shows)(terms.replace(log(bound.value), {rate: best})))
+                return Bound(chance, value, partial(_at_best, search, bound, rate, best))
+        return None
+
+
+def _excess(goal: Goal, event: Term, w: Term) -> Term:
+    """What is not negative on the event, scaled so that an average becomes a sum."""
+    shares = apart(event.args[0], w.name)
+    scale = shares[terms.in_order(shares)[-1]]
+    size = next((size for size in (scale, -scale) if goal.shows(gt(size))), ONE)
+    return multiplied_out(event.args[0] / size)
+
+
+def _minimisers(goal: Goal, exponent: Term, rate: Term) -> Iterator[Term]:
+    unknowns = {atom: terms.var(f"t#{index}") for index, atom in enumerate(atoms(exponent))}
+    plain = with_atoms(exponent, unknowns)
+    if not any(rate.name in atom.variables for atom in unknowns) and has_derivative(plain, rate.name):
+        for root in roots(derivative(plain, rate.name), rate.name):
+            yield terms.replace(root, {x: atom for atom, x in unknowns.items()})
+
+
+def for_every_rate(search: StructureSearch, rate: Term, claim: Prop, prove: Prover) -> Fact:
+    return binders.for_all(rate.name, gt(rate), claim), lambda goal: search.by(Generalise(rate.name), goal, prove)
+
+
+def _at_best(search: StructureSearch, bound: Bound, rate: Term, best: Term, goal: Goal) -> Proof | None:
+    """At the rate 0, the bound is 1."""
+    general = for_every_rate(search, rate, *bound.fact)
+    law = search.named(Instantiate(*sides(general[0]), (best,)), "at the best rate")
+    instance = partial(having, search, [general], lambda goal: search.using([law], goal, partial(close, search, always=[law.statement])))
+    if search.prove(goal.asking(gt(best)), 0):
+        return instance(goal)
+    return search.by(rules.Cases(gt(best)), goal, instance, partial(close, search, depth=1))
+
+
+def _with_complements(search: StructureSearch, goal: Goal) -> tuple[Term, list[Fact]]:
+    """Minus the slack, with 1 - Pr[not A] for each Pr[A] on the larger side."""
+    excess, facts = multiplied_out(-goal.inequality.term), list[Fact]()
+    for summand in terms.summands(excess):
+        for chance in filter(is_chance, terms.factors(summand)):
+            if terms.leads_negative(summand):
+                w, event = opened(goal, chance)
+                opposite = binders.with_body(chance, w, holds(negation(props.statement(event))))
+                law = Integrate(((chance, ONE), (opposite, ONE)), -ONE, "=")
+                facts.append((law.statement, partial(search.using, [law], then=partial(close, search))))
+                excess = with_atoms(excess, {chance: 1 - opposite})
+    return excess, facts
+
+
+def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
+    yield Tails(search)
+    if depth >= 1:
+        powers = (part for summand in terms.summands(excess) for part in terms.factors(summand) if part.op == "exp")
+        for exponent in dict.fromkeys(-power.args[0] for power in powers):
+            yield from (Tails(search, style, exponent) for style in ("gaussian", "poisson"))
+        yield from (Tails(search, style) for style in ("poisson", "exact"))
+
+
+def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    if not any(map(is_chance, binders.all_parts(goal.inequality.term))):
+        return None
+    excess, facts = _with_complements(search, goal)
+    for tails in _ways(search, excess, depth):
+        bound = tails.bounder.combination(goal, excess)
+        if bound and multiplied_out(bound.value) is not multiplied_out(excess):
+            enough = props.rel(goal.inequality.op, -bound.value), search.at(depth)
+            if proof := from_facts(search, [enough, *facts, bound.fact])(goal):
+                return proof
+    return None
+
+
+def bound_generating(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """For a claim about E exp(Y) itself, such as Hoeffding's lemma."""
+    slack, styles = goal.inequality.term, ("gaussian", "poisson")[: depth + 1]
+    for generating in filter(is_generating, atoms(slack)):
+        for cumulants in (Cumulants(search, style) for style in styles):
+            if not _falls(goal, slack, generating) or not (bound := cumulants.bound(goal, generating)):
+                break
+            enough = props.rel(goal.inequality.op, with_atoms(slack, {generating: exp(bound.value)}))
+            exponentiated = le(generating, exp(bound.value)), lemmas.LOGS.at(search, {"x": generating, "a": bound.value})
+            if proof := from_facts(search, [(enough, search.at(depth)), bound.fact, exponentiated])(goal):
+                return proof
+    return None
+
+
+def _falls(goal: Goal, slack: Term, atom: Term) -> bool:
+    """Whether the slack evidently falls as the atom grows."""
+    line = tangent(slack, [atom])
+    return line is not None and goal.shows(le(line[0][atom]))
