@@ -47,7 +47,9 @@ def from_facts(search: StructureSearch, facts: Sequence[Fact]) -> Prover:
     return partial(having, search, facts, partial(close, search, always=[claim for claim, _ in facts]))
 
 
-def pointwise(search: StructureSearch, law: Integrate, prove: Prover, then: Prover, goal: Goal) -> Proof | None:
+def pointwise(
+    search: StructureSearch, law: Integrate, prove: Prover, then: Prover, goal: Goal
+) -> Proof | None:
     """Like search.using, with a prover of one's own for the integrand."""
     return search.by(Use((law,)), goal, prove, then)
 
@@ -62,7 +64,9 @@ class Bounder:
 
     def _has_target(self, part: Term) -> bool:
         inside = terms.summands(multiplied_out(part.args[0])) if part.op in ("sum", "total") else ()
-        return self.is_target(part) or any(self._has_target(each) for term in inside for each in terms.factors(term))
+        return self.is_target(part) or any(
+            self._has_target(each) for term in inside for each in terms.factors(term)
+        )
 
     def combination(self, goal: Goal, term: Term) -> Bound | None:
         values, facts = [], []
@@ -89,6 +93,8 @@ class Bounder:
             # The kernel may have another name for the point.
             y, body, inside = entered(goal, total)
             again = bound if y is x else self.combination(inside, body)
-            return pointwise(self.search, law, again.prove, partial(close, self.search), goal) if again else None
+            return (
+                pointwise(self.search, law, again.prove, partial(close, self.search), goal) if again else None
+            )
 
         return Bound(total, value, prove)

@@ -6,29 +6,28 @@ from functools import partial
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Instantiate, Integrate, LeastBound, OneTerm, new_point
-from boundkit.kernel.quantifiers import Generalise, Use
+from boundkit.kernel.laws import Instantiate, Integrate, new_point
+from boundkit.kernel.quantifiers import Generalise
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.expansion import Expansion
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.polynomials import apart, multiplied_out
-from boundkit.logic.props import Prop, Rel, ge, gt, holds, le, negation
+from boundkit.logic.props import Prop, ge, gt, holds, le, negation
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import roots
-from boundkit.logic.terms import HALF, ONE, ZERO, Term, exp, log
-from boundkit.prover.search import DIRECT, Prover, first
+from boundkit.logic.terms import ONE, ZERO, Term, exp, log
+from boundkit.prover.search import Prover
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import lemmas
 from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, from_facts, having, pointwise
 from boundkit.prover.structure.probability.generating import Cumulants, Style, is_generating
-from boundkit.prover.structure.probability.looking import entered, marks, opened
-from boundkit.prover.structure.search import StructureSearch, atoms, sides, with_atoms
-from boundkit.prover.structure.merging import tangent
-from boundkit.prover.structure.probability.looking import summed_over
+from boundkit.prover.structure.probability.looking import opened, summed_over
 from boundkit.prover.structure.probability.normalising import USUAL
 from boundkit.prover.structure.probability.rewriting import Rewriter
+from boundkit.prover.structure.search import StructureSearch, atoms, sides, with_atoms
 
 
 def is_chance(term: Term) -> bool:
@@ -44,7 +43,11 @@ def _cover(event: Term, w: Term) -> Term | None:
         return summed_over(failed, i, holds(negation(props.statement(binders.body_at(failed, i)))))
     for summand in terms.summands(event.args[0]) if event.op in (">", ">=") else ():
         for part in terms.factors(summand):
-            if part.op not in ("abs", "max", "sup") or w.name not in part.variables or terms.leads_negative(summand):
+            if (
+                part.op not in ("abs", "max", "sup")
+                or w.name not in part.variables
+                or terms.leads_negative(summand)
+            ):
                 continue
 
             def at(value: Term, part: Term = part) -> Term:
@@ -91,7 +94,9 @@ class Tails:
             law = search.named(Integrate(((generating, ONE), (chance, -ONE))), "by Chernoff's method")
             case = partial(search.expanded, then=partial(close, search))
             by_cases = partial(search.by, rules.Cases(props.statement(opened(goal, chance)[1])))
-            return pointwise(search, law, lambda inside: by_cases(inside, case, case), partial(close, search), goal)
+            return pointwise(
+                search, law, lambda inside: by_cases(inside, case, case), partial(close, search), goal
+            )
 
         value = exp(cumulant.value)
         exponentiated = lemmas.LOGS.at(search, {"x": generating, "a": cumulant.value})
@@ -102,11 +107,17 @@ class Tails:
         search, rate = self.search, new_point(goal, chance)
         if self.exponent is not None:
             w, event = opened(goal, chance)
-            gap = -Rewriter.of(search, USUAL).normal(goal, binders.with_body(chance, w, _excess(goal, event, w)))
+            gap = -Rewriter.of(search, USUAL).normal(
+                goal, binders.with_body(chance, w, _excess(goal, event, w))
+            )
             chosen = collected(2 * self.exponent / gap) if gap is not ZERO else ZERO
-            is_positive = all(search.prove(goal.asking(claim), 0) for claim in (*goal.needs([chosen]), gt(chosen)))
+            is_positive = all(
+                search.prove(goal.asking(claim), 0) for claim in (*goal.needs([chosen]), gt(chosen))
+            )
             bound = self._at_rate(goal.assuming(gt(chosen)), chance, chosen) if is_positive else None
-            return bound and Bound(chance, bound.value, partial(having, search, [(gt(chosen), search.at(0))], bound.prove))
+            return bound and Bound(
+                chance, bound.value, partial(having, search, [(gt(chosen), search.at(0))], bound.prove)
+            )
         if not (bound := self._at_rate(goal.assuming(gt(rate)), chance, rate)):
             return None
         for best in _minimisers(goal, log(bound.value), rate):
@@ -133,14 +144,21 @@ def _minimisers(goal: Goal, exponent: Term, rate: Term) -> Iterator[Term]:
 
 
 def for_every_rate(search: StructureSearch, rate: Term, claim: Prop, prove: Prover) -> Fact:
-    return binders.for_all(rate.name, gt(rate), claim), lambda goal: search.by(Generalise(rate.name), goal, prove)
+    return binders.for_all(rate.name, gt(rate), claim), lambda goal: search.by(
+        Generalise(rate.name), goal, prove
+    )
 
 
 def _at_best(search: StructureSearch, bound: Bound, rate: Term, best: Term, goal: Goal) -> Proof | None:
     """At the rate 0, the bound is 1."""
     general = for_every_rate(search, rate, *bound.fact)
     law = search.named(Instantiate(*sides(general[0]), (best,)), "at the best rate")
-    instance = partial(having, search, [general], lambda goal: search.using([law], goal, partial(close, search, always=[law.statement])))
+    instance = partial(
+        having,
+        search,
+        [general],
+        lambda goal: search.using([law], goal, partial(close, search, always=[law.statement])),
+    )
     if search.prove(goal.asking(gt(best)), 0):
         return instance(goal)
     return search.by(rules.Cases(gt(best)), goal, instance, partial(close, search, depth=1))
@@ -163,7 +181,9 @@ def _with_complements(search: StructureSearch, goal: Goal) -> tuple[Term, list[F
 def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
     yield Tails(search)
     if depth >= 1:
-        powers = (part for summand in terms.summands(excess) for part in terms.factors(summand) if part.op == "exp")
+        powers = (
+            part for summand in terms.summands(excess) for part in terms.factors(summand) if part.op == "exp"
+        )
         for exponent in dict.fromkeys(-power.args[0] for power in powers):
             yield from (Tails(search, style, exponent) for style in ("gaussian", "poisson"))
         yield from (Tails(search, style) for style in ("poisson", "exact"))
@@ -190,7 +210,10 @@ def bound_generating(search: StructureSearch, goal: Goal, depth: int) -> Proof |
             if not _falls(goal, slack, generating) or not (bound := cumulants.bound(goal, generating)):
                 break
             enough = props.rel(goal.inequality.op, with_atoms(slack, {generating: exp(bound.value)}))
-            exponentiated = le(generating, exp(bound.value)), lemmas.LOGS.at(search, {"x": generating, "a": bound.value})
+            exponentiated = (
+                le(generating, exp(bound.value)),
+                lemmas.LOGS.at(search, {"x": generating, "a": bound.value}),
+            )
             if proof := from_facts(search, [(enough, search.at(depth)), bound.fact, exponentiated])(goal):
                 return proof
     return None

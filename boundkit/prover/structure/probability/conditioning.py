@@ -67,9 +67,10 @@ def _chain(
         if names.isdisjoint(_innermost(universal).args[0].variables):
             continue
         for law in looking.instances(goal, universal, nearby, space, pair):
-            if law.statement == wanted and (condition := _condition(law)) != wanted:
-                if (before := _chain(goal, condition, space, pair, steps - 1)) is not None:
-                    return [*before, law]
+            if law.statement != wanted or (condition := _condition(law)) == wanted:
+                continue
+            if (before := _chain(goal, condition, space, pair, steps - 1)) is not None:
+                return [*before, law]
     return None
 
 
@@ -186,7 +187,7 @@ def _opened_near(goal: Goal, level: Term, body: Term, space: Term, w: Term) -> I
         yield from _opened_near(goal, binders.body_at(level, value), body, space, w)
 
 
-def _tower(rewriter: Rewriter, average: Term, key: Term) -> Rewrite:
+def tower(rewriter: Rewriter, average: Term, key: Term) -> Rewrite:
     law = Tower(average, key)
     rule = Use((law,), ("by the tower property",))
     return Rewrite(*law.sides, rule, partial(_agree, rewriter.search, space_of(average)))
@@ -206,7 +207,7 @@ def through_condition(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite 
         lost, gained = variables(body) - variables(value), variables(value) - variables(body)
         is_simpler = lost and {each.name for each in lost}.isdisjoint(each.name for each in gained)
         if "conditional" not in marks(value) and is_simpler:
-            return _tower(rewriter, average, key)
+            return tower(rewriter, average, key)
     return None
 
 
@@ -234,7 +235,7 @@ def conditioning_on(key: Term, its_space: Term) -> Step:
         looking.with_variables(cell, body, x, note)
         if average.op == "conditional":
             is_coarser = key_of(average) is not key and _is_known(key, x, w, space, cell, key_at(average, x))
-            return _tower(rewriter, average, key) if unknown and is_coarser else None
-        return _tower(rewriter, average, key) if unknown else None
+            return tower(rewriter, average, key) if unknown and is_coarser else None
+        return tower(rewriter, average, key) if unknown else None
 
     return step

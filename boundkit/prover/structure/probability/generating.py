@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Instantiate
-from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.polynomials import apart, multiplied_out
 from boundkit.logic.probability import law_name, space_of
-from boundkit.logic.props import Prop, Rel, eq, ge, gt
+from boundkit.logic.props import Rel, eq, gt
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, ZERO, Term, log
-from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import conditioning, distributions, lemmas, normalising
 from boundkit.prover.structure.probability.bounding import Bound, Bounder, from_facts, having
@@ -58,45 +55,68 @@ class Cumulants:
     def _of_whole(self, goal: Goal, generating: Term) -> Bound | None:
         search, splitter = self.search, Rewriter.of(self.search, _SPLITTING)
         product = splitter.normal(goal, generating)
-        bounder = Bounder(search, lambda part: part.op == "log" and is_generating(part.args[0]), self._of_part)
+        bounder = Bounder(
+            search, lambda part: part.op == "log" and is_generating(part.args[0]), self._of_part
+        )
         if not (parts := bounder.combination(goal, _logged(goal, product))):
             return None
         is_product = (eq(generating, product), splitter.equal)
-        in_logs = partial(having, search, [is_product], partial(search.replacing, [(generating, product)], partial(close, search)))
+        in_logs = partial(
+            having,
+            search,
+            [is_product],
+            partial(search.replacing, [(generating, product)], partial(close, search)),
+        )
         facts = [(eq(log(generating), parts.term), in_logs), parts.fact]
         return Bound(log(generating), parts.value, from_facts(search, facts))
 
     def _of_part(self, goal: Goal, logarithm: Term) -> Bound | None:
         generating = logarithm.args[0]
-        ways = (self._by_hypothesis, self._by_law, self._by_range, partial(by_peeling, self.search, self.bound))
+        ways = (
+            self._by_hypothesis,
+            self._by_law,
+            self._by_range,
+            partial(by_peeling, self.search, self.bound),
+        )
         return next(filter(None, (way(goal, generating) for way in ways)), None)
 
     def _by_hypothesis(self, goal: Goal, generating: Term) -> Bound | None:
         search, splitter, t = self.search, Rewriter.of(self.search, _SPLITTING), terms.var("t#")
         for fact, laws in _hypotheses(goal, generating):
             slack = multiplied_out(with_atoms(splitter.normal(goal, fact.term), {generating: t}))
-            in_logs = multiplied_out(terms.replace(Normaliser(goal.context.assuming(gt(t)).shows).rewrite(slack), {t: terms.exp(t)}))
+            in_logs = multiplied_out(
+                terms.replace(
+                    Normaliser(goal.context.assuming(gt(t)).shows).rewrite(slack), {t: terms.exp(t)}
+                )
+            )
             for form, is_log in ((slack, False), (in_logs, True)):
                 line = linear_form(form, t.name)
                 if not line or not (fact.op == "=" or goal.shows(gt(-line[0]))):
                     continue
                 value = -line[1] / line[0]
                 if (is_log or goal.shows(gt(value))) and search.usable(laws, goal) == laws:
-                    finish = partial(search.expanded, then=partial(splitter.rewritten, partial(close, search)))
+                    finish = partial(
+                        search.expanded, then=partial(splitter.rewritten, partial(close, search))
+                    )
                     prove = partial(search.using, laws, then=finish)
                     return Bound(log(generating), value if is_log else _logged(goal, value), prove)
         return None
 
     def _by_law(self, goal: Goal, generating: Term) -> Bound | None:
         name, search = law_name(space_of(generating)), self.search
-        is_exact = name in ("normal", "poisson", "exponential", "binomial") or (name and self.style == "exact")
+        is_exact = name in ("normal", "poisson", "exponential", "binomial") or (
+            name and self.style == "exact"
+        )
         usual = Rewriter.of(search, normalising.USUAL)
         if generating.op != "mean" or not is_exact or averages(value := usual.normal(goal, generating)):
             return None
         if name != "binomial" or self.style == "exact":
             return Bound(log(generating), _logged(goal, value), usual.equal)
         (count, chance), (x, body) = space_of(generating).args, opened(goal, generating)
-        coin, values = lemmas.COIN if self.style == "gaussian" else lemmas.RARE_COIN, {"p": chance, "s": collected(body.args[0] / x)}
+        coin, values = (
+            lemmas.COIN if self.style == "gaussian" else lemmas.RARE_COIN,
+            {"p": chance, "s": collected(body.args[0] / x)},
+        )
         stated = props.instantiate(coin.goal.conclusion, values)
         assert isinstance(stated, Rel)
         exact = log(1 - chance + chance * terms.exp(values["s"]))
@@ -117,7 +137,9 @@ class Cumulants:
         values |= lemmas.range_values(generating)
         stated = props.instantiate(lemma.goal.conclusion, values)
         conditions = (props.instantiate(prop, values) for prop in lemma.goal.hypotheses)
-        if not isinstance(stated, Rel) or not all(self.search.prove(goal.asking(prop), 0) for prop in conditions):
+        if not isinstance(stated, Rel) or not all(
+            self.search.prove(goal.asking(prop), 0) for prop in conditions
+        ):
             return None
         own = log(binders.with_body(generating, x, terms.exp(scale * value)))
         finish = partial(self.search.expanded, then=partial(close, self.search))
@@ -136,8 +158,14 @@ def _hypotheses(goal: Goal, generating: Term) -> Iterator[tuple[Rel, list[Instan
             yield fact, []
     for universal in filter(is_wanted, universals(goal)):
         for values in _points(goal, universal, generating):
-            found = (part for part in binders.all_parts(props.holds(Instantiate(universal, values).statement)))
-            exponents = (binders.body_at(part, x).args[0] for part in found if is_generating(part) and matching.is_closed(part))
+            found = (
+                part for part in binders.all_parts(props.holds(Instantiate(universal, values).statement))
+            )
+            exponents = (
+                binders.body_at(part, x).args[0]
+                for part in found
+                if is_generating(part) and matching.is_closed(part)
+            )
             rates = (rate for exponent in exponents for rate in _fitting(exponent, body.args[0], x))
             for rate in dict.fromkeys(rates) if _RATE in values else [ZERO]:
                 law = Instantiate(universal, tuple(rate if value is _RATE else value for value in values))
@@ -153,7 +181,9 @@ def _points(goal: Goal, level: Term, generating: Term) -> Iterator[tuple[Term, .
     if w and binders.member(w, space_of(generating)) in props.conjuncts(binders.membership(level, w)):
         values = [w]
     elif matching.patterns(level):
-        values = [value for value in matching.points(level, [generating]) if goal.context.admits(level, value)]
+        values = [
+            value for value in matching.points(level, [generating]) if goal.context.admits(level, value)
+        ]
     else:
         values = [_RATE]
     for value in values:

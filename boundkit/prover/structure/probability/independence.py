@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal, RuleError
@@ -22,9 +22,9 @@ from boundkit.prover.structure.probability.looking import (
     marks_of,
     opened,
     read_by,
+    whole_range,
     whole_variable,
 )
-from boundkit.prover.structure.probability.looking import whole_range
 from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter
 
 INDEPENDENCE = "by independence"

@@ -32,7 +32,9 @@ def _slacks(fact: Prop) -> Iterator[Term]:
             for slack in (part.term, -part.term) if part.op == "=" else (part.term,):
                 pairs = map(terms.split_coefficient, terms.summands(slack))
                 size = next((core for share, core in pairs if core.op == "abs" and share < 0), None)
-                yield from (terms.replace(slack, {size: way * size.args[0]}) for way in (1, -1)) if size else [slack]
+                yield from (
+                    (terms.replace(slack, {size: way * size.args[0]}) for way in (1, -1)) if size else [slack]
+                )
         elif part.op == "or":
             pairs = [sum_of.term for sum_of in props.relations([part]) if sum_of.op == "="]
             if len(pairs) == 2 == len(part.parts) and (gap := pairs[0] - pairs[1]).op == "num":

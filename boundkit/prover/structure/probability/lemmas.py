@@ -120,7 +120,10 @@ def _by_rescaling(is_conditional: bool, coin: Lemma, search: StructureSearch, go
     wide = partial(having, search, [rescaled], partial(search.expanded, then=partial(close, search)))
 
     def narrow(inside: Goal) -> Proof | None:
-        is_constant = (props.eq(_average(is_conditional, body(value)), body(a)) for body in (lambda y: y, lambda y: exp(c * y)))
+        is_constant = (
+            props.eq(_average(is_conditional, body(value)), body(a))
+            for body in (lambda y: y, lambda y: exp(c * y))
+        )
         return from_facts(search, [(claim, search.at(0)) for claim in is_constant])(inside)
 
     return search.by(rules.Cases(gt(b, a)), goal, wide, narrow)

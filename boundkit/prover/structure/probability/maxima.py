@@ -11,7 +11,7 @@ from boundkit.logic import binders, props, terms
 from boundkit.logic.expansion import Expansion
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.polynomials import apart
-from boundkit.logic.props import eq, ge, gt, le
+from boundkit.logic.props import gt, le
 from boundkit.logic.ring import collected
 from boundkit.logic.terms import HALF, ONE, ZERO, Term, exp, log
 from boundkit.prover.search import Prover
@@ -21,7 +21,7 @@ from boundkit.prover.structure.probability import lemmas
 from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, from_facts, having, pointwise
 from boundkit.prover.structure.probability.chernoff import for_every_rate
 from boundkit.prover.structure.probability.generating import Cumulants, is_generating
-from boundkit.prover.structure.probability.looking import entered, opened, summed_over
+from boundkit.prover.structure.probability.looking import opened, summed_over
 from boundkit.prover.structure.search import StructureSearch, atoms, with_atoms
 
 
@@ -56,7 +56,7 @@ class _Maximum:
     def parameters(self, target: Term, count: Term) -> Iterator[tuple[Term, Term]]:
         """A centre and a spread that may serve for all members."""
         w, supremum = opened(self.goal, self.average)
-        j, _, inside = entered(self.goal.asking(ge(w**2)), supremum)
+        j = new_point(self.goal, supremum)
         if w.name in binders.range_of(supremum).variables:
             return
         generating = binders.with_body(self.average, w, exp(self.rate * self._members(w, j)[0]))
@@ -81,19 +81,26 @@ class _Maximum:
         def each_member(inside: Goal, generating: Term) -> Bound | None:
             if not (cumulant := Cumulants(search).bound(inside, generating)):
                 return None
-            is_below = le(log(generating), level), from_facts(search, [(le(cumulant.value, level), search.at(0)), cumulant.fact])
+            is_below = (
+                le(log(generating), level),
+                from_facts(search, [(le(cumulant.value, level), search.at(0)), cumulant.fact]),
+            )
             exponentiated = lemmas.LOGS.at(search, {"x": generating, "a": level})
             return Bound(generating, exp(level), partial(having, search, [is_below], exponentiated))
 
         expansion = Expansion.given(goal.context)
-        if not (total := Bounder(search, is_generating, each_member).combination(goal, expansion.term(soft_mean))):
+        if not (
+            total := Bounder(search, is_generating, each_member).combination(goal, expansion.term(soft_mean))
+        ):
             return None
 
         def below_soft(inside: Goal) -> Proof | None:
             supremum = binders.body_at(self.average, w)
             j = new_point(inside, supremum)
             one_term = OneTerm(soft, j)
-            prove: Prover = partial(search.using, [one_term], then=partial(close, search, always=[one_term.statement]))
+            prove: Prover = partial(
+                search.using, [one_term], then=partial(close, search, always=[one_term.statement])
+            )
             for member in self._members(w, j):
                 prove = lemmas.SOFT.at(search, {"x": rate * member, "a": level, "b": count}, prove)
             rule = Use((LeastBound(supremum, (soft * exp(-level) / count - 1 + shift) / rate),))
@@ -103,7 +110,16 @@ class _Maximum:
         by_linearity = partial(search.expanded, then=partial(close, search))
         facts = [
             (le(soft_mean, count * exp(level)), partial(having, search, [total.fact], by_linearity)),
-            (law.statement, partial(pointwise, search, search.named(law, "by the soft maximum"), below_soft, partial(close, search))),
+            (
+                law.statement,
+                partial(
+                    pointwise,
+                    search,
+                    search.named(law, "by the soft maximum"),
+                    below_soft,
+                    partial(close, search),
+                ),
+            ),
         ]
         return from_facts(search, facts)(goal)
 
@@ -118,7 +134,9 @@ def at_best_rate(search: StructureSearch, values: dict[str, Term], rate: Term, p
 
 def bound_maxima(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     slack = goal.inequality.term
-    for average in (atom for atom in atoms(slack) if atom.op in binders.PROBABILITIES and atom.args[0].op == "sup"):
+    for average in (
+        atom for atom in atoms(slack) if atom.op in binders.PROBABILITIES and atom.args[0].op == "sup"
+    ):
         line, maximum = tangent(slack, [average]), _Maximum(search, goal, average)
         if not line or not line[2] or not goal.shows(gt(-line[0][average])) or not (count := maximum.count()):
             continue

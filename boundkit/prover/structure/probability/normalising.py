@@ -80,7 +80,7 @@ def by_conditioning(search: StructureSearch, goal: Goal, depth: int) -> Proof | 
     near = [(key, space_of(part)) for part in means for key in conditioning.keys_near(goal, part)]
     for key, space in dict.fromkeys([*written, *near]):
         rewriter = conditioned(search, key, space)
-        if matching.is_closed(key) and any(rewriter.step(goal, part) for part in means):
-            if proof := rewriter.rewritten(partial(merged, search, depth), goal):
-                return proof
+        is_new = matching.is_closed(key) and any(rewriter.step(goal, part) for part in means)
+        if is_new and (proof := rewriter.rewritten(partial(merged, search, depth), goal)):
+            return proof
     return None

@@ -11,12 +11,17 @@ from boundkit.prover.structure.search import StructureSearch
 _CONCENTRATION = (chernoff.bound_tails, chernoff.bound_generating, maxima.bound_maxima)
 
 
-def around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> Proof | None:
-    """`others` are the tactics for a goal in normal form. They see it with its means rewritten, and as it is."""
+def _concentrated(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
     found = marks_of(goal)
-    if goal.is_inequality and not found.isdisjoint(binders.PROBABILITIES) and not found.isdisjoint(["exp", "log"]):
-        if proof := first(tactic(search, goal, depth) for tactic in _CONCENTRATION):
-            return proof
+    if not goal.is_inequality or found.isdisjoint(binders.PROBABILITIES) or found.isdisjoint(["exp", "log"]):
+        return None
+    return first(tactic(search, goal, depth) for tactic in _CONCENTRATION)
+
+
+def around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> Proof | None:
+    """`others` are the tactics for a goal in normal form. They see it with its means rewritten, and as is."""
+    if proof := _concentrated(search, depth, goal):
+        return proof
     if normalising.CONCERNS.isdisjoint(marks_of(goal)):
         return others(goal)
     return (
