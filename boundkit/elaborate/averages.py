@@ -40,7 +40,7 @@ def average(context: Context, node: Node) -> Value:
     def on_event() -> Value:
         with context.within(Frame(None, met := condition())) as case:
             value = body()
-        if all(need.role for need in case.needs):
+        if case.is_total:
             return values.scaled(props.holds(met), value)
         return values.mapped(lambda entry: terms.choice(props.holds(met), entry, ZERO), value)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundkit.elaborate import domains, values
 from boundkit.elaborate.context import Context, Frame, is_arbitrary_in
-from boundkit.elaborate.families import bare, family_of
+from boundkit.elaborate.families import bare, clauses_of, family_of
 from boundkit.elaborate.quantifiers import as_relations, is_infinite
 from boundkit.elaborate.symbols import Origin
 from boundkit.elaborate.values import UnreadError, Value
@@ -21,7 +21,7 @@ from boundkit.syntax.tree import Node
 
 def _own_and_others(context: Context, node: Node) -> tuple[Node | None, list[Node]]:
     """The clause that gives the binder's letter its range, and the further conditions."""
-    clauses, letter = domains.clauses_of(node), node.letters[0]
+    clauses, letter = clauses_of(node), node.letters[0]
     own = next((clause for clause in clauses if domains.own_clause(clause, letter)), None)
     if own is None and not (clauses and node.text not in ("sum", "product")):
         own = domains.scope_clause(context, node) or _range_of_peer(context, node, clauses)
@@ -36,7 +36,7 @@ def _range_of_peer(context: Context, node: Node, clauses: Sequence[Node]) -> Nod
     }
     for use in context.kinds.uses:
         if node.args[0] in (binder.args[0] for binder in use.binders):
-            for clause in (clause for binder in use.binders for clause in domains.clauses_of(binder)):
+            for clause in (clause for binder in use.binders for clause in clauses_of(binder)):
                 if any(domains.own_clause(clause, peer) for peer in peers - {x.text}):
                     return replace(clause, args=(x, *clause.args[1:]))
     return None
@@ -132,7 +132,7 @@ def _body(context: Context, node: Node, frame: Frame, x: Value, conditions: Sequ
         with context.within(Frame(None, condition)) as case:
             body = context.value(node.args[0])
     truth, neutral = props.holds(condition), ZERO if node.text == "sum" else ONE
-    if neutral is ZERO and all(need.role for need in case.needs):
+    if neutral is ZERO and case.is_total:
         return values.scaled(truth, body)
     return values.mapped(lambda entry: terms.choice(truth, entry, neutral), body)
 
@@ -188,9 +188,7 @@ def extreme(context: Context, node: Node) -> Value:
     """sup, inf, max, min, argmax and argmin."""
     if all(letter in "ijk" or letter in context.kinds.whole_in(node.args[0]) for letter in node.letters):
         node = domains.with_ranges(node) if len(node.letters) == 1 else node
-    if len(node.letters) > 1 and all(
-        len({*node.letters} & {*c.names()}) == 1 for c in domains.clauses_of(node)
-    ):
+    if len(node.letters) > 1 and all(len({*node.letters} & {*c.names()}) == 1 for c in clauses_of(node)):
         return context.value(domains.one_letter_at_a_time(node)) if "arg" not in node.text else _no_letter()
     sign = -1 if node.text in ("inf", "min", "argmin") else 1
     own, others = _own_and_others(context, node) if len(node.letters) == 1 else (None, [])
@@ -227,7 +225,7 @@ def ranged_body(context: Context, node: Node) -> tuple[Value, Prop, Term]:
     if not node.letters:
         _no_letter()
     if len(node.letters) > 1:
-        x, clauses = context.variable([terms.num(len(node.letters))]), domains.clauses_of(node)
+        x, clauses = context.variable([terms.num(len(node.letters))]), clauses_of(node)
         letters = {
             letter: replace(domains.bound_value(context, node, letter), term=x.entry(terms.num(n)))
             for n, letter in enumerate(node.letters, 1)

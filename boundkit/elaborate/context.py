@@ -12,7 +12,7 @@ from boundkit.elaborate.randomness import Randomness
 from boundkit.elaborate.shapes import Shape
 from boundkit.elaborate.symbols import DIMENSION, INTEGER, NUMBER, Origin, Sort, Symbol
 from boundkit.elaborate.values import Value
-from boundkit.logic import binders, props, terms
+from boundkit.logic import binders, domains, props, terms
 from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import TRUE, Prop, all_of, conjuncts
 from boundkit.logic.signs import Signs
@@ -42,6 +42,7 @@ class Frame:
     is_inhabited: bool = False
     absorbs: Callable[[Prop], bool] = lambda condition: False
     needs: list[Need] = field(default_factory=list)
+    is_total: bool = True  # Whether all that stands in a case has a value outside it too.
 
 
 def array_sort(shape: Sequence[Term]) -> Sort:
@@ -84,7 +85,12 @@ class Context(Lowering):
         self.require(node, requirement)
 
     def require(self, node: Node, condition: Prop) -> None:
-        self.frames[-1].needs += [Need(part, node) for part in conjuncts(condition) if not self.shows(part)]
+        for part in conjuncts(condition):
+            for position, frame in enumerate(self.frames):
+                if frame.x is None and frame.guard != TRUE and not self.shows(part, self.frames[:position]):
+                    frame.is_total = False
+            if not self.shows(part):
+                self.frames[-1].needs.append(Need(part, node))
 
     def assume(self, role: Role, fact: Prop, node: Node | None = None) -> None:
         self.frames[-1].needs += [Need(part, node, role) for part in conjuncts(fact)]
@@ -93,11 +99,11 @@ class Context(Lowering):
         """A condition to prove, and a fact that must not help to prove it."""
         self.require(node, condition)
         is_certain = self.is_assuming or self.shows(condition)
-        self.assume(role, fact if is_certain else props.implies(condition, fact), node)
+        self.assume(role, fact if is_certain else provided(condition, fact), node)
 
-    def shows(self, prop: Prop) -> bool:
+    def shows(self, prop: Prop, frames: Sequence[Frame] | None = None) -> bool:
         """Whether a statement is evident from the hypotheses so far and the open guards."""
-        guards = (part for frame in self.frames for part in conjuncts(frame.guard))
+        guards = (part for frame in frames or self.frames for part in conjuncts(frame.guard))
         return Signs.given((*self.known, *guards)).shows(prop)
 
     @contextmanager
@@ -158,10 +164,18 @@ class Context(Lowering):
         return Value(symbol.at(*bound), tuple(shape))
 
 
+def provided(condition: Prop, claim: Prop, may_be_partial: bool = False) -> Prop:
+    """An implication. The kernel takes the terms of a statement to be defined, unless a binder hides them."""
+    parts = props.subterms_of([claim, condition] if may_be_partial else [claim])
+    if condition == TRUE or all(map(Signs.given(()).shows, domains.conditions(parts))):
+        return props.implies(condition, claim)
+    return binders.for_all(terms.fresh_name(props.variables_of(condition, claim)), condition, claim)
+
+
 def everywhere_in(frame: Frame, prop: Prop) -> Prop:
     """That a statement holds throughout a frame."""
     if frame.x is None:
-        return props.implies(frame.guard, prop)
+        return provided(frame.guard, prop)
     return all_of(
         *(
             part

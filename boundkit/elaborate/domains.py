@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from boundkit.elaborate.context import Context, Frame, Need, is_explicit
-from boundkit.elaborate.families import Family, bare, indices_of, occurrences
+from boundkit.elaborate.families import Family, clauses_of, indices_of, occurrences, single_clauses
 from boundkit.elaborate.quantifiers import as_relations
 from boundkit.elaborate.symbols import Origin, Sort, Symbol
 from boundkit.elaborate.values import Value
@@ -15,24 +15,6 @@ from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
 DIMENSION_NODE = Node("constant", text="dimension")  # The dimension that nobody named, in a formula.
-
-
-def clauses_of(binder: Node) -> list[Node]:
-    """Single clauses, with a range for `i in [n]`, and a clause for each letter of `(x, y) in A x B`."""
-    return [clause for written in binder.domain for link in written.links() for clause in _plain(link)]
-
-
-def _plain(clause: Node) -> list[Node]:
-    if clause.kind != "member" or bare(clause.args[1]).kind != "set":
-        return [clause]
-    element, collection = clause.args[0], bare(clause.args[1])
-    if collection.text == "range" and element.kind == "name":
-        return [Node("range", (element, *collection.args))]
-    if element.kind == "tuple" and collection.text in ("power", "product"):
-        factors = collection.args if collection.text == "product" else collection.args[:1] * len(element.args)
-        pairs = zip(element.args, factors, strict=False)
-        return [part for pair in pairs for part in _plain(Node("member", pair))]
-    return [clause]
 
 
 def one_letter_at_a_time(binder: Node) -> Node:
@@ -94,7 +76,7 @@ def scope_clause(context: Context, binder: Node) -> Node | None:
         ):
             sizes = kinds.shapes.of(whole) or (kinds.samples[whole.base],)
             return Node("range", (x, tree.number(1), sizes[indices.index(x)] or DIMENSION_NODE))
-    stated = [_plain(node)[0] for node, prefix in kinds.statements if not prefix]
+    stated = [single_clauses(node)[0] for node, prefix in kinds.statements if not prefix]
     stated += [clause for _, prefix in kinds.statements for each in prefix for clause in clauses_of(each)]
     own = {clause for clause in stated if own_clause(clause, letter) and not _is_space(clause)}
     if not own and binder.text in ("sum", "product"):

@@ -1,7 +1,7 @@
 """From a formula with sequences, random variables, vectors or functions to its term."""
 
 from boundkit.elaborate import averages, binding, independence, linear, naming, phrases, sets, values
-from boundkit.elaborate.context import Context, Frame
+from boundkit.elaborate.context import Context, Frame, provided
 from boundkit.elaborate.domains import DIMENSION_NODE
 from boundkit.elaborate.families import bare, family_of, is_binder, occurrences
 from boundkit.elaborate.lowering import RELATIONS, Lowering
@@ -165,8 +165,7 @@ class Elaborator(Context):
             case "not":
                 return negation(part(node.args[0]))
             case "implies":
-                with self.within(Frame(None, premise := part(node.args[0]))):
-                    return props.implies(premise, part(node.args[1]))
+                return self._implication(*node.args)
             case "iff":
                 left, right = map(part, node.args)
                 return all_of(props.implies(left, right), props.implies(right, left))
@@ -186,6 +185,15 @@ class Elaborator(Context):
             case "relation":
                 return self._relation(node)
         raise UnreadError
+
+    def _implication(self, premise: Node, conclusion: Node) -> Prop:
+        """As a hypothesis, it says nothing where its premise has no value."""
+        with self.within(Frame(None)) as before:
+            condition = sets.event(self, premise)
+            defined = [need.prop for need in before.needs if not need.role] if self.is_assuming else []
+            before.needs = [need for need in before.needs if need.role or need.prop not in defined]
+        with self.within(Frame(None, condition := all_of(*defined, condition))):
+            return provided(condition, sets.event(self, conclusion), may_be_partial=self.is_assuming)
 
     def _relation(self, node: Node) -> Prop:
         left, right = node.args[::-1] if node.text in ("supseteq", "succeq", "succ") else node.args

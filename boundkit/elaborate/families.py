@@ -131,3 +131,23 @@ def linear_letters(node: Node) -> set[str]:
         found = list(map(linear_letters, others))
         return set().union(*found) if all(found) else set()
     return set()
+
+
+def clauses_of(binder: Node) -> list[Node]:
+    """Single clauses, with a range for `i in [n]`, and a clause for each letter of `(x, y) in A x B`."""
+    return [
+        clause for written in binder.domain for link in written.links() for clause in single_clauses(link)
+    ]
+
+
+def single_clauses(clause: Node) -> list[Node]:
+    if clause.kind != "member" or bare(clause.args[1]).kind != "set":
+        return [clause]
+    element, collection = clause.args[0], bare(clause.args[1])
+    if collection.text == "range" and element.kind == "name":
+        return [Node("range", (element, *collection.args))]
+    if element.kind == "tuple" and collection.text in ("power", "product"):
+        factors = collection.args if collection.text == "product" else collection.args[:1] * len(element.args)
+        pairs = zip(element.args, factors, strict=False)
+        return [part for pair in pairs for part in single_clauses(Node("member", pair))]
+    return [clause]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from boundkit.elaborate import averages, domains, naming
 from boundkit.elaborate.context import Context, Frame, everywhere_in
-from boundkit.elaborate.families import Family, family_of, indices_of, is_binder, occurrences
+from boundkit.elaborate.families import Family, clauses_of, family_of, indices_of, is_binder, occurrences
 from boundkit.elaborate.symbols import Origin, Sort, Symbol
 from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import binders, probability, props, terms
@@ -65,7 +65,7 @@ def _members(context: Context, subject: Node, prefix: Sequence[Node]) -> _Member
     clauses = [
         clause
         for binder in prefix
-        for clause in domains.clauses_of(binder)
+        for clause in clauses_of(binder)
         if not letters.keys().isdisjoint(clause.args[0].names() if clause.kind == "range" else clause.names())
     ]
     indices = tuple(value.term for value in letters.values())
@@ -83,7 +83,7 @@ def _is_used_only_in(context: Context, subject: Node, clauses: Sequence[Node]) -
     for use in context.kinds.uses:
         if use.family == family_of(subject):
             wanted = replace(clauses[0], args=(indices_of(use.node)[0], *clauses[0].args[1:]))
-            if not any(wanted in domains.clauses_of(binder) for binder in use.binders):
+            if not any(wanted in clauses_of(binder) for binder in use.binders):
                 return False
     return True
 

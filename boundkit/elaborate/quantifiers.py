@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from boundkit.elaborate.families import Family, is_binder, occurrences, parts_of
+from boundkit.elaborate.families import Family, clauses_of, is_binder, occurrences, parts_of
 from boundkit.elaborate.labels import is_scalar, with_labels_settled
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
-from boundkit.syntax.symbols import flat_name
+from boundkit.syntax.symbols import flat_name, flattened
 from boundkit.syntax.tree import Node
 
 
@@ -51,11 +52,16 @@ def _says_nothing(node: Node) -> bool:
 
 
 def symbols_in(node: Node) -> set[str]:
-    """The letters of a formula, free or bound. A norm is a symbol too, since a phrase may say which it is."""
+    """The letters of a formula, free or bound, with what else two formulas can share."""
+    return {part.text for part in node.walk() if part.kind == "name"} | _other_symbols(node)
+
+
+def _other_symbols(node: Node) -> set[str]:
+    """Unread terms, and the norm, of which a phrase may say which it is."""
     return {
-        part.text
+        f"#{part.text}"
         for part in node.walk()
-        if part.kind == "name" or (part.kind, part.text) == ("operator", "norm")
+        if part.kind == "unread" or (part.kind, part.text) == ("operator", "norm")
     }
 
 
@@ -63,14 +69,21 @@ def bearing_on(claims: Iterable[Node], hypotheses: Sequence[Node]) -> list[Node]
     """The hypotheses that share a symbol with the claims, directly or through each other."""
     holders = defaultdict[str, list[Node]](list)
     for hypothesis in hypotheses:
-        for letter in (*hypothesis.names(), *symbols_in(hypothesis) & {"norm"}):
-            holders[letter].append(hypothesis)
-    found, waiting = set[Node](), [letter for claim in claims for letter in symbols_in(claim)]
+        for symbol in _variables(hypothesis, {*hypothesis.names(), *_other_symbols(hypothesis)}) or [""]:
+            holders[symbol].append(hypothesis)
+    found = set[Node]()
+    waiting = ["", *(symbol for claim in claims for symbol in _variables(claim, symbols_in(claim)))]
     while waiting:
         for hypothesis in holders.pop(waiting.pop(), ()):
-            found.add(hypothesis)
-            waiting += symbols_in(hypothesis)
+            if hypothesis not in found:
+                found.add(hypothesis)
+                waiting += _variables(hypothesis, symbols_in(hypothesis))
     return [hypothesis for hypothesis in hypotheses if hypothesis in found]
+
+
+def _variables(node: Node, symbols: set[str]) -> set[str]:
+    """The catalogue's beta_1 and an author's are one variable, and so are card_H and the size of H."""
+    return symbols.union(flattened(node).names())
 
 
 def _needed(claim: Node, given: Sequence[Node]) -> list[Node]:
@@ -93,7 +106,10 @@ def _is_plain_kind(node: Node) -> bool:
 def _guards(quantifier: Node) -> list[Node]:
     """The clauses of a "for all" as hypotheses."""
     return [
-        link for clause in quantifier.domain if not _says_nothing(clause) for link in as_relations(clause)
+        link
+        for clause in clauses_of(quantifier)
+        if not _says_nothing(clause)
+        for link in as_relations(clause)
     ]
 
 
@@ -151,6 +167,7 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
     for use in occurrences([claim, *given]):
         members[use.family].add(use.node)
 
+    @cache
     def running(hypothesis: Node) -> set[str]:
         if hypothesis.kind in ("declare", "draw"):
             return set()
@@ -160,19 +177,19 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
             letters |= inside - outermost if len(members[use.family]) == 1 else inside
         return letters & bound
 
-    ranges = [
-        node
-        for node in given
-        if not running(node) and node.kind in ("relation", "in", "integer", "member", "range")
-        if not any(is_binder(arg, "tuple") for arg in node.args)
-    ]
-    generalised = []
-    for node in given:
-        if letters := running(node):
-            guards = [guard for guard in ranges if letters.intersection(guard.names())]
-            node = tree.bind("forall", node, sorted(letters), *guards)
-        generalised.append(node)
-    return generalised
+    def closed(hypothesis: Node, guards: Sequence[Node] = ()) -> Node:
+        letters = running(hypothesis)
+        return tree.bind("forall", hypothesis, sorted(letters), *guards) if letters else hypothesis
+
+    def range_of(letters: set[str]) -> list[Node]:
+        return [
+            closed(node)
+            for node in given
+            if node.kind not in ("declare", "draw") and not any(is_binder(arg, "tuple") for arg in node.args)
+            if letters.intersection(node.names()) - running(node)
+        ]
+
+    return [closed(node, range_of(running(node))) if running(node) else node for node in given]
 
 
 def _with_counts(nodes: Sequence[Node]) -> list[Node]:

@@ -15,6 +15,7 @@ from boundkit.catalogue.bound import Bound
 from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.certified.point import Point
 from boundkit.elaborate.display import term_tree
+from boundkit.elaborate.labels import is_scalar
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.numeric.evaluate import constant, exact_value, to_mpf
 from boundkit.report.plots.canvas import (
@@ -30,7 +31,6 @@ from boundkit.report.plots.canvas import (
 )
 from boundkit.syntax import tree
 from boundkit.syntax.names import variable_name
-from boundkit.syntax.opaque import has_opaque
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.reading import read_constant
 from boundkit.syntax.regime import states_order
@@ -192,8 +192,8 @@ def plot_verdict(verdict: Verdict, /, **options: object) -> Figure:
     if not verdict.statement or verdict.model or verdict.models or states_order(verdict.statement[0]):
         raise BoundkitError("Only a claim about numbers has sides to plot, not one about models or growth.")
     claim, given = verdict.statement
-    if any(map(has_opaque, (claim, *given))):
-        raise BoundkitError("An opaque term has no values to plot. Put a variable in its place.")
+    if not all(map(is_scalar, (claim, *given))):
+        raise BoundkitError("Only a claim about plain numbers can be plotted.")
     figure, (ax,) = panels()
     curves = Curves(_sides(claim), given)
     name = curves.draw(ax, f"{verdict.status}: {verdict.claim}", options, verdict.point or {})
