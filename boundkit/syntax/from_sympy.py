@@ -2,24 +2,23 @@
 
 from fractions import Fraction
 from itertools import pairwise
+from typing import cast
 
 import sympy
 
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
 from boundkit.syntax.names import FUNCTIONS, NOT_IN_SYMPY, SPELLINGS, variable_name
+from boundkit.syntax.symbols import indexed
+from boundkit.syntax.to_sympy import LOGIC, RANGED
 from boundkit.syntax.tree import Node
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "zero": "="}
 
 
 def from_sympy(expr: sympy.Basic) -> Node:
-    if isinstance(expr, sympy.Sum | sympy.Product):
-        kind = "sum" if isinstance(expr, sympy.Sum) else "product"
-        body = from_sympy(expr.function)
-        for index, first, last in expr.limits:
-            body = tree.summation(body, _symbol_name(index), from_sympy(first), from_sympy(last), kind)
-        return body
+    if (structured := _structure(expr)) is not None:
+        return structured
     if expr.is_Symbol:
         return tree.name(_symbol_name(expr))
     if expr.is_Rational:
@@ -37,8 +36,9 @@ def from_sympy(expr: sympy.Basic) -> Node:
     args = tuple(map(from_sympy, expr.args))
     if expr.is_Relational:
         return Node("relation", args, "=" if expr.rel_op == "==" else expr.rel_op)
-    if isinstance(expr, sympy.And) and all(arg.is_statement for arg in args):
-        return Node("and", args)
+    for kind, connective in LOGIC.items():
+        if isinstance(expr, connective) and all(arg.is_statement for arg in args):
+            return Node(cast(tree.Kind, kind), args)
     if isinstance(expr, sympy.gamma):
         return Node("divide", (tree.call("factorial", *args), *args))
     function = SPELLINGS.get(type(expr).__name__, type(expr).__name__)
@@ -47,7 +47,42 @@ def from_sympy(expr: sympy.Basic) -> Node:
         least, most = FUNCTIONS[function]
         if least <= len(args) <= (most or len(args)):
             return tree.call(function, *args)
+    if is_undefined and function not in FUNCTIONS:
+        return tree.apply(tree.name(variable_name(function)), *args)
     raise BoundkitError(f"SymPy's {expr} has no counterpart here. Use the functions of the typed syntax.")
+
+
+def _structure(expr: sympy.Basic) -> Node | None:
+    if stands_for := getattr(type(expr), "stands_for", None):
+        return Node(stands_for[0], tuple(map(_end, expr.args)), stands_for[1])
+    if isinstance(expr, sympy.Indexed):
+        return indexed(from_sympy(expr.base.label), *map(from_sympy, expr.indices))
+    if isinstance(expr, sympy.Piecewise):
+        parts = (part for pair in expr.args for part in pair if part is not sympy.true)
+        return Node("cases", tuple(map(from_sympy, parts)))
+    if isinstance(expr, sympy.Limit):
+        body, letter, point, side = expr.args
+        sign = str(side) if len(str(side)) == 1 and point.is_finite is not False else ""
+        at = Node("at", (from_sympy(letter), _end(point)), sign)
+        return tree.bind("limit", from_sympy(body), [_symbol_name(letter)], at)
+    if isinstance(expr, sympy.Derivative) and all(letter.is_Symbol for letter in expr.variables):
+        node = from_sympy(expr.expr)
+        for letter in map(from_sympy, expr.variables):
+            node = tree.bind("derivative", node, [letter.text], Node("at", (letter, letter)))
+        return node
+    for binder, ranged in RANGED.items():
+        if isinstance(expr, ranged) and all(len(limit) == 3 for limit in expr.limits):
+            node = from_sympy(expr.function)
+            for index, first, last in expr.limits:
+                node = tree.summation(node, _symbol_name(index), _end(first), _end(last), binder)
+            return node
+    return None
+
+
+def _end(expr: sympy.Basic) -> Node:
+    if expr in (sympy.oo, -sympy.oo):
+        return Node("infinity") if expr == sympy.oo else Node("negate", (Node("infinity"),))
+    return from_sympy(expr)
 
 
 def _symbol_name(symbol: sympy.Symbol) -> str:
@@ -80,7 +115,7 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> Node:
 
 def assumptions(expressions: list[sympy.Basic]) -> tuple[Node, ...]:
     """What the symbols of the expressions assume, as hypotheses."""
-    symbols = sorted({symbol for expr in expressions for symbol in expr.free_symbols}, key=_symbol_name)
+    symbols = sorted({symbol for expr in expressions for symbol in expr.free_symbols if symbol.is_Symbol and not symbol.args}, key=_symbol_name)
     for first, second in pairwise(symbols):
         if _symbol_name(first) == _symbol_name(second):
             raise BoundkitError(f"Two different SymPy symbols are named {first}. Use one, or rename one.")

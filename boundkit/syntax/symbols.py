@@ -79,8 +79,10 @@ def unflattened(node: Node) -> Node:
     def unflatten(part: Node) -> Node | None:
         if part.kind == "indexed":
             return tree.with_args(part, [part.args[0], *map(unflattened, part.args[1:])])
-        return replace(from_flat(part.text), place=part.place) if part.kind == "name" else None
+        is_free = part.kind == "name" and part.text not in bound
+        return replace(from_flat(part.text), place=part.place) if is_free else None
 
+    bound = {letter for part in node.walk() for letter in part.letters}
     return node.replace_outermost(unflatten)
 
 

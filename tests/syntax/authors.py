@@ -9,7 +9,9 @@ from random import Random
 import sympy as sp
 
 import boundkit as bk
-from boundkit.syntax.opaque import abstracted
+from boundkit.syntax import tree
+from boundkit.syntax.rates import structured_parts
+from boundkit.syntax.to_sympy import to_sympy
 
 _SYMPY_NAMES = (
     "E pi log exp sqrt Abs Min Max floor ceiling factorial binomial Sum Product And Or Eq Ne "
@@ -23,7 +25,7 @@ class _Symbols(dict):
 
 
 def expected_reading(text):
-    """The labels are in SymPy's syntax, where Q1, Q2, ... stand for the opaque terms in their order."""
+    """The labels are in SymPy's syntax, where Q1, Q2, ... stand for the structured terms in their order."""
     known = _Symbols({name: getattr(sp, name) for name in _SYMPY_NAMES.split()})
     return sp.nsimplify(eval(text, {}, known), rational=True) if "Sum" not in text else eval(text, {}, known)
 
@@ -55,6 +57,22 @@ def _same(found, expected):
     return True
 
 
+def _with_placeholders(node):
+    def is_structured(part):
+        inner = list(structured_parts(part))
+        is_sum = part.kind == "bind" and any(set(part.letters) & set(each.names()) for each in inner)
+        return is_sum or inner == [part]
+
+    terms = {}
+
+    def placeholder(part):
+        if part.kind in ("tuple", "range") or not is_structured(part):
+            return None
+        return terms.setdefault(part, tree.name(f"Q{len(terms) + 1}"))
+
+    return node.replace_outermost(placeholder)
+
+
 def outcome(case):
     try:
         formula = bk.parse(f"${case['latex']}$")
@@ -62,8 +80,9 @@ def outcome(case):
         return "refused rightly" if case["ambiguous"] else "refused", str(error)
     if case["ambiguous"]:
         return "misread", str(formula)
-    terms = abstracted([formula.tree]).terms
-    found = formula.sympy.xreplace({sp.Symbol(term): sp.Symbol(f"Q{n}") for n, term in enumerate(terms, 1)})
+    if "reading" in case:
+        return "read" if str(formula) == case["reading"] else "misread", str(formula)
+    found = to_sympy(_with_placeholders(formula.tree))
     return "read" if _same(found, expected_reading(case["expected"])) else "misread", str(formula)
 
 

@@ -135,6 +135,13 @@ def is_upper_index(script: Row) -> bool:
     return only.kind == "name" and only.text.partition("_")[0] == "pi"
 
 
+def may_be_operation(atom: Atom) -> bool:
+    """x^+ may be a positive part, A^\\dagger an inverse, and n^{\\mathrm{VC}} a power, as well as new letters."""
+    raised = _raised_label(atom.sup)
+    is_part = len(atom.sub) == 1 and atom.sub[0].symbol in known.SIGNS
+    return atom.text != "e" and (is_part or bool(raised and raised not in LABELS))
+
+
 def variants(atom: Atom) -> Iterator[tuple[str, str]]:
     """How an atom is set, in each respect that its name does not show."""
     letter = Spelling.of(atom.text)

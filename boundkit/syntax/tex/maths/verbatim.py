@@ -8,7 +8,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.phrases.pieces import Words, unread
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths.atoms import Atom, Row, split
-from boundkit.syntax.tex.maths.scripts import scripts_of
+from boundkit.syntax.tex.maths.scripts import may_be_operation, scripts_of
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
 
@@ -42,7 +42,7 @@ def _spelled(row: Row, names: list[Node]) -> str:
 
 
 def _with_scripts(atom: Atom, names: list[Node]) -> str:
-    if atom.kind == "name":
+    if atom.kind == "name" and not may_be_operation(atom):
         scripts = scripts_of(atom)
         lower = [part for _, index in scripts.indices for part in (_COMMA, *index)]
         atom = replace(atom, text=scripts.name, sub=tuple(lower[1:]), sup=scripts.power, primes=0)
