@@ -245,7 +245,7 @@ class _Sentence:
         names = {name for item in group for name in item.names()}
         is_listed = any(item.kind == "member" and item.args[1].text == "range" for item in items)
         is_listed &= is_apart or DOTS in cursor.pieces
-        are_ranges = all(is_range(item) and names.intersection(item.names()) for item in items)
+        are_ranges = all(is_range(item) and (item.kind == "member" or names.intersection(item.names())) for item in items)
         if are_ranges and (is_listed or (is_apart and not all(map(is_range, group)))):
             more = self._continuing(Role.LISTED, items, group)
             return Qualifier(Role.LISTED, tuple(items + more), place)

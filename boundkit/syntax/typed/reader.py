@@ -24,9 +24,9 @@ class Typed:
         self.text = text
         with reading(text):
             self._items = sentence(list(_pieces(text)))
+            values = [value for item in self._items for value in _values(item)]
         parts = [part for item in self._items for part in item.walk()]
         self._applied = [part for part in parts if part.kind == "apply" and _is_letter(part.args[0])]
-        values = [value for item in self._items for value in _values(item)]
         bound = frozenset(letter for part in parts for letter in part.letters)
         self.usage = declared_in(self._items) | Usage(
             applied=frozenset(family_of_symbol(part.args[0]) for part in self._applied if _is_evident(part)),

@@ -73,12 +73,8 @@ class _Setter:
         while len(stack) > 1:
             opened = stack.pop()
             self.depth -= 1
-            first, *rest = opened.atoms or [None]
-            if opened.token.text == r"\{" and first and first.text == known.MATRIX:
-                stack[-1].atoms += [replace(first, text=known.CASES), *filter(None, rest)]
-            else:
-                cause = f"this {opened.token.text} is never closed. Add its partner"
-                stack[-1].atoms.append(Atom("broken", cause, opened.token.place))
+            cause = f"this {opened.token.text} is never closed. Add its partner"
+            stack[-1].atoms.append(Atom("broken", cause, opened.token.place))
             self._release_bars(stack)
 
     def _add(self, token: Token, stack: list[_Open]) -> None:

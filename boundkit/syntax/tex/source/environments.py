@@ -31,6 +31,8 @@ def environment(token: Token, stream: Stream, last: str) -> list[Token]:
         return [token._replace(text=known.CASES), *braced(_body(token, stream), token)]
     if name in _MATRICES or (name == "array" and last in known.FENCES) or last == r"\{":
         body = _body(token, stream)
+        if last == r"\{" and _is_left_open(stream):
+            return [token._replace(text=known.CASES), *braced(body, token), *made(r"\}", token)]
         is_pair = [part.text for part in body if part.text in ("&", r"\\")] == [r"\\"]
         if name in ("array", "matrix") and last == "(" and is_pair:
             raise Refusal(
@@ -42,6 +44,17 @@ def environment(token: Token, stream: Stream, last: str) -> list[Token]:
             *braced(body, token),
         ]
     return []
+
+
+def _is_left_open(stream: Stream) -> bool:
+    """Whether \\right. follows, as after cases that are set as an array."""
+    size = stream.peek()
+    if size.text not in known.SIZES or not stream.next():
+        return False
+    if stream.skip("."):
+        return True
+    stream.push([size])
+    return False
 
 
 def _body(begin: Token, stream: Stream) -> list[Token]:
