@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from boundkit.syntax import tree
-from boundkit.syntax.ellipses import DOTS, listed_set
+from boundkit.syntax.ellipses import DOTS, listed_set, without_dots
 from boundkit.syntax.names import ORDERS, Spelling
 from boundkit.syntax.symbols import base_of, flat_name, is_symbol
 from boundkit.syntax.tree import Node
@@ -59,12 +59,32 @@ def distributed(items: Sequence[Node], has_values: bool = False) -> list[Node]:
         if not item.is_statement:
             waiting.append(item)
             continue
-        is_single = item.kind in ("relation", "member", "draw") and is_symbol(item.args[0])
-        if is_single and all(map(is_symbol, waiting)):
-            waiting = [replace(item, args=(subject, *item.args[1:])) for subject in waiting]
-        read += [*waiting, item]
+        is_single = item.kind in ("relation", "member", "draw") and _is_subject(item.args[0])
+        if waiting and is_single and all(subject == DOTS or _is_subject(subject) for subject in waiting):
+            read += [_said_of(run, item) for run in without_dots([*waiting, item.args[0]], "forall")]
+        else:
+            read += [*waiting, item]
         waiting = []
     return read + waiting
+
+
+def _is_subject(node: Node) -> bool:
+    """A symbol, its size, or a function's value."""
+    return (
+        is_symbol(node)
+        or node.kind == "apply"
+        or (node.kind != "name" and node.text in ("abs", "norm") and is_symbol(node.args[0]))
+    )
+
+
+def _said_of(subject: Node, statement: Node) -> Node:
+    if subject.kind != "bind":
+        return replace(statement, args=(subject, *statement.args[1:]))
+    (letter,), taken = subject.letters, {*statement.names(), *subject.names()}
+    fresh = tree.fresh_letter(letter, taken)
+    _, first, last = subject.domain[0].args
+    member = subject.args[0].substitute({letter: tree.name(fresh)})
+    return tree.summation(_said_of(member, statement), fresh, first, last, "forall")
 
 
 def _with_values(items: list[Node], has_values: bool) -> Iterator[Node]:

@@ -115,7 +115,15 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> Node:
 
 def assumptions(expressions: list[sympy.Basic]) -> tuple[Node, ...]:
     """What the symbols of the expressions assume, as hypotheses."""
-    symbols = sorted({symbol for expr in expressions for symbol in expr.free_symbols if symbol.is_Symbol and not symbol.args}, key=_symbol_name)
+    symbols = sorted(
+        {
+            symbol
+            for expr in expressions
+            for symbol in expr.free_symbols
+            if symbol.is_Symbol and not symbol.args
+        },
+        key=_symbol_name,
+    )
     for first, second in pairwise(symbols):
         if _symbol_name(first) == _symbol_name(second):
             raise BoundkitError(f"Two different SymPy symbols are named {first}. Use one, or rename one.")

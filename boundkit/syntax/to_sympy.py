@@ -20,7 +20,13 @@ _FUNCTIONS = {
     **{name: sympy.Function(name) for name in NOT_IN_SYMPY},
 }
 RANGED = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}
-LOGIC = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies, "iff": sympy.Equivalent}
+LOGIC = {
+    "and": sympy.And,
+    "or": sympy.Or,
+    "not": sympy.Not,
+    "implies": sympy.Implies,
+    "iff": sympy.Equivalent,
+}
 _OF_MATRICES = ("transpose", "trace", "det")
 # SymPy computes powers and factorials of numbers on construction, however long that takes.
 _LARGEST_COMPUTED = 10_000
@@ -50,7 +56,10 @@ def _converted(node: Node, keeps_order: bool) -> sympy.Basic:
 
 
 def _is_ordered(node: Node) -> bool:
-    return node.kind == "multiply" and sum(bool(factor.names()) or factor.kind == "matrix" for factor in node.args) > 1
+    return (
+        node.kind == "multiply"
+        and sum(bool(factor.names()) or factor.kind == "matrix" for factor in node.args) > 1
+    )
 
 
 def _arithmetic(node: Node, args: Sequence[sympy.Basic]) -> sympy.Basic | None:
@@ -124,7 +133,11 @@ def _binder(node: Node, keeps_order: bool) -> sympy.Basic | None:
     body, letter, *ends = (_converted(part, keeps_order) for part in (node.args[0], *clause.args))
     if is_ranged:
         return RANGED[node.text](body, (letter, *ends))
-    return sympy.Derivative(body, letter) if is_derivative else sympy.Limit(body, letter, *ends, clause.text or "+-")
+    return (
+        sympy.Derivative(body, letter)
+        if is_derivative
+        else sympy.Limit(body, letter, *ends, clause.text or "+-")
+    )
 
 
 def _is_large(value: sympy.Expr) -> bool:

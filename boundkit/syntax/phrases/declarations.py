@@ -143,6 +143,8 @@ def _in_context(adjectives: list[_Adjective], subjects: Sequence[Node]) -> list[
     is_signed = any(name.startswith("Sign") for name in names)
     if (is_lone and names.intersection(_JOINT)) or (is_signed and names & _NOT_NUMBERS):
         return []
+    if "In" in names and not names.isdisjoint(tree.PROPERTIES_OF_FUNCTIONS[1:]):
+        return []  # "Convex in x" speaks of one argument.
     if "finite" in names and not names <= {"finite", "set", "set of functions", "Nothing"}:
         return []
     is_set = bool(names & {"set", "closed"}) and "function" not in names

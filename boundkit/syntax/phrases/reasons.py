@@ -25,8 +25,10 @@ _RESTRICTS = re.compile(
 )
 _CHANGES = re.compile(
     r"\b(not|no|never|false|fails?|wrong|unless|except|iff|only if|with equality|equality (holds|if|when|at)|"
-    r"mod|modulo|up to|approximately|tight|sharp|strict(ly)?$|otherwise|contradict\w*|but|so|hence|thus|"
-    r"therefore|moreover|in distribution|in law|some|reversed?$|conversely|we (have|get|obtain))\b"
+    r"mod|modulo|up to|approximately|tight|sharp|strict(ly)?$|strict inequality|"
+    r"does|otherwise|contradict\w*|but|so|hence|thus|"
+    r"therefore|moreover|in distribution|in law|some|reversed?$|conversely|we (have|get|obtain))\b|"
+    r"^[^$]* , and \$"
 )
 _NUMBER = re.compile(r"([a-z]{0,2} ?[0-9 ]+[a-z']?|[ivx]+|[a-z]|[*?!]+|\\(star|ast|dagger|[a-z]+suit)|)")
 

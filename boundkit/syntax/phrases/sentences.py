@@ -6,6 +6,7 @@ Every word is either in the grammar or ends up in an unread remark, so nothing i
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from boundkit.syntax import tree
 from boundkit.syntax.domains import distributed, subjects_of
@@ -245,7 +246,9 @@ class _Sentence:
         names = {name for item in group for name in item.names()}
         is_listed = any(item.kind == "member" and item.args[1].text == "range" for item in items)
         is_listed &= is_apart or DOTS in cursor.pieces
-        are_ranges = all(is_range(item) and (item.kind == "member" or names.intersection(item.names())) for item in items)
+        are_ranges = all(
+            is_range(item) and (item.kind == "member" or names.intersection(item.names())) for item in items
+        )
         if are_ranges and (is_listed or (is_apart and not all(map(is_range, group)))):
             more = self._continuing(Role.LISTED, items, group)
             return Qualifier(Role.LISTED, tuple(items + more), place)
@@ -285,6 +288,11 @@ class _Sentence:
         for words, sign in _LEVELS.items():
             level = self.cursor.take(f"(?:{words}) #" if words else "#")
             if level and not level[0].is_statement:
+                # "With probability 1 - delta" means at least that, and "with probability p" just that.
+                is_exact = (not words and tree.number(1) not in (level[0], *level[0].args[:1])) or level[
+                    0
+                ].kind == "divide"
+                sign = "=" if is_exact and not words else sign
                 return Qualifier(Role.LIKELY, (tree.relation(DOTS, sign, level[0]),), place)
         raise _NotUnderstoodError
 
@@ -300,7 +308,8 @@ class _Sentence:
         is_bare = all(subject.kind == "name" for subject in subjects_of(formulas[-1]) or [DOTS])
         is_body = formulas[-1].is_statement and (not is_bare or (is_last and not group))
         if len(formulas) > 1 and is_body and not _is_equation(formulas[0]):
-            cursor.at, formulas = start, formulas[:-1]
+            letters = list(takewhile(lambda formula: formula.kind in ("name", "tuple"), formulas[:-1]))
+            cursor.at, formulas = start, letters or formulas[:-1]
             cursor.skip(" ".join(["#(?: , and| ,| and)"] * (len(formulas) - 1) + ["#"]))
         items = distributed(formulas, has_values=True)
         if within := cursor.take("in #"):

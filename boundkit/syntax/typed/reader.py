@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundkit.errors import suggestion
 from boundkit.syntax import tree
 from boundkit.syntax.finishing import finished, refuse_vague
-from boundkit.syntax.names import CONSTANTS, FUNCTIONS, Spelling
+from boundkit.syntax.names import CONSTANTS, FUNCTIONS, LABELS, Spelling, is_label
 from boundkit.syntax.phrases import bare
 from boundkit.syntax.phrases.pieces import Piece, Words
 from boundkit.syntax.phrases.sentences import sentence
@@ -86,15 +86,22 @@ def _primed(node: Node) -> Node:
     return replace(symbol, args=(base, *symbol.args[1:])) if symbol.kind == "indexed" else base
 
 
-def _in_scope(node: Node, usage: Usage) -> Node:
+def _in_scope(node: Node, usage: Usage, bound: frozenset[str] = frozenset()) -> Node:
     """Settles what depends on the other formulas: primes, raised indices, and E as a letter."""
     if node.kind == "constant" and (letter := "E" if node.note == "capital" else node.text) in usage.letters:
         return tree.name(letter)
+    labels = Spelling.of(node.text).subscripts if node.kind == "name" else ()
+    for label in (label for label in labels if label not in LABELS and is_label(label)):
+        if letters := sorted(bound.intersection(label)):
+            raise Refusal(
+                f"{label} may be a word, or hold the index {letters[0]}. Part indices by _, or rename it",
+                node.place,
+            )
     if node.kind == "name" and node.text in ("inf", "⊤"):
         raise Refusal(f"{node.text} is not a real number. Leave a variable unbounded instead", node.place)
     if (node.kind, node.text) == ("operator", "prime"):
         return _primed(node)
-    args = [_in_scope(arg, usage) for arg in node.args]
+    args = [_in_scope(arg, usage, bound.union(node.letters)) for arg in node.args]
     if node.kind == "apply" and node.args[0].text == "prime" and base_of(args[0]).text not in usage.named:
         args[0] = node.args[0]
     if node.kind == "power" and is_symbol(args[0]):

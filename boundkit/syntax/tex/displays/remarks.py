@@ -10,6 +10,8 @@ from boundkit.syntax.tex.maths.parts import Part, has_relation, is_keyword
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.words import Aside
 
+_CONTINUING = known.ALL_RELATIONS | known.OPERATIONS - {"-"}
+
 
 def without_reasons(line: Sequence[Part], is_chain: bool, asides: list[Aside]) -> Iterator[Part]:
     at = 0
@@ -24,6 +26,8 @@ def without_reasons(line: Sequence[Part], is_chain: bool, asides: list[Aside]) -
         effect = effect_of(words, is_related)
         if _is_hint(line[at:end]):
             effect = Effect.RESTRICTS
+        if any(part.row and part.row[0].symbol in _CONTINUING for part in line[at:end]):
+            effect = Effect.UNKNOWN  # The formula may go on after the words.
         asides.append(Aside(line[at].place, " ".join(words.split()), effect=effect))
         at = end
 
@@ -103,8 +107,12 @@ def _is_beside(line: Sequence[Part], at: int, is_chain: bool) -> bool:
         return False
     if has_relation(inside):
         return is_chain or not _is_range(inside)
-    is_number = len(inside) <= 3 and not holds(inside, known.OPERATIONS - {"*"})
-    return any(map(_is_prose, inside)) or (is_number and not any(a.parts or a.has_scripts for a in inside))
+    is_number = re.fullmatch(
+        r"[0-9.]+[a-z]?|[a-h]|[iv]+|\*+|\\star|\\dagger", "".join(a.text for a in inside)
+    )
+    return any(map(_is_prose, inside)) or (
+        bool(is_number) and not any(a.parts or a.has_scripts for a in inside)
+    )
 
 
 def _is_range(row: Row) -> bool:

@@ -73,7 +73,7 @@ _OPERAND_SYMBOLS = (
     | {known.PROBABILITY, known.INDICATOR, r"\int", r"\nabla", r"\partial"}
 )
 CONNECTIVES = re.compile(
-    r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because|is|are|otherwise|else|iff"
+    r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because|is|are|otherwise|else|iff|on|in|mod"
 )
 
 

@@ -75,12 +75,20 @@ def _bracketed(operands: "Operands", atom: Atom) -> Node:
 def _is_vector(row: Row) -> bool:
     """Whether the row is a sum of bold letters."""
     terms = split(row, *known.SIGNS)
-    return any(len(term) == 1 and is_bold(term[0]) and not term[0].sub for term in terms)
+    return any(
+        len(term) == 1 and is_bold(term[0]) and not term[0].sub and term[0].text[0].islower()
+        for term in terms
+    )
 
 
 def _size(operands: "Operands", inside: Row, place: int) -> Node:
     """Bars around a number or a set."""
     only = inside[0] if len(inside) == 1 else None
+    if only and only.text == known.MATRIX:
+        return tree.operator("det", operands.atom(only))
+    if only and only.kind == "name" and only.text[0].isupper() and not only.sub and operands.is_vector(only):
+        # Bars around a matrix may be its determinant, its norm, or the sizes of its entries.
+        return verbatim((Atom("fence", r"\lvert \rvert", place, parts=(inside,)),))
     is_named = only and only.kind == "name" and (is_set(only) or operands.usage.is_event(family(only)))
     if (
         is_named
@@ -94,7 +102,9 @@ def _size(operands: "Operands", inside: Row, place: int) -> Node:
 def _with_subscript(operands: "Operands", node: Node, atom: Atom) -> Node:
     if atom.sub:
         spelled = "".join(part.text for part in atom.sub)
-        is_named = spelled in _NORMS and not any(part.has_scripts for part in atom.sub)
+        is_named = spelled in _NORMS.keys() - operands.usage.bound and not any(
+            part.has_scripts for part in atom.sub
+        )
         try:
             subscript = (
                 Node("constant", text=_NORMS[spelled]) if is_named else operands.end(atom.sub, atom.place)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
 from boundkit.syntax.ellipses import DOTS, without_dots
-from boundkit.syntax.names import FUNCTIONS, ORDERS
+from boundkit.syntax.names import FUNCTIONS, GREEK, ORDERS
 from boundkit.syntax.rates import is_rate_word
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
@@ -34,6 +34,10 @@ _OPERATORS = {
     **dict.fromkeys(["tr", "Tr", "trace", "Trace"], ("trace", 1)),
     r"\det": ("det", 1),
 }
+_FUNCTION_WORDS = known.words(
+    "sgn sign relu sigmoid softmax softplus logit erf erfc rank diag poly polylog diam vol supp conv span "
+    "artanh arctanh arsinh arcsinh arcosh arccosh sech"
+)
 _PROJECTIONS = ("Pi", "proj", "Proj")
 _BARS = ("|", r"\mid")
 
@@ -50,6 +54,10 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
         return _elementary(operands, atom, following, at)
     is_last = not any(later.starts_operand or later.symbol in ("/", "!") for later in row[at + 2 : at + 3])
     is_operator = atom.symbol in known.OTHER_FUNCTIONS or _OPERATORS.get(atom.text, ("", 0))[1] == 1
+    is_operator |= _is_named_function(atom)
+    is_bare = _is_named_function(atom) and following and following.starts_operand and not following.is_bracket
+    if is_bare and following and (not is_last or following.kind not in ("name", "command")):
+        raise Refusal(f"it is unclear how far {atom.text} reaches. Put its argument in brackets", atom.place)
     if is_operator and following and following.kind in ("name", "command") and is_last:
         following = Atom("fence", "( )", following.place, parts=((following,),))
     if not (following and following.is_bracket):
@@ -57,11 +65,18 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
     if node := _known_call(operands, atom, following) or _known_operator(operands, atom, following):
         return Factor(operands.scripted(node, following), atom.place, True), at + 2
     is_decorated = atom.kind == "command" and (atom.text in known.ACCENTS or atom.text in known.FONTS)
-    if atom.symbol in known.OTHER_FUNCTIONS or is_decorated or atom.kind == "prose":
+    if is_operator or is_decorated or atom.kind == "prose":
         return Factor(applied(operands, atom, following), atom.place, True), at + 2
     if atom.kind != "name" or not is_applied(atom, following, operands.own, operands.usage):
         return None
     return Factor(applied(operands, atom, following), atom.place), at + 2
+
+
+def _is_named_function(atom: Atom) -> bool:
+    """Whether an upright word is a function even with no brackets after it, as in sgn x."""
+    is_word = atom.kind == "name" and atom.text.isalpha() and len(atom.text) > 1 and atom.text not in GREEK
+    is_operator = atom.style == "operator" and atom.text.islower() and not is_rate_word(atom.text)
+    return is_word and (is_operator or atom.text.lower() in _FUNCTION_WORDS)
 
 
 def _elementary(

@@ -25,7 +25,14 @@ from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, limit_nesting, spl
 from boundkit.syntax.tex.maths.grammar import Factor, Item, combine
 from boundkit.syntax.tex.maths.parts import parted
 from boundkit.syntax.tex.maths.rows import tidied, without_idle_braces
-from boundkit.syntax.tex.maths.scripts import family, is_bold, is_upper_index, may_be_operation, plain_name, scripts_of
+from boundkit.syntax.tex.maths.scripts import (
+    family,
+    is_bold,
+    is_upper_index,
+    may_be_operation,
+    plain_name,
+    scripts_of,
+)
 from boundkit.syntax.tex.maths.spelling import refuse_spelled_words
 from boundkit.syntax.tex.maths.verbatim import undefined, verbatim
 from boundkit.syntax.tex.source import vocabulary as known
@@ -266,9 +273,11 @@ class Operands:
         if transposes.is_transpose(power):
             return False
         is_lowercase = Spelling.of(name).base.islower()
-        return name in self.usage.raised or (self._is_vector(atom) and is_lowercase and power[0].kind == "name")
+        return name in self.usage.raised or (
+            self.is_vector(atom) and is_lowercase and power[0].kind == "name"
+        )
 
-    def _is_vector(self, atom: Atom) -> bool:
+    def is_vector(self, atom: Atom) -> bool:
         return is_bold(atom) or self.usage.is_vector(family(atom))
 
     def _name(self, atom: Atom) -> Node:
@@ -277,7 +286,7 @@ class Operands:
         if atom.sup and atom.sup[0].text == "c" and len(atom.sup) == 1 and self.usage.is_event(family(atom)):
             return sets.read(self, (atom,))
         node, power = self.symbol(atom)
-        if may_be_operation(atom) and not self._is_vector(atom):
+        if may_be_operation(atom) and not self.is_vector(atom):
             return self.raised(verbatim((replace(atom, sup=()) if power else atom,)), power)
         if Spelling.of(atom.text).is_word and len(power) == 1 and plain_name(power[0]) in RAISED_INDICES:
             raise Refusal(

@@ -177,6 +177,8 @@ def _large(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     inside = row[at + 1 : end]
     if atom.symbol == known.EXPECTATION and _may_be_power_of_mean(inside, operands):
         return verbatim(row[at:end]), end
+    if atom.symbol in known.EXTREMES and reach.may_end_early(inside, reach.bound_by(atom)):
+        return verbatim(row[at:end]), end
     binder = _BINDERS[atom.text]
     if binder in ("union", "intersection"):
         body = operands.set(inside)
@@ -196,7 +198,8 @@ def _may_be_power_of_mean(body: Row, operands: "Operands") -> bool:
     """E(XY)^2, and E(X - a)^2 by an author who writes E(X) elsewhere."""
     if body[0].text != "( )" or (not body[0].sup and len(body) == 1):
         return False
-    return not holds(body[0].parts[0], known.SIGNS) or operands.has_round_means
+    is_before_letter = not body[0].sup and body[1].kind == "name"
+    return is_before_letter or not holds(body[0].parts[0], known.SIGNS) or operands.has_round_means
 
 
 def has_round_means(formula: Row) -> bool:

@@ -26,7 +26,7 @@ _LEVELS = {r"\ge": "at least", r"\le": "at most", ">": "greater than", "<": "les
 _KEYWORD = re.compile(
     r"[,;:]|(and|or|for|if|iff|when|whenever|where|with|provided|assuming|given|such that|st|so|then|"
     r"hence|thus|therefore|let|suppose|is|are|be|has|have|wp|whp|as|ae|almost|eventually|in expectation|"
-    r"on|under|there|holds?|valid|which|uniformly|simultaneously|otherwise|else|modulo|ie|that is|we)\b"
+    r"on|under|there|holds?|valid|which|uniformly|simultaneously|otherwise|else|mod|modulo|ie|that is|we)\b"
 )
 
 
@@ -95,7 +95,7 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
     junctions = _EVENT_JUNCTIONS if is_event else _JUNCTIONS
     atoms: list[Atom] = []
     start, said = Part(()), ""
-    marks, is_marked = 0, False
+    marks, is_marked, has_words = 0, False, False
     for at, atom in enumerate(row):
         following = next((later for later in row[at + 1 : at + 3] if later.symbol != "&"), None)
         if atom.symbol == "&":
@@ -115,7 +115,7 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
         if (
             not words
             and not (is_subject and "see ref" in atom.text)
-            and _is_words(atom, after_operand, is_apart, following)
+            and _is_words(atom, after_operand, is_apart or has_words, following)
         ):
             words = atom.text
         is_minus = is_apart and after_operand and atom.symbol == "-" and has_relation(tuple(atoms))
@@ -130,6 +130,7 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
         elif is_apart and atom.symbol in known.ALL_RELATIONS:
             start = replace(start, is_aligned=True)
         said = normalised(words)
+        has_words |= atom.kind == "prose" and bool(words)
         if words or is_remark:
             yield replace(start, piece=Words(words, atom.place) if words else (atom,))
         else:

@@ -6,6 +6,7 @@ from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, limit_ne
 from boundkit.syntax.tex.maths.scripts import plain_name, scripts_of
 from boundkit.syntax.tex.source import vocabulary as known
 
+_NONNEGATIVE = (r"\lVert \rVert", r"\lvert \rvert", r"\sqrt")
 _SET_OPERATIONS = (r"\cup", r"\cap", r"\setminus")
 
 
@@ -104,6 +105,20 @@ def _has_unknowns(body: Row) -> bool:
     """Whether it holds sequences, functions or vectors. In plain arithmetic, the letter may be free too."""
     atoms = [atom for row in all_rows(body) for atom in row]
     return any(atom.sub or atom.kind == "fence" for atom in atoms)
+
+
+def may_end_early(body: Row, bound: set[str]) -> bool:
+    """In max_i a_i * c, a factor c of unknown sign may stand inside the maximum or after it."""
+    for at in range(1, len(body)):
+        is_break = body[at].symbol in known.TIMES | known.LARGE_OPERATORS and body[at - 1].ends_operand
+        rest = [atom for atom in body[at:] if atom.symbol not in known.TIMES]
+        if (
+            is_break
+            and any(mentions(body[:at], x) for x in bound)
+            and not any(mentions(body[at:], x) for x in bound)
+        ):
+            return not all(atom.kind == "number" or atom.text in _NONNEGATIVE for atom in rest)
+    return False
 
 
 def _ends_in_a_constant(body: Row, bound: set[str]) -> bool:

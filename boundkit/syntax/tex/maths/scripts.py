@@ -68,12 +68,18 @@ def _label(row: Row, bound: Set[str]) -> str:
             (row[0].style or "star") if row[0].symbol in _STARS else _SUBSCRIPT_WORDS.get(row[0].symbol, "")
         )
     if len(row) == 1:
-        return _word(row[0])
+        word = _word(row[0])
+        return "" if _is_upright_pair(row[0]) and not bound.isdisjoint(word) else word
     word = "".join(atom.text for atom in row)
     is_italic_word = (
         all(map(_is_plain, row)) and all(atom.text not in GREEK for atom in row) and is_label(word)
     )
     return word if is_italic_word and (word in LABELS or bound.isdisjoint(word)) else ""
+
+
+def _is_upright_pair(atom: Atom) -> bool:
+    """As in x_{\\mathrm{ij}}, which may be two indices."""
+    return atom.kind == "name" and bool(re.fullmatch("[a-z]{2}", _word(atom))) and atom.text not in LABELS
 
 
 def _raised_label(row: Row) -> str:
@@ -89,6 +95,8 @@ def _is_plain(atom: Atom) -> bool:
 
 def _indices(row: Row) -> list[tuple[str, Row]]:
     """a_{ij} and a_{1j} have two indices, and a_{2t} one."""
+    if len(row) == 1 and _is_upright_pair(row[0]):
+        row = tuple(replace(row[0], text=letter, style="") for letter in row[0].text)
     is_multiple = len(row) == 2 and row[0].kind == "number" and row[0].text not in "01"
     if len(row) < 2 or is_multiple or not all(map(_is_plain, row)):
         return [(LOWER, row)]
@@ -136,10 +144,11 @@ def is_upper_index(script: Row) -> bool:
 
 
 def may_be_operation(atom: Atom) -> bool:
-    """x^+ may be a positive part, A^\\dagger an inverse, and n^{\\mathrm{VC}} a power, as well as new letters."""
+    """x^+ may be a positive part, \\dot x a derivative and n^{\\mathrm{VC}} a power, or else new letters."""
     raised = _raised_label(atom.sup)
     is_part = len(atom.sub) == 1 and atom.sub[0].symbol in known.SIGNS
-    return atom.text != "e" and (is_part or bool(raised and raised not in LABELS))
+    is_special = "dot" in atom.text.split("_")[1:] or (atom.text, atom.style) == ("i", "word")
+    return atom.text != "e" and (is_special or is_part or bool(raised and raised not in LABELS))
 
 
 def variants(atom: Atom) -> Iterator[tuple[str, str]]:
@@ -177,6 +186,8 @@ def distinguished(row: Row, seen: Set[tuple[str, str]]) -> Row:
 
 
 def _distinguished(atom: Atom, seen: Set[tuple[str, str]]) -> Atom:
+    if len(atom.sub) == 1 and atom.sub[0].kind == "name" and len(atom.sub[0].text) == 1:
+        atom = replace(atom, sub=(replace(atom.sub[0], style=""),))  # An upright index is that index.
     if atom.parts or atom.has_scripts:
         parts = tuple(distinguished(part, seen) for part in atom.parts)
         atom = replace(

@@ -53,6 +53,8 @@ def _pieces(operands: "Operands", parts: Sequence[Part]) -> Iterator[Piece]:
         if isinstance(part.piece, Words):
             yield part.piece
         elif inner := _bracketed_sentence(part):
+            if before and before.row and inner[0].row:
+                yield Words("for", part.place)
             yield from _pieces(operands, inner)
         else:
             yield chain(operands, part.row)

@@ -169,8 +169,15 @@ def _brace_note(brace: Token, stream: Stream) -> Aside:
     for _ in range(known.ARITY.get(command, command == r"\text" or command in known.TRANSPARENT)):
         note += stream.argument(brace)
     found = aside(note, brace.place)
+    if not note:
+        return found
     is_name = re.fullmatch(r"\\?[A-Za-z]+( ?_ ?\w+)?", found.words) and note[0].text != r"\text"
-    return found._replace(effect=Effect.RESTRICTS if is_name or "=" in found.words else Effect.NONE)
+    is_condition = (
+        any(part.text in known.ALL_RELATIONS for part in note[1:]) and note[0].text not in known.RELATIONS
+    )
+    return found._replace(
+        effect=Effect.RESTRICTS if is_name or is_condition or "=" in found.words else Effect.NONE
+    )
 
 
 def _skip_length(stream: Stream) -> None:
