@@ -17,7 +17,9 @@ from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability.looking import entered
-from boundkit.prover.structure.search import StructureSearch
+from boundkit.prover.structure.search import StructureSearch, ground, sides
+
+_SMALL = 12
 
 Fact: TypeAlias = tuple[Prop, Prover]
 
@@ -42,9 +44,20 @@ def having(search: StructureSearch, facts: Sequence[Fact], then: Prover, goal: G
     return rest(goal) if goal.shows(claim) else search.by(rules.Have(claim), goal, prove, rest)
 
 
+def arithmetic(search: StructureSearch, claims: Sequence[Prop], goal: Goal) -> Proof | None:
+    """For a goal that follows from some of its hypotheses, most likely with no law of exp or log."""
+    by_algebra = partial(search.by, rules.Polynomial())
+    return search.keeping(claims, goal, by_algebra) or search.keeping(
+        [*claims, *filter(_is_small, ground(goal))], goal, lambda few: close(search, few, always=claims)
+    ) or close(search, goal, always=claims)
+
+
+def _is_small(prop: Prop) -> bool:
+    return sum(term.size for term in sides(prop)) <= _SMALL
+
+
 def from_facts(search: StructureSearch, facts: Sequence[Fact]) -> Prover:
-    """For a goal that is arithmetic, given the facts."""
-    return partial(having, search, facts, partial(close, search, always=[claim for claim, _ in facts]))
+    return partial(having, search, facts, partial(arithmetic, search, [claim for claim, _ in facts]))
 
 
 def pointwise(
@@ -79,7 +92,7 @@ class Bounder:
             if not bound or not self.search.prove(goal.asking(ge(summand / part)), DIRECT):
                 return None
             values.append(summand / part * bound.value)
-            facts.append(bound.fact)
+            facts += [bound.fact, (ge(summand / part), self.search.at(DIRECT))]
         return Bound(term, terms.add(*values), from_facts(self.search, facts))
 
     def _sum(self, goal: Goal, total: Term) -> Bound | None:

@@ -6,8 +6,8 @@ from functools import partial
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Instantiate, Integrate, new_point
-from boundkit.kernel.quantifiers import Generalise
+from boundkit.kernel.laws import Instantiate, Integrate, OneTerm, new_point
+from boundkit.kernel.quantifiers import Attain, Generalise
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.calculus import derivative, has_derivative
@@ -22,7 +22,7 @@ from boundkit.prover.search import Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import lemmas
-from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, arithmetic, from_facts, having, pointwise
 from boundkit.prover.structure.probability.generating import Cumulants, Style, is_generating
 from boundkit.prover.structure.probability.looking import opened, summed_over
 from boundkit.prover.structure.probability.normalising import USUAL
@@ -59,6 +59,26 @@ def _cover(event: Term, w: Term) -> Term | None:
     return None
 
 
+def _covered(search: StructureSearch, goal: Goal) -> Proof | None:
+    """Proves at one outcome that a cover is at least its event."""
+    found = atoms(goal.inequality.term)
+    total, supremum = (next((atom for atom in found if atom.op in ops), None) for ops in (("sum", "total"), ("sup",)))
+    if total is None:
+        return _by_indicators(search, [], goal)
+    if supremum is None:
+        return search.prove(goal, 1)
+    j = new_point(goal)
+    law = OneTerm(total, j)
+    known = [law.statement, props.eq(supremum, binders.body_at(supremum, j))]
+    finish = partial(_by_indicators, search, known)
+    return search.by(Attain(supremum, j.name), goal, partial(search.using, [law], then=finish))
+
+
+def _by_indicators(search: StructureSearch, known: list[Prop], goal: Goal) -> Proof | None:
+    indicators = (atom for atom in atoms(*sides(goal.conclusion, *known)) if atom.op in terms.TRUTHS)
+    return arithmetic(search, [*known, *(fact for atom in indicators for fact in goal.context.facts(atom))], goal)
+
+
 @dataclass(frozen=True)
 class Tails:
     """Bounds probabilities. With an `exponent` to reach, the rate is the one that would for a normal law."""
@@ -80,7 +100,7 @@ class Tails:
             return None
         law = search.named(Integrate(((union, ONE), (chance, -ONE))), "by the union bound")
         finish = partial(search.expanded, then=partial(close, search))
-        covered = le(chance, parts.term), lambda goal: search.using([law], goal, finish, 1)
+        covered = le(chance, parts.term), partial(pointwise, search, law, partial(_covered, search), finish)
         return Bound(chance, parts.value, from_facts(search, [covered, parts.fact]))
 
     def _at_rate(self, goal: Goal, chance: Term, rate: Term) -> Bound | None:

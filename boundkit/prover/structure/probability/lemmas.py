@@ -10,14 +10,16 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Instantiate, Integrate
 from boundkit.kernel.probability.distributions import Reweigh
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, probability, props, terms
+from boundkit.logic import binders, domains, probability, props, terms
 from boundkit.logic.props import Prop, all_of, ge, gt, le
 from boundkit.logic.terms import HALF, ONE, Term, apply, exp, log
 from boundkit.prover.proving import deepening
 from boundkit.prover.search import Prover
 from boundkit.prover.strategy import MAX_DEPTH
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.probability.bounding import from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import arithmetic, from_facts, having, pointwise
+from boundkit.prover.structure.probability.distributions import with_supports
+from boundkit.prover.structure.probability.looking import newest_outcome
 from boundkit.prover.structure.search import StructureSearch
 
 Script = Callable[[StructureSearch, Goal], Proof | None]
@@ -41,7 +43,7 @@ class Lemma:
         """Gives `then` the goal with the lemma's conclusion at some values."""
         rule = rules.Apply(self.goal, tuple(values.items()))
         needed = [props.instantiate(self.goal.conclusion, values)]
-        rest = then or partial(close, search, always=needed)
+        rest = then or partial(arithmetic, search, needed)
         return lambda goal: search.by(rule, goal, partial(self._proved, search), rest)
 
 
@@ -55,6 +57,7 @@ a, b, c, p, s, u, x = map(terms.var, "abcpsux")
 COIN = _lemma([ge(p), le(p, 1)], le(log(1 - p + p * exp(s)), p * s + s**2 / 8))
 RARE_COIN = _lemma([ge(p), le(p, 1)], le(log(1 - p + p * exp(s)), p * (exp(s) - 1)))
 SOFT = _lemma([gt(b)], ge(exp(x) * exp(-a) / b, 1 + x - a - log(b)))
+_LOG_RISES = _lemma([gt(x), le(x, a)], le(log(x), log(a)))
 LOGS = _lemma([gt(x), le(log(x), a)], le(x, exp(a)))
 
 
@@ -97,7 +100,7 @@ def unit_interval(is_conditional: bool) -> Lemma:
         law = Integrate(((centre, exp(s) - 1), (generating, -ONE)), ONE)
         return pointwise(search, search.named(law, "by convexity"), below_chord, partial(close, search), goal)
 
-    return _lemma([is_bounded], le(generating, 1 - centre + centre * exp(s)), script)
+    return _lemma([*domains.of(centre), is_bounded], le(generating, 1 - centre + centre * exp(s)), script)
 
 
 def _by_rescaling(is_conditional: bool, coin: Lemma, search: StructureSearch, goal: Goal) -> Proof | None:
@@ -114,17 +117,21 @@ def _by_rescaling(is_conditional: bool, coin: Lemma, search: StructureSearch, go
         (le(centre, 1), search.at(0)),
         (le(generating, coin_mean), unit_interval(is_conditional).at(search, values)),
         (in_logs, coin.at(search, {"p": centre, "s": c * width})),
-        (le(log(generating), log(coin_mean)), partial(close, search)),
+        (le(log(generating), log(coin_mean)), _LOG_RISES.at(search, {"x": generating, "a": coin_mean})),
     ]
     rescaled = (le(log(generating), in_logs.term + log(coin_mean)), from_facts(search, facts))
     wide = partial(having, search, [rescaled], partial(search.expanded, then=partial(close, search)))
 
+    def at_the_point(inside: Goal) -> Proof | None:
+        variable = apply("u", newest_outcome(inside, terms.var("law")))
+        return search.by(rules.Replace(variable, a), inside, partial(close, search))
+
     def narrow(inside: Goal) -> Proof | None:
-        is_constant = (
-            props.eq(_average(is_conditional, body(value)), body(a))
-            for body in (lambda y: y, lambda y: exp(c * y))
-        )
-        return from_facts(search, [(claim, search.at(0)) for claim in is_constant])(inside)
+        means = {_average(is_conditional, value): a, _average(is_conditional, exp(c * value)): exp(c * a)}
+        then: Prover = partial(search.replacing, list(means.items()), partial(close, search))
+        for average, constant in means.items():
+            then = partial(pointwise, search, Integrate(((average, ONE),), -constant, "="), at_the_point, then)
+        return then(inside)
 
     return search.by(rules.Cases(gt(b, a)), goal, wide, narrow)
 
@@ -138,8 +145,8 @@ def bounded_variable(is_conditional: bool, is_rare: bool) -> Lemma:
     script = partial(_by_rescaling, is_conditional, RARE_COIN if is_rare else COIN)
     if is_rare:
         exponent = c * a + (centre - a) * (exp(c * (b - a)) - 1) / (b - a)
-        return _lemma([is_bounded, gt(b, a)], le(log(generating), exponent), script)
-    return _lemma([is_bounded], le(log(generating), c * centre + c**2 * (b - a) ** 2 / 8), script)
+        return _lemma([*domains.of(centre), is_bounded, gt(b, a)], le(log(generating), exponent), script)
+    return _lemma([*domains.of(centre), is_bounded], le(log(generating), c * centre + c**2 * (b - a) ** 2 / 8), script)
 
 
 AT_EVERY_RATE = binders.for_all(s.name, gt(s), le(x, a / s + s * c))
@@ -171,11 +178,14 @@ def change_of_measure() -> Lemma:
 
     def script(search: StructureSearch, goal: Goal) -> Proof | None:
         tangent = Integrate(((tilted, 1 / generating), (gain, -ONE), (divergence, ONE)), log(generating) - 1)
-        laws = (
-            search.named(reweigh, "by a change of measure"),
-            Integrate(((generating, ONE), (moved, -ONE))),
-            search.named(tangent, "by Jensen's inequality for log"),
-        )
-        return search.using(laws, goal, partial(close, search), 1)
+        laws = (search.named(reweigh, "by a change of measure"), Integrate(((generating, ONE), (moved, -ONE))))
+
+        def at_a_point(inside: Goal) -> Proof | None:
+            y = newest_outcome(inside, law)
+            values = {"x": apply("f", y), "a": log(generating), "b": probability.density(law, base, y)}
+            return with_supports(search, SOFT.at(search, values), inside)
+
+        jensen = search.named(tangent, "by Jensen's inequality for log")
+        return search.using(laws, goal, partial(pointwise, search, jensen, at_a_point, partial(close, search)))
 
     return _lemma([probability.is_dominated(law, base)], le(gain, divergence + log(generating)), script)

@@ -76,6 +76,11 @@ def stated(goal: Goal, name: str, *nearby: Term) -> Iterator[Term]:
             yield fact.term
 
 
+def newest_outcome(goal: Goal, law: Term) -> Term:
+    """The variable that was last drawn from a law."""
+    return [fact.args[0] for fact in stated(goal, "@in") if fact.args[1] is law][-1]
+
+
 def law_of(goal: Goal, variable: Term, outcome: Term, space: Term) -> tuple[Term, Term] | None:
     """A random variable at the outcome, as a function binder, and its law."""
     for fact in stated(goal, "@has_law", variable):

@@ -16,7 +16,7 @@ from boundkit.logic.terms import ONE, ZERO, Term, exp, log
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import conditioning, lemmas
 from boundkit.prover.structure.probability.bounding import Bound, Fact, from_facts, having, pointwise
-from boundkit.prover.structure.probability.looking import entered, given, marks_of, opened, stated
+from boundkit.prover.structure.probability.looking import entered, given, marks_of, newest_outcome, opened
 from boundkit.prover.structure.probability.rewriting import Rewriter
 from boundkit.prover.structure.search import StructureSearch, atoms, with_atoms
 
@@ -66,11 +66,12 @@ class _Process:
         if not (found := self.step_bound(goal, k)):
             return None
         search, (key, value), (whole, increment) = self.search, found, self._increment(goal, k)
+        space = whole.args[1]
         rewriter = Rewriter.of(search, (conditioning.pull_out,))
         tower = conditioning.tower(rewriter, whole, key)
 
         def in_one_cell(inside: Goal) -> Proof | None:
-            w = _newest(inside, tower.new)
+            w = newest_outcome(inside, space)
             part = given(increment, key, w)
             if not (bound := self.cumulant(inside, part)):
                 return None
@@ -84,7 +85,7 @@ class _Process:
             return from_facts(search, facts)(inside)
 
         def split(inside: Goal) -> Proof | None:
-            laws = _last_apart(binders.body_at(self._at(k), _newest(inside, self._at(k))).args[0], k)[1]
+            laws = _last_apart(binders.body_at(self._at(k), newest_outcome(inside, space)).args[0], k)[1]
             pairs = [(law.whole, terms.add(*law.parts)) for law in laws]
             return search.using(laws, inside, partial(search.replacing, pairs, partial(close, search)))
 
@@ -99,11 +100,6 @@ class _Process:
             (law.statement, partial(pointwise, search, law, in_one_cell, finish)),
         ]
         return le(log(self._at(k + 1)), log(self._at(k)) + value), from_facts(search, facts)
-
-
-def _newest(goal: Goal, average: Term) -> Term:
-    """The outcome that was last drawn from a mean's law."""
-    return [fact.args[0] for fact in stated(goal, "@in") if fact.args[1] is average.args[1]][-1]
 
 
 def by_peeling(search: StructureSearch, cumulant: Cumulant, goal: Goal, generating: Term) -> Bound | None:

@@ -18,7 +18,7 @@ from boundkit.prover.search import Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import lemmas
-from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, arithmetic, from_facts, having, pointwise
 from boundkit.prover.structure.probability.chernoff import for_every_rate
 from boundkit.prover.structure.probability.generating import Cumulants, is_generating
 from boundkit.prover.structure.probability.looking import opened, summed_over
@@ -94,17 +94,20 @@ class _Maximum:
         ):
             return None
 
+        signs = [gt(rate), gt(count)]
+
         def below_soft(inside: Goal) -> Proof | None:
             supremum = binders.body_at(self.average, w)
             j = new_point(inside, supremum)
             one_term = OneTerm(soft, j)
-            prove: Prover = partial(
-                search.using, [one_term], then=partial(close, search, always=[one_term.statement])
-            )
-            for member in self._members(w, j):
-                prove = lemmas.SOFT.at(search, {"x": rate * member, "a": level, "b": count}, prove)
-            rule = Use((LeastBound(supremum, (soft * exp(-level) / count - 1 + shift) / rate),))
-            return search.by(rule, inside, prove, partial(close, search))
+            values = [{"x": rate * member, "a": level, "b": count} for member in self._members(w, j)]
+            tangents = (props.instantiate(lemmas.SOFT.goal.conclusion, each) for each in values)
+            finish = partial(arithmetic, search, [one_term.statement, *tangents, *signs])
+            prove: Prover = partial(search.using, [one_term], then=finish)
+            for each in values:
+                prove = lemmas.SOFT.at(search, each, prove)
+            least = LeastBound(supremum, (soft * exp(-level) / count - 1 + shift) / rate)
+            return search.by(Use((least,)), inside, prove, partial(arithmetic, search, [least.statement, *signs]))
 
         law = Integrate(((soft_mean, exp(-level) / count), (self.average, -rate)), shift - 1)
         by_linearity = partial(search.expanded, then=partial(close, search))
