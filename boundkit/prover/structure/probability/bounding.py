@@ -47,9 +47,13 @@ def having(search: StructureSearch, facts: Sequence[Fact], then: Prover, goal: G
 def arithmetic(search: StructureSearch, claims: Sequence[Prop], goal: Goal) -> Proof | None:
     """For a goal that follows from some of its hypotheses, most likely with no law of exp or log."""
     by_algebra = partial(search.by, rules.Polynomial())
-    return search.keeping(claims, goal, by_algebra) or search.keeping(
-        [*claims, *filter(_is_small, ground(goal))], goal, lambda few: close(search, few, always=claims)
-    ) or close(search, goal, always=claims)
+    return (
+        search.keeping(claims, goal, by_algebra)
+        or search.keeping(
+            [*claims, *filter(_is_small, ground(goal))], goal, lambda few: close(search, few, always=claims)
+        )
+        or close(search, goal, always=claims)
+    )
 
 
 def _is_small(prop: Prop) -> bool:

@@ -22,7 +22,15 @@ from boundkit.prover.search import Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import lemmas
-from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, arithmetic, from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import (
+    Bound,
+    Bounder,
+    Fact,
+    arithmetic,
+    from_facts,
+    having,
+    pointwise,
+)
 from boundkit.prover.structure.probability.generating import Cumulants, Style, is_generating
 from boundkit.prover.structure.probability.looking import opened, summed_over
 from boundkit.prover.structure.probability.normalising import USUAL
@@ -62,7 +70,9 @@ def _cover(event: Term, w: Term) -> Term | None:
 def _covered(search: StructureSearch, goal: Goal) -> Proof | None:
     """Proves at one outcome that a cover is at least its event."""
     found = atoms(goal.inequality.term)
-    total, supremum = (next((atom for atom in found if atom.op in ops), None) for ops in (("sum", "total"), ("sup",)))
+    total, supremum = (
+        next((atom for atom in found if atom.op in ops), None) for ops in (("sum", "total"), ("sup",))
+    )
     if total is None:
         return _by_indicators(search, [], goal)
     if supremum is None:
@@ -76,7 +86,9 @@ def _covered(search: StructureSearch, goal: Goal) -> Proof | None:
 
 def _by_indicators(search: StructureSearch, known: list[Prop], goal: Goal) -> Proof | None:
     indicators = (atom for atom in atoms(*sides(goal.conclusion, *known)) if atom.op in terms.TRUTHS)
-    return arithmetic(search, [*known, *(fact for atom in indicators for fact in goal.context.facts(atom))], goal)
+    return arithmetic(
+        search, [*known, *(fact for atom in indicators for fact in goal.context.facts(atom))], goal
+    )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import new_point
-from boundkit.kernel.probability.distributions import Moment, Support, Transfer, Weigh
+from boundkit.kernel.probability.distributions import Moment, Reweigh, Support, Transfer, Weigh
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.polynomials import multiplied_out
@@ -123,6 +123,22 @@ def draw_coin_apart(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | 
 def draw_apart(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
     """Gives any independent variable with a law a mean of its own."""
     return _draw_apart(rewriter, goal, average, None)
+
+
+def undo_weights(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
+    """A mean that is weighted by a density is one under the law that has it."""
+    if average.op != "mean" or "@density" not in marks(average):
+        return None
+    x, body = opened(goal, average)
+    for weight in terms.factors(body):
+        if weight.name == "@density" and weight.args[1:] == (average.args[1], x):
+            law = Reweigh(binders.function([x.name], body / weight), *weight.args[:2])
+            return (
+                rewriter.by_laws(goal, average, law.sides[0], "by a change of measure", law)
+                if law.sides[1] is average
+                else None
+            )
+    return None
 
 
 def _power_and_tilt(body: Term, x: Term) -> tuple[int, Term] | None:

@@ -7,18 +7,15 @@ from itertools import combinations
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal, RuleError
 from boundkit.kernel.laws import new_point
-from boundkit.kernel.probability.independence import Decouple, Factorise, Redraw
+from boundkit.kernel.probability.independence import Decouple, Factorise
 from boundkit.kernel.probability.sources import unshared
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, matching, props, terms
-from boundkit.logic.expansion import Expansion
+from boundkit.logic import binders, props, terms
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.probability import law_name
 from boundkit.logic.props import Prop, eq, gt, holds, ne, negation
-from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, Term
 from boundkit.prover.structure.probability.looking import (
-    marks,
     marks_of,
     opened,
     read_by,
@@ -190,66 +187,3 @@ def _by_cases(rewriter: Rewriter, cases: list[Prop], i: Term, j: Term, goal: Goa
         return rewriter.search.by(rules.Replace(i, j), goal, rewriter.equal)
     rest = partial(_by_cases, rewriter, cases[1:], i, j)
     return rewriter.search.by(rules.Cases(cases[0]), goal, rewriter.equal, rest)
-
-
-def single_out(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
-    """A mean that looks at a few members of a sample is one over as many draws."""
-    if average.op != "mean" or law_name(average.args[1]) != "sample":
-        return None
-    sample, body = opened(goal, average)
-    values = list(dict.fromkeys(whole_variable(each.value) for each in read_by(body, sample)))
-    if not all(value.op == "at" and value.args[1].variables <= average.variables for value in values):
-        return None
-    index = values[0].args[1]
-    if not all(goal.shows(ne(index, value.args[1])) for value in values[1:]):
-        return None
-    law = Redraw(average, index)
-    return rewriter.by_laws(goal, *law.sides, "since each member of the sample has the same law", law)
-
-
-def replaced_indices(term: Term) -> Iterator[tuple[Term, Term, Term]]:
-    """Each sample with a member replaced, with that member's index and the new value."""
-    for part in dict.fromkeys(binders.all_parts(term)):
-        if part.op == "tuple" and part.args[0].op == "choice" and matching.is_closed(part):
-            j = terms.unique_variable()
-            condition, value, _ = binders.body_at(part, j).args
-            line = linear_form(condition.args[0], j.name) if condition.op == "=" else None
-            if line and j.name not in value.variables:
-                yield part, -line[1] / line[0], value
-
-
-def nested(goal: Goal, average: Term) -> tuple[dict[Term, Term], Term]:
-    """The variables of some means that stand directly inside each other, with their laws, and the body."""
-    draws: dict[Term, Term] = {}
-    body = average
-    while body.op == "mean" and not any(x.name in body.args[1].variables for x in draws):
-        x = new_point(goal, average, *draws)
-        draws[x], body = body.args[1], binders.body_at(body, x)
-    return draws, body
-
-
-def averaged(draws: dict[Term, Term], body: Term) -> Term:
-    for x, law in reversed(draws.items()):
-        body = terms.bind("mean", x.name, body, law)
-    return body
-
-
-def absorb_draw(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
-    """A sample with a fresh draw for one member is a sample again."""
-    if average.op != "mean" or "@sample" not in marks(average):
-        return None
-    draws, body = nested(goal, average)
-    for whole, index, u in replaced_indices(body):
-        for sample, law in draws.items():
-            if (
-                law_name(law) != "sample"
-                or draws.get(u) is not law.args[0]
-                or sample.name not in whole.variables
-            ):
-                continue
-            plain = terms.replace(body, {whole: sample, u: terms.at(sample, index, law.args[1])})
-            others = {x: its_law for x, its_law in draws.items() if x not in (sample, u)}
-            redraw = Redraw(averaged({sample: law} | others, plain), index)
-            if redraw.mean.op == "mean" and Expansion.given(goal.context).term(redraw.sides[1]) is average:
-                return rewriter.by_laws(goal, average, redraw.mean, "by renaming the fresh draw", redraw)
-    return None

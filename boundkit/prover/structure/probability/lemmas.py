@@ -130,7 +130,9 @@ def _by_rescaling(is_conditional: bool, coin: Lemma, search: StructureSearch, go
         means = {_average(is_conditional, value): a, _average(is_conditional, exp(c * value)): exp(c * a)}
         then: Prover = partial(search.replacing, list(means.items()), partial(close, search))
         for average, constant in means.items():
-            then = partial(pointwise, search, Integrate(((average, ONE),), -constant, "="), at_the_point, then)
+            then = partial(
+                pointwise, search, Integrate(((average, ONE),), -constant, "="), at_the_point, then
+            )
         return then(inside)
 
     return search.by(rules.Cases(gt(b, a)), goal, wide, narrow)
@@ -146,7 +148,9 @@ def bounded_variable(is_conditional: bool, is_rare: bool) -> Lemma:
     if is_rare:
         exponent = c * a + (centre - a) * (exp(c * (b - a)) - 1) / (b - a)
         return _lemma([*domains.of(centre), is_bounded, gt(b, a)], le(log(generating), exponent), script)
-    return _lemma([*domains.of(centre), is_bounded], le(log(generating), c * centre + c**2 * (b - a) ** 2 / 8), script)
+    return _lemma(
+        [*domains.of(centre), is_bounded], le(log(generating), c * centre + c**2 * (b - a) ** 2 / 8), script
+    )
 
 
 AT_EVERY_RATE = binders.for_all(s.name, gt(s), le(x, a / s + s * c))
@@ -178,7 +182,10 @@ def change_of_measure() -> Lemma:
 
     def script(search: StructureSearch, goal: Goal) -> Proof | None:
         tangent = Integrate(((tilted, 1 / generating), (gain, -ONE), (divergence, ONE)), log(generating) - 1)
-        laws = (search.named(reweigh, "by a change of measure"), Integrate(((generating, ONE), (moved, -ONE))))
+        laws = (
+            search.named(reweigh, "by a change of measure"),
+            Integrate(((generating, ONE), (moved, -ONE))),
+        )
 
         def at_a_point(inside: Goal) -> Proof | None:
             y = newest_outcome(inside, law)
@@ -186,6 +193,8 @@ def change_of_measure() -> Lemma:
             return with_supports(search, SOFT.at(search, values), inside)
 
         jensen = search.named(tangent, "by Jensen's inequality for log")
-        return search.using(laws, goal, partial(pointwise, search, jensen, at_a_point, partial(close, search)))
+        return search.using(
+            laws, goal, partial(pointwise, search, jensen, at_a_point, partial(close, search))
+        )
 
     return _lemma([probability.is_dominated(law, base)], le(gain, divergence + log(generating)), script)

@@ -13,7 +13,7 @@ from boundkit.logic.props import Rel
 from boundkit.logic.terms import Term
 from boundkit.prover.structure.search import sides, universals
 
-_NOTED = ("conditional", "mean", "exp", "log", "sup")
+_NOTED = ("conditional", "mean", "exp", "log", "sup", "tuple")
 
 
 @lru_cache(maxsize=50_000)
@@ -135,3 +135,19 @@ def summed_over(binder: Term, x: Term, body: Term) -> Term | None:
         return terms.bind("total", x.name, body, guard.term.args[1])
     ends = whole_range(binder, x)
     return terms.bind("sum", x.name, body, *ends) if ends else None
+
+
+def nested(goal: Goal, average: Term) -> tuple[dict[Term, Term], Term]:
+    """The variables of some means that stand directly inside each other, with their laws, and the body."""
+    draws: dict[Term, Term] = {}
+    body = average
+    while body.op == "mean" and not any(x.name in body.args[1].variables for x in draws):
+        x = new_point(goal, average, *draws)
+        draws[x], body = body.args[1], binders.body_at(body, x)
+    return draws, body
+
+
+def averaged(draws: dict[Term, Term], body: Term) -> Term:
+    for x, law in reversed(draws.items()):
+        body = terms.bind("mean", x.name, body, law)
+    return body

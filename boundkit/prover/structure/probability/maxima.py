@@ -18,7 +18,15 @@ from boundkit.prover.search import Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import lemmas
-from boundkit.prover.structure.probability.bounding import Bound, Bounder, Fact, arithmetic, from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import (
+    Bound,
+    Bounder,
+    Fact,
+    arithmetic,
+    from_facts,
+    having,
+    pointwise,
+)
 from boundkit.prover.structure.probability.chernoff import for_every_rate
 from boundkit.prover.structure.probability.generating import Cumulants, is_generating
 from boundkit.prover.structure.probability.looking import opened, summed_over
@@ -107,7 +115,9 @@ class _Maximum:
             for each in values:
                 prove = lemmas.SOFT.at(search, each, prove)
             least = LeastBound(supremum, (soft * exp(-level) / count - 1 + shift) / rate)
-            return search.by(Use((least,)), inside, prove, partial(arithmetic, search, [least.statement, *signs]))
+            return search.by(
+                Use((least,)), inside, prove, partial(arithmetic, search, [least.statement, *signs])
+            )
 
         law = Integrate(((soft_mean, exp(-level) / count), (self.average, -rate)), shift - 1)
         by_linearity = partial(search.expanded, then=partial(close, search))

@@ -6,33 +6,36 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching
 from boundkit.logic.probability import space_of
+from boundkit.logic.props import eq
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, first
 from boundkit.prover.structure import merging, preparing
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.probability import conditioning, distributions, independence
-from boundkit.prover.structure.probability.looking import marks_of
+from boundkit.prover.structure.probability import conditioning, distributions, independence, samples
+from boundkit.prover.structure.probability.bounding import having
+from boundkit.prover.structure.probability.looking import marks, marks_of
 from boundkit.prover.structure.probability.rewriting import Rewriter, Step, averages
 from boundkit.prover.structure.search import StructureSearch, ground, sides
 
 SPLITTING: tuple[Step, ...] = (
     independence.split_factors,
     independence.split_product,
-    independence.single_out,
+    samples.single_out,
 )
 _CONDITIONAL: tuple[Step, ...] = (conditioning.pull_out, conditioning.forget)
 _BY_LAWS: tuple[Step, ...] = (
     *_CONDITIONAL,
     *SPLITTING,
     independence.split_event,
-    independence.absorb_draw,
+    samples.absorb_draw,
+    distributions.undo_weights,
     distributions.transfer,
     distributions.compute,
     distributions.draw_coin_apart,
 )
 _BY_HYPOTHESIS = conditioning.by_hypothesis(_BY_LAWS)
 USUAL = (*_BY_LAWS, _BY_HYPOTHESIS, conditioning.through_condition, independence.split_diagonal)
-_THOROUGH = (*USUAL, distributions.draw_apart, distributions.weigh)
+THOROUGH = (*USUAL, distributions.draw_apart, distributions.weigh)
 CONCERNS = frozenset(["@independent", "conditional", *distributions.OF_LAWS])
 
 
@@ -52,7 +55,7 @@ def in_normal_form(search: StructureSearch, then: Prover, goal: Goal) -> Proof |
 
 def written_out(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
     """With a mean for each independent variable, and sums and integrals for those under named laws."""
-    thorough, usual = Rewriter.of(search, _THOROUGH), Rewriter.of(search, USUAL)
+    thorough, usual = Rewriter.of(search, THOROUGH), Rewriter.of(search, USUAL)
     differs = any(
         thorough.normal(goal, part) is not usual.normal(goal, part)
         for part in averages(*sides(goal.conclusion))
@@ -82,5 +85,19 @@ def by_conditioning(search: StructureSearch, goal: Goal, depth: int) -> Proof | 
         rewriter = conditioned(search, key, space)
         is_new = matching.is_closed(key) and any(rewriter.step(goal, part) for part in means)
         if is_new and (proof := rewriter.rewritten(partial(merged, search, depth), goal)):
+            return proof
+    return None
+
+
+def by_renaming(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """The argument by which stability bounds the gap between a risk and its estimate."""
+    means = [
+        part for part in averages(*sides(goal.conclusion)) if part.op == "mean" and "@sample" in marks(part)
+    ]
+    usual = Rewriter.of(search, USUAL)
+    for renamed in samples.renamings(goal, means):
+        facts = [(eq(old, new), usual.equal) for old, new in renamed.items()]
+        finish = partial(search.expanded, then=partial(merged, search, depth))
+        if proof := having(search, facts, partial(search.replacing, [*renamed.items()], finish), goal):
             return proof
     return None

@@ -1,10 +1,19 @@
 """Where the tactics of probability stand among the others."""
 
+from functools import partial
+
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders
 from boundkit.prover.search import Prover, first
-from boundkit.prover.structure.probability import chernoff, maxima, normalising
+from boundkit.prover.structure.probability import (
+    chernoff,
+    divergences,
+    maxima,
+    normalising,
+    samples,
+    symmetry,
+)
 from boundkit.prover.structure.probability.looking import marks_of
 from boundkit.prover.structure.search import StructureSearch
 
@@ -20,13 +29,21 @@ def _concentrated(search: StructureSearch, depth: int, goal: Goal) -> Proof | No
 
 def around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> Proof | None:
     """`others` are the tactics for a goal in normal form. They see it with its means rewritten, and as is."""
+    return samples.with_stability(search, partial(_around, search, depth, others), goal)
+
+
+def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> Proof | None:
     if proof := _concentrated(search, depth, goal):
         return proof
     if normalising.CONCERNS.isdisjoint(marks_of(goal)):
         return others(goal)
     return (
-        normalising.in_normal_form(search, others, goal)
+        symmetry.by_symmetry(search, others, goal)
+        or divergences.by_change_of_measure(search, goal, depth)
+        or normalising.in_normal_form(search, others, goal)
         or normalising.by_conditioning(search, goal, depth)
+        or normalising.by_renaming(search, goal, depth)
         or others(goal)
+        or divergences.under_the_base(search, goal, depth)
         or (normalising.written_out(search, others, goal) if depth >= 1 else None)
     )
