@@ -145,6 +145,17 @@ def split_event(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None
     return rewriter.with_body(average, w, product, rewriter.search.at(1))
 
 
+def complement(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
+    """Where an event and its opposite both occur, one of them will do."""
+    if average.args[0].op not in ("=", "!=", ">", ">="):
+        return None
+    w, event = opened(goal, average)
+    opposite = holds(negation(props.statement(event)))
+    if event.op in ("=", ">=") and binders.with_body(average, w, opposite) in goal.parts:
+        return rewriter.with_body(average, w, 1 - opposite, rewriter.search.at(0))
+    return None
+
+
 def _open_pairs(goal: Goal, average: Term) -> Iterator[tuple[Term, Term]]:
     """A variable index, and another index of the same family, which it may or may not be."""
     w, body = opened(goal, average)

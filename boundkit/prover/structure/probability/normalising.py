@@ -3,16 +3,18 @@
 from functools import partial
 
 from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Integrate
+from boundkit.kernel.quantifiers import Expand
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching
-from boundkit.logic.probability import space_of
+from boundkit.logic.probability import mean, space_of
 from boundkit.logic.props import eq
-from boundkit.logic.terms import Term
+from boundkit.logic.terms import ONE, Term
 from boundkit.prover.search import DIRECT, Prover, first
 from boundkit.prover.structure import merging, preparing
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import conditioning, distributions, independence, samples
-from boundkit.prover.structure.probability.bounding import having
+from boundkit.prover.structure.probability.bounding import having, pointwise
 from boundkit.prover.structure.probability.looking import marks, marks_of
 from boundkit.prover.structure.probability.rewriting import Rewriter, Step, averages
 from boundkit.prover.structure.search import StructureSearch, ground, sides
@@ -27,6 +29,7 @@ _BY_LAWS: tuple[Step, ...] = (
     *_CONDITIONAL,
     *SPLITTING,
     independence.split_event,
+    independence.complement,
     samples.absorb_draw,
     distributions.undo_weights,
     distributions.transfer,
@@ -91,13 +94,23 @@ def by_conditioning(search: StructureSearch, goal: Goal, depth: int) -> Proof | 
 
 def by_renaming(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """The argument by which stability bounds the gap between a risk and its estimate."""
-    means = [
-        part for part in averages(*sides(goal.conclusion)) if part.op == "mean" and "@sample" in marks(part)
-    ]
+    found = [part for part in averages(*sides(goal.conclusion)) if "@sample" in marks(part)]
+    sums = [part for part in found if part.op == "sum"]
+    alike = [part for part in sums if part.args[1:] == sums[0].args[1:]]
+    if sums and goal.is_inequality and (line := merging.tangent(goal.inequality.term, alike)) and line[2]:
+        # Each member of the sample is renamed by itself.
+        law = Integrate(tuple(line[0].items()), line[1] / (binders.mass(sums[0]) or ONE))
+        rename = partial(search.expanded, then=lambda each: by_renaming(search, each, depth))
+        return (
+            pointwise(search, law, rename, partial(close, search), goal)
+            if goal.context.has_mass(sums[0])
+            else None
+        )
     usual = Rewriter.of(search, USUAL)
-    for renamed in samples.renamings(goal, means):
+    for law, renamed in samples.renamings(goal, [part for part in found if part.op == "mean"]):
         facts = [(eq(old, new), usual.equal) for old, new in renamed.items()]
-        finish = partial(search.expanded, then=partial(merged, search, depth))
+        sample_first = Expand((), binders.range_of(mean(abs, law)))
+        finish = partial(search.expanded, then=partial(merged, search, depth), rule=sample_first)
         if proof := having(search, facts, partial(search.replacing, [*renamed.items()], finish), goal):
             return proof
     return None

@@ -93,8 +93,11 @@ def absorb_draw(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None
     return None
 
 
-def renamings(goal: Goal, averages: list[Term]) -> Iterator[dict[Term, Term]]:
-    """Ways to write some means so that a sample stands beside itself with one member replaced."""
+def renamings(goal: Goal, averages: list[Term]) -> Iterator[tuple[Term, dict[Term, Term]]]:
+    """Ways to write some means so that a sample stands beside itself with one member replaced.
+
+    Each comes with the law of the sample.
+    """
     nests = {average: nested(goal, average) for average in averages}
     samples = [
         (average, x, law)
@@ -121,7 +124,7 @@ def renamings(goal: Goal, averages: list[Term]) -> Iterator[dict[Term, Term]]:
                     fresh: terms.at(sample, index, count),
                 }
                 swapped[average] = averaged(draws, terms.replace(body, exchange))
-        yield from filter(None, (swapped, redrawn))
+        yield from ((samples[0][2], way) for way in (swapped, redrawn) if way)
 
 
 def _stability(goal: Goal) -> Iterator[Instantiate]:

@@ -191,24 +191,19 @@ def _flipped(search: StructureSearch, goal: Goal, signed: _Signed, flip: Term) -
 
 
 def _flips(search: StructureSearch, goal: Goal, signed: _Signed) -> Iterator[Term]:
-    """Sequences of signs: -1 throughout, and the factors beside the Rademacher ones whose square is 1."""
-    i = new_point(goal, signed.body)
-    yield binders.function([i.name], -ONE)
-    inside = goal.assuming(
-        props.statement(called(signed.guard, i)), *(binders.member(*pair) for pair in signed.draws.items())
-    )
-    for total in (
-        part for part in binders.all_parts(signed.body) if part.op == "sum" and signed.name in part.variables
-    ):
-        for factor in terms.factors(total.args[0]):
-            if (
-                factor.op in ("apply", "at")
-                and factor.name != signed.name
-                and {x for x in factor.variables if x[0] == "#"} == {total.name}
-            ):
-                value = terms.opened(terms.bind("function", total.name, factor), i)[0]
-                if search.prove(inside.asking(eq(value**2, 1)), 0):
-                    yield binders.function([i.name], value)
+    """Sequences of signs: -1 throughout, and factors beside the Rademacher ones whose square is 1."""
+    i, flips = new_point(goal, signed.body), [ONE]
+    outcomes = (binders.member(*pair) for pair in signed.draws.items())
+    inside = goal.assuming(props.statement(called(signed.guard, i)), *outcomes)
+    bodies = (nested(goal, atom)[1] for atom in atoms(*sides(goal.conclusion)))
+    for total in (part for body in bodies for part in binders.all_parts(body) if part.op == "sum"):
+        for factor in terms.factors(total.args[0]) if signed.name in total.variables else ():
+            bound = {name for name in factor.variables if name[0] == "#"}
+            if factor.op in ("apply", "at") and factor.name != signed.name and bound == {total.name}:
+                flips.append(called(binders.function([total.name], factor), i))
+    for flip in dict.fromkeys(flips):
+        if search.prove(inside.asking(eq(flip**2, 1)), 0):
+            yield from (binders.function([i.name], each) for each in (flip, -flip) if each is not ONE)
 
 
 def _sequences(
