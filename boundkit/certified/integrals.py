@@ -115,12 +115,19 @@ def _tail_bound(body: Term, start: int) -> arb:
     tail = Tail(_T.name, start)
     if (far := _far(body, tail)) is None:
         return NO_VALUE
+    far = terms.mul(*map(_without_sign, terms.factors(far)))
     here = abs(arb(Point({_T.name: terms.num(start)}).value(far)))
     for decay in _DECAYS if here.is_finite() else ():
         height = balls.exact(((8 * here + arb(10) ** -14 / start) * arb(start) ** decay).upper())
         if all(tail.shows(ge(height, way * far * _T**decay)) for way in (1, -1)):
             return arb(0, (height * arb(start) ** (1 - decay) / (decay - 1)).upper())
     return NO_VALUE
+
+
+def _without_sign(factor: Term) -> Term:
+    """A factor of the same size: (1/2)^k for (-1/2)^k."""
+    is_alternating = factor.op == "pow" and factor.args[0].op == "num"
+    return abs(factor.args[0]) ** factor.args[1] if is_alternating else factor
 
 
 def _series(body: Term, first: int) -> Value:
@@ -237,6 +244,8 @@ class _Integrand:
                 sign = balls.sign(z.real)
                 is_settled = sign or (sign == 0 and not self._analytic)
                 return acb(int(sign in terms.ALLOWED[op])) if is_settled else self._any_of(acb(0), acb(1))
+            case "logfact":
+                return (z + 1).lgamma() if z.real > -0.5 else _UNKNOWN
             case "atan" if not abs(z.imag) < 1:
                 return _UNKNOWN
         function: Callable[[acb], acb] | None = _ANALYTIC.get(term.op)

@@ -18,7 +18,7 @@ from boundkit.syntax.printer import to_text
 from boundkit.verdict import Status, Verdict
 
 _ROUNDS_BEFORE = (1, 3, 5)  # How many rounds of the refuter come before each level of the prover.
-_MAX_ROUNDS = 8
+_MAX_ROUNDS = 7
 
 
 class StructuredDecision:

@@ -19,7 +19,7 @@ from boundkit.refuter.tables import Tables
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
-_DEPTH = 1
+_DEPTH, _MAX_SECONDS = 1, 1.5
 _SHARE_OF_TIME = 4  # One statement about an instance may take this part of the time that is left.
 
 
@@ -27,7 +27,7 @@ def refuter_for(problem: Problem, deadline: float) -> StructuredRefuter:
     def proves(hypotheses: Sequence[Prop], claim: Prop) -> bool:
         now = time.monotonic()
         with suppress(OutOfTimeError):
-            search = Search(tactics_for, now + (deadline - now) / _SHARE_OF_TIME)
+            search = Search(tactics_for, now + min(_MAX_SECONDS, (deadline - now) / _SHARE_OF_TIME))
             return is_theorem(search, hypotheses, claim, max_depth=_DEPTH)
         return False
 

@@ -21,11 +21,11 @@ from boundkit.refuter.check.values import (
     Gradient,
     Instance,
     Meaning,
-    NotWholeError,
     Random,
     Scope,
     Sequence,
     Table,
+    TooLargeError,
     UnsupportedError,
     Value,
     compared,
@@ -52,8 +52,17 @@ class Grounder:
     def whole(self, term: Term, scope: Scope) -> int:
         ground = self.number(term, scope)
         if ground.variables or not balls.is_whole(value := Point().value(ground)):
-            raise NotWholeError(ground)
+            raise UnsupportedError(f"{ground} is not a known whole number")
         return int(value.p)
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise TooLargeError
+
+    def hull(self, first: Term, last: Term) -> tuple[int, int]:
+        """The least and the greatest index that a range may hold."""
+        return self.whole(first, {}), self.whole(last, {})
 
     def generic(self) -> Term:
         """A new variable, for an arbitrary member of a range."""
@@ -84,9 +93,7 @@ class Grounder:
             return scope[term.name] if term.name in scope else self.symbol(term.name, ())
         key = (term, *[(name, scope[name]) for name in scope if name in term.variables])
         if (found := self._known.get(key)) is None:
-            self.steps -= 1
-            if self.steps < 0:
-                raise UnsupportedError("the instance is too large")
+            self.spend(1)
             found = self._known[key] = self._operation(term, scope)
         return found
 

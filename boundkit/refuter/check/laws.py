@@ -14,7 +14,6 @@ from boundkit.refuter.check.values import (
     Draw,
     FiniteLaw,
     NamedLaw,
-    NotWholeError,
     Outcome,
     SampleLaw,
     Scope,
@@ -122,7 +121,8 @@ def _atoms(grounder: "Grounder", law: Value) -> list[tuple[Branch, Value]]:
 def _mean(parts: list[tuple[Branch, Term]]) -> Term:
     shares = []
     for branch, value in parts:
-        for x, law in reversed(branch.continuous):
+        draws, value = named.merged(list(branch.continuous), value)
+        for x, law in reversed(draws):
             value = named.mean(law, x, value)
         # A branch of probability 0 adds nothing, even where the body has no value on it.
         is_possible = ONE if branch.support is ONE else truth(">", branch.probability)
@@ -158,7 +158,7 @@ def built_in(grounder: "Grounder", name: str, args: list[Value]) -> Value:
             return NamedLaw(name[1:], tuple(map(number, args)))
         case "@sample", [law, Term() as count]:
             if not count.is_whole_number or count.value < 0:
-                raise NotWholeError(count)
+                raise UnsupportedError("the size of a sample is not known")
             return SampleLaw(law, int(count.value))
         case "@in", [Outcome(), Space()]:
             return ONE

@@ -5,7 +5,7 @@ from math import comb
 from boundkit.logic import terms
 from boundkit.logic.calculus import derivative
 from boundkit.logic.terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, exp, junction, truth
-from boundkit.refuter.check.values import NamedLaw, NotWholeError, UnsupportedError
+from boundkit.refuter.check.values import NamedLaw, UnsupportedError
 
 NO_VALUE = ZERO**MINUS_ONE
 _MAX_TRIALS, _MAX_DEGREE = 300, 12
@@ -32,7 +32,7 @@ def masses(law: NamedLaw) -> list[tuple[Term, Term]] | None:
             return [(ZERO, 1 - p), (ONE, p)]
         case "binomial", (trials, p):
             if not trials.is_whole_number or not 0 <= trials.value <= _MAX_TRIALS:
-                raise NotWholeError(trials)
+                raise UnsupportedError("there are too many trials")
             n = int(trials.value)
             return [(terms.num(k), comb(n, k) * p**k * (1 - p) ** (n - k)) for k in range(n + 1)]
     return None
@@ -41,9 +41,9 @@ def masses(law: NamedLaw) -> list[tuple[Term, Term]] | None:
 def support(law: NamedLaw, x: Term) -> Term:
     match law.name, law.parameters:
         case "uniform", (a, b):
-            return junction("and", truth(">=", x - a), truth(">=", b - x))
+            return junction("and", truth(">", x - a), truth(">", b - x))
         case "exponential", _:
-            return truth(">=", x)
+            return truth(">", x)
         case "poisson", _:
             return junction("and", truth(">=", x), truth("integer", x))
     return ONE
@@ -61,6 +61,27 @@ def density(law: NamedLaw, x: Term) -> Term:
         case "poisson", (rate,):
             return exp(x * terms.log(rate) - rate - terms.log_factorial(x))
     raise UnsupportedError(f"{law.name} has no density")
+
+
+def merged(draws: list[tuple[Term, NamedLaw]], body: Term) -> tuple[list[tuple[Term, NamedLaw]], Term]:
+    """Normal draws that the body sees only through one linear form, as the one normal draw which that is."""
+    normal = {x: law for x, law in draws if law.name == "normal" and x.name in body.variables}
+    for part in terms.subterms([body]) if len(normal) > 1 else ():
+        shares = {x: share for share, x in map(terms.split_coefficient, terms.summands(part)) if x in normal}
+        if len(shares) > 1:
+            kept, *others = shares
+            rest = terms.add(*(x * shares[x] for x in others))
+            simpler = terms.replace(body, {kept: (kept - rest) / shares[kept]})
+            if all(x.name not in simpler.variables for x in others):
+                moments = (
+                    terms.add(*(normal[x].parameters[k] * shares[x] ** (k + 1) for x in shares))
+                    for k in (0, 1)
+                )
+                return [
+                    *(draw for draw in draws if draw[0] not in shares),
+                    (kept, NamedLaw("normal", tuple(moments))),
+                ], simpler
+    return draws, body
 
 
 def mean(law: NamedLaw, x: Term, body: Term) -> Term:

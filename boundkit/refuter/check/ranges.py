@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from boundkit.certified import balls
 from boundkit.certified.point import Point
 from boundkit.logic import terms
-from boundkit.logic.binders import member
+from boundkit.logic.binders import between, member
 from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import holds
 from boundkit.logic.solving import linear_form
@@ -16,7 +16,6 @@ from boundkit.refuter.check import laws
 from boundkit.refuter.check.values import (
     Box,
     FiniteSet,
-    NotWholeError,
     Scope,
     UnsupportedError,
     Value,
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
     from boundkit.refuter.check.grounding import Grounder
 
 _MAX_MEMBERS = 2_000
-_MAX_CASES = 400
 
 
 class Case(NamedTuple):
@@ -53,7 +51,9 @@ def over_range(grounder: "Grounder", binder: Term, scope: Scope) -> Value:
             places = _integers(1, grounder.whole(length, scope))
             return tuple(grounder.value(binder.args[0], {**scope, binder.name: i}) for i in places)
         case "sum" | "product", (first, last):
-            return _finite_series(grounder, binder.op, body, grounder.whole(first, scope), last, scope)
+            return _finite_series(
+                grounder, binder.op, body, *(grounder.number(end, scope) for end in (first, last))
+            )
         case "series" | "area", _:
             head, tail = _infinite_part(grounder, binder, scope)
             return terms.add(*map(body, head), tail)
@@ -61,8 +61,8 @@ def over_range(grounder: "Grounder", binder: Term, scope: Scope) -> Value:
             return _total(body, grounder.value(collection, scope))
         case "forall", _:
             binder = _with_outcome_inside(binder)
-            return junction("and", *map(universal, cases(grounder, binder, scope)))
-    return _supremum(cases(grounder, binder, scope))
+            return junction("and", *(universal(grounder, case) for case in cases(grounder, binder, scope)))
+    return _supremum(grounder, cases(grounder, binder, scope))
 
 
 @lru_cache(maxsize=1024)
@@ -110,17 +110,17 @@ def _infinite_part(grounder: "Grounder", binder: Term, scope: Scope) -> tuple[li
 
 
 def _finite_series(
-    grounder: "Grounder", op: str, body: Callable[[Value], Term], first: int, last: Term, scope: Scope
+    grounder: "Grounder", op: str, body: Callable[[Value], Term], first: Term, end: Term
 ) -> Term:
-    combine = terms.add if op == "sum" else terms.mul
-    end = grounder.number(last, scope)
-    if not end.variables:
-        return combine(*map(body, _integers(first, grounder.whole(last, scope))))
-    if (least := grounder.range_of(end)[0]) is None:
-        raise NotWholeError(end)
-    head, x, start = _head_and_tail(grounder, first)
+    combine, neutral = (terms.add, ZERO) if op == "sum" else (terms.mul, ONE)
+    if not end.variables or (least := grounder.range_of(end)[0]) is None:
+        indices = _integers(*grounder.hull(first, end))
+        if first.op == end.op == "num":
+            return combine(*map(body, indices))
+        return combine(*(terms.choice(holds(between(i, first, end)), body(i), neutral) for i in indices))
+    head, x, start = _head_and_tail(grounder, grounder.whole(first, {}))
     if least < start - 1:
-        raise NotWholeError(end)
+        raise UnsupportedError("a sum may end before its terms become constant")
     later, count = body(x), end - start + 1
     if x.name in later.variables:
         return combine(*map(body, head), terms.bind(op, x.name, later, terms.num(start), end))
@@ -196,13 +196,13 @@ def _whole_numbers(
             yield far, (far,), truth(">=", first - 1 - far if bounds[0] is None else far - last - 1)
 
 
-def universal(case: Case) -> Term:
+def universal(grounder: "Grounder", case: Case) -> Term:
     """That the body holds on the whole part."""
     if not case.free:
         return junction("or", negated(case.guard), case.body)
     *outer, x = case.free
-    parts = (_for_all(x, part.guard, part.body) for part in _split(x, case.guard, case.body))
-    return universal(Case(ONE, junction("and", *parts), tuple(outer)))
+    parts = (_for_all(x, part.guard, part.body) for part in _split(grounder, x, case.guard, case.body))
+    return universal(grounder, Case(ONE, junction("and", *parts), tuple(outer)))
 
 
 def _for_all(x: Term, guard: Term, body: Term) -> Term:
@@ -259,19 +259,18 @@ def _solved(relation: Term, x: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def _split(x: Term, guard: Term, body: Term) -> list[Case]:
+def _split(grounder: "Grounder", x: Term, guard: Term, body: Term) -> list[Case]:
     """Sets apart each point that an equation names, such as the entries of a table."""
     leaves(x, guard, body)
     done, waiting = [], [Case(guard, body)]
     while waiting:
-        if len(done) + len(waiting) > _MAX_CASES:
-            raise UnsupportedError("there are too many cases")
         guard, body, *_ = case = waiting.pop()
         parts = terms.in_order(_equations(guard, x, "=") | _equations(body, x, "=", "!="))
         equation = next((part for part in parts if _solved(part, x)), None)
         if equation is None or (point := _solved(equation, x)) is None:
             done.append(case)
             continue
+        grounder.spend(10 * len(parts))
         there, elsewhere = {point[0]: point[1]}, {equation: ZERO, negated(equation): ONE}
         rest = junction("and", negated(equation), terms.replace(guard, elsewhere))
         for met, change in ((terms.replace(guard, there), there), (rest, elsewhere)):
@@ -290,7 +289,7 @@ def _equations(whole: Term, x: Term, *ops: str) -> set[Term]:
     return {truth("=", term.args[0]) for term in seen if term.op in ops}
 
 
-def _plain_cases(parts: list[Case]) -> list[Case]:
+def _plain_cases(grounder: "Grounder", parts: list[Case]) -> list[Case]:
     """Each part with no free variable, or else as one whole supremum."""
     found = []
     for case in parts:
@@ -300,15 +299,15 @@ def _plain_cases(parts: list[Case]) -> list[Case]:
             found.append(case)
             continue
         (x,) = case.free
-        split = [(_without(x, part.guard), part.body) for part in _split(x, case.guard, case.body)]
+        split = [(_without(x, part.guard), part.body) for part in _split(grounder, x, case.guard, case.body)]
         plain = [Case(guard, body) for guard, body in split if guard and x.name not in body.variables]
         whole = terms.bind("sup", x.name, case.body, case.guard)
         found += plain if len(plain) == len(split) else [Case(ONE, whole, case.free)]
     return found
 
 
-def _supremum(parts: list[Case]) -> Term:
-    if not (parts := _plain_cases(parts)):
+def _supremum(grounder: "Grounder", parts: list[Case]) -> Term:
+    if not (parts := _plain_cases(grounder, parts)):
         raise UnsupportedError("a supremum runs over nothing")
     # A part whose guard fails repeats the value of one whose guard holds.
     *others, last = sorted(parts, key=lambda case: case.guard is not ONE)
@@ -320,7 +319,7 @@ def _supremum(parts: list[Case]) -> Term:
 
 def _is_finite(grounder: "Grounder", binder: Term, scope: Scope) -> Term:
     if binder.op == "sup":
-        parts = _plain_cases(cases(grounder, binder, scope))
+        parts = _plain_cases(grounder, cases(grounder, binder, scope))
         has_member = junction("or", *(case.guard for case in parts))
         return junction("and", has_member, *(terms.finite(case.body) for case in parts if case.free))
     return terms.finite(_infinite_part(grounder, binder, scope)[1])

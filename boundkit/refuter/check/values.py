@@ -15,12 +15,9 @@ class UnsupportedError(Exception):
     """A term cannot be worked out on this instance. That says nothing about its value."""
 
 
-class NotWholeError(UnsupportedError):
-    """A length or the end of a range is not a known whole number."""
-
-    def __init__(self, term: Term) -> None:
-        super().__init__(f"{term} is not a whole number")
-        self.term = term
+class TooLargeError(UnsupportedError):
+    def __init__(self) -> None:
+        super().__init__("the instance is too large")
 
 
 @dataclass(frozen=True)

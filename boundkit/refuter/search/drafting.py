@@ -9,7 +9,6 @@ from boundkit.logic.terms import ZERO, Term
 from boundkit.refuter.check.grounding import Grounder
 from boundkit.refuter.check.values import (
     Instance,
-    NotWholeError,
     Sequence,
     Table,
     UnsupportedError,
@@ -17,12 +16,9 @@ from boundkit.refuter.check.values import (
     compared,
     numbers_in,
 )
-from boundkit.refuter.search.outline import Outline
-from boundkit.refuter.search.shapes import Shape
 from boundkit.refuter.search.sketch import OpenSequence, OpenTable, Sketch
 
-_MAX_PINS, _MAX_WINDOW = 12, 1_200
-_PINS = tuple(terms.num(*ratio) for ratio in [(1, 1), (2, 1), (3, 1), (0, 1), (1, 2)])
+_MAX_WINDOW = 1_200
 
 
 @dataclass(frozen=True)
@@ -58,6 +54,17 @@ class _Drafter(Grounder):
         if not _is_generic(truth):
             self.required.append(truth)
 
+    def hull(self, first: Term, last: Term) -> tuple[int, int]:
+        """An end that is unknown, such as a stopping time, is kept small."""
+        if _is_generic(first) or _is_generic(last):
+            raise UnsupportedError("a range has no end")
+        least = 1 if first.variables else self.whole(first, {})
+        most = (
+            least + self.sketch.shape.size("reach", [1, 1, 2, 3]) if last.variables else self.whole(last, {})
+        )
+        self.required += [terms.truth(">=", first - least), terms.truth(">=", most - last)]
+        return least, most
+
     def member(self, sequence: Sequence, index: Term, rest: tuple[Value, ...]) -> Value:
         if self.is_open and isinstance(sequence, OpenSequence):
             if index.is_whole_number:
@@ -82,7 +89,7 @@ class _Drafter(Grounder):
 
     def close(self, has_margins: bool) -> None:
         """A margin lets a sequence take other values than its last before it becomes constant."""
-        margins = [(0, 0), (0, 1), (1, 1), (1, 2)]
+        margins = [(0, 0), (1, 1), (1, 2)]
         before, after = (
             self.sketch.shape.style("margins", margins) if has_margins and self.sketch.sequences else (0, 0)
         )
@@ -107,23 +114,7 @@ def _fill(sequence: OpenSequence, first: int, last: int) -> None:
             sequence.members[index] = sequence.new(index)
 
 
-def draft(outline: Outline, shape: Shape, steps: int) -> Draft:
-    """An unknown that turns out to be the end of a range gets a value, and the work starts again."""
-    pinned: dict[str, Term] = {}
-    while True:
-        sketch = Sketch(outline, shape, pinned)
-        try:
-            return _drafted(sketch, steps)
-        except NotWholeError as error:
-            new = sorted(error.term.variables & sketch.unknowns.keys())
-            if not new or len(pinned) > _MAX_PINS:
-                raise
-            pinned |= {
-                name: shape.size(name, _PINS[: 4 + (not sketch.unknowns[name].is_whole)]) for name in new
-            }
-
-
-def _drafted(sketch: Sketch, steps: int) -> Draft:
+def draft(sketch: Sketch, steps: int) -> Draft:
     question, drafter = sketch.outline.question, _Drafter(sketch, steps)
     ground: dict[Term, Term] = {}
     early = []

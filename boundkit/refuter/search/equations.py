@@ -2,36 +2,84 @@
 
 from random import Random
 
+import numpy as np
+
 from boundkit.logic import solving, terms
 from boundkit.logic.terms import ONE, ZERO, Term
-from boundkit.refuter.check.values import conjuncts, number
+from boundkit.refuter.check.values import TooLargeError, conjuncts, number
+from boundkit.refuter.search import quantifiers
+from boundkit.refuter.search.floats import Floats
+from boundkit.refuter.search.shapes import parts
 from boundkit.refuter.search.sketch import one_of
 from boundkit.refuter.search.unknowns import Unknowns
 
-_MAX_SIZE, _MAX_TRIED = 400, 6
+_MAX_SIZE, _MAX_TRIED, _LARGEST = 400, 6, 10**7
+_ROUNDING = 1e-9
 
 
 def solved(hypotheses: list[Term], unknowns: Unknowns, chance: Random) -> tuple[dict[str, Term], list[Term]]:
     """Values for some unknowns in terms of others, with no cycle, and the hypotheses that are left."""
     statements = dict.fromkeys(part for truth in hypotheses for part in conjuncts(truth) if part is not ONE)
-    left = [truth for truth in statements if not _is_equation(truth)]
+    identities = {truth: found for truth in statements if (found := quantifiers.coefficients(truth))}
+    left = [truth for truth in statements if not _is_equation(truth) and truth not in identities]
     waiting = sorted(filter(_is_equation, statements), key=lambda truth: -truth.size)
+    waiting += [terms.truth("=", zero) for zeros in identities.values() for zero in zeros]
     values: dict[str, Term] = {}
+    probe = _Probe(unknowns)
+    bounded = {name for truth in left if len(truth.variables) == 1 for name in truth.variables}
     while waiting:
         truth = waiting.pop()
         while known := truth.variables & values.keys():
             truth = terms.substitute(truth, {name: values[name] for name in known})
+        if truth.size > _LARGEST:
+            raise TooLargeError
         if truth.op == "and":
             waiting += truth.args
-        elif truth.op == "=" and len(zeros := _vanishing(truth.args[0])) > 1:
+        elif truth.op == "=" and probe.vanishes(truth.args[0]):
+            continue
+        elif truth.op == "=" and (zeros := _vanishing(truth.args[0])) != [truth.args[0]]:
             waiting += [terms.truth("=", zero) for zero in zeros]
-        elif _is_equation(truth) and (found := _solution(truth, unknowns, chance)):
+        elif _is_equation(truth) and (found := _solution(truth, unknowns, chance, probe, bounded)):
             values[found[0]] = found[1]
         elif truth.op == "or" and _is_equation(truth):
             waiting.append(chance.choice(truth.args))
         elif truth is not ONE:
             left.append(truth)
     return values, left
+
+
+class _Probe:
+    """Tells whether a term is 0 whatever the unknowns are, as for an equation that follows from others."""
+
+    def __init__(self, unknowns: Unknowns) -> None:
+        self._unknowns, self._chance = unknowns, np.random.default_rng(0)
+
+    def vanishes(self, term: Term) -> bool:
+        names = sorted(term.variables)
+        points = self._chance.uniform(0.1, 1, (len(names), 12)) * np.array([1] * 6 + [-1, 3] * 3)
+        for row, name in enumerate(names):
+            if self._unknowns[name].is_whole:
+                points[row] = self._chance.integers(0, self._unknowns[name].options or 3, 12)
+        floats = Floats(dict(zip(map(terms.var, names), points, strict=True)), {})
+        with np.errstate(all="ignore"):
+            has_value = np.isfinite(floats.value(term))
+            is_zero = np.abs(floats.value(term)) < _ROUNDING
+        return bool(np.any(has_value) and np.all(is_zero | ~has_value)) and not _may_jump(term)
+
+
+def _may_jump(term: Term) -> bool:
+    """Whether it may be 0 at almost all points without being so at all."""
+    return any(part.op in terms.ALLOWED or part.op == "max" for part in parts([term]))
+
+
+def consequent(truth: Term) -> Term | None:
+    """The equations of a statement "if ..., then equations"."""
+    options = (
+        [option for option in truth.args if any(map(_is_equation, conjuncts(option)))]
+        if truth.op == "or"
+        else []
+    )
+    return options[0] if len(options) == 1 else None
 
 
 def _is_equation(truth: Term) -> bool:
@@ -50,7 +98,9 @@ def _vanishing(term: Term) -> list[Term]:
     return [term]
 
 
-def _solution(truth: Term, unknowns: Unknowns, chance: Random) -> tuple[str, Term] | None:
+def _solution(
+    truth: Term, unknowns: Unknowns, chance: Random, probe: _Probe, bounded: set[str]
+) -> tuple[str, Term] | None:
     options = truth.args if truth.op == "or" else (truth,)
     if any(option.op != "=" for option in options):
         return None
@@ -58,17 +108,28 @@ def _solution(truth: Term, unknowns: Unknowns, chance: Random) -> tuple[str, Ter
     names = sorted(name for name in common if not unknowns[name].options)
     chance.shuffle(names)
     names.sort(key=lambda name: unknowns[name].is_whole or unknowns[name].is_positive)
-    best: tuple[tuple[bool, bool], str, list[Term]] | None = None
+    waits = any(unknowns[name].follows for name in names)
+    best: tuple[tuple[bool, ...], str, list[Term]] | None = None
     for name in names:
         lines = [
             line for option in options if (line := _line(option.args[0], name, {})) and line[0] is not ZERO
         ]
         if len(lines) == len(options):
             is_bound = unknowns[name].is_whole or unknowns[name].is_positive
-            cost = (is_bound, any(slope.op != "num" for slope, _ in lines))
-            if best is None or cost < best[0]:
+            # To make one factor of a product 0 is the dullest way out.
+            is_dull = all(offset is ZERO and slope.variables for slope, offset in lines)
+            is_fraction = any(slope.op != "num" for slope, _ in lines)
+            cost = (
+                is_bound,
+                waits and not unknowns[name].follows,
+                is_fraction,
+                is_fraction and name in bounded,
+                is_dull,
+            )
+            is_better = best is None or cost < best[0]
+            if is_better and not any(slope.variables and probe.vanishes(slope) for slope, _ in lines):
                 best = cost, name, [-offset / slope for slope, offset in lines]
-            if not any(cost):
+            if best and not any(best[0]):
                 break
     if best:
         return best[1], number(one_of(tuple(best[2]), unknowns))
@@ -91,12 +152,9 @@ def _line(term: Term, x: str, known: dict[Term, tuple[Term, Term] | None]) -> tu
         lines = {arg: line for arg in (moving if is_linear else ()) if (line := _line(arg, x, known))}
         if is_linear and lines.keys() == set(moving):
             offset = terms.rebuilt(term, *(lines[arg][1] if arg in lines else arg for arg in term.args))
+            kept = {"mul": term.args, "choice": term.args[:1]}.get(term.op, ())
             slopes = [
-                lines[arg][0]
-                if arg in lines
-                else arg
-                if term.op == "mul" or (term.op, i) == ("choice", 0)
-                else ZERO
+                lines[arg][0] if arg in lines else arg if i < len(kept) else ZERO
                 for i, arg in enumerate(term.args)
             ]
             known[term] = terms.rebuilt(term, *slopes), offset

@@ -52,11 +52,11 @@ class Landscape:
         self.names = [name for name in unknowns if name in used and name not in definitions]
         self._variables = [terms.var(name) for name in self.names]
         self.is_whole = np.array([unknowns[name].is_whole for name in self.names], dtype=bool)[:, None]
-        binders = {part.op for part in parts(wholes) if part.op in terms.BINDERS}
-        self.is_sampled = bool(binders)
+        everything = parts(wholes)
+        self.is_sampled = any(part.op in terms.BINDERS for part in everything)
         # An approximate value must miss by this much.
         self.margin = 2e-3 if {part.op for part in parts([goal])} & {"sup", "area", "series"} else 0.0
-        self.cost = len(parts(wholes)) * (4 if binders else 1)
+        self.cost = sum(_cost(part) for part in everything)  # Of one call of `scores`, in operations.
         self.low, self.high = self._bounds(unknowns)
 
     def _bounds(self, unknowns: Mapping[str, Unknown]) -> tuple[Array, Array]:
@@ -102,6 +102,16 @@ class Landscape:
             np.nan_to_num(points), np.maximum(self.low, -_LARGEST), np.minimum(self.high, _LARGEST)
         )
         return np.where(self.is_whole, np.rint(points), points)
+
+
+def _cost(part: Term) -> int:
+    if part.op in terms.BINDERS:
+        return {"sup": 300, "forall": 60}.get(part.op, 150) * (
+            1 if part.height < 2 or part.op == "forall" else 10
+        )
+    return (8 if part.op in terms.ALLOWED else 1) * (
+        4 if any(name[0] == "#" for name in part.variables) else 1
+    )
 
 
 def _penalty(gap: Array) -> Array:

@@ -61,6 +61,22 @@ def templates_for(names: set[str], has_gradient: bool) -> list[Template | None]:
     return [None, None, quadratic, step, kinked]
 
 
+def geometric(t: Term, new: New) -> Term:
+    return new() + new() * new() ** t
+
+
+def arithmetic(t: Term, new: New) -> Term:
+    return new() + new() * t
+
+
+def harmonic(t: Term, new: New) -> Term:
+    return new() / (maximum(t, ZERO) + 1 + abs(new()))
+
+
+# The courses of a sequence that meets a recursion for ever. None is a list that ends in a constant.
+COURSES = (None, geometric, geometric, arithmetic, harmonic)
+
+
 def norms(xs: Sequence[Term]) -> list[tuple[Term, Term]]:
     """Some norms, each with its dual."""
     euclidean = terms.add(*(x**2 for x in xs)) ** HALF

@@ -48,6 +48,8 @@ class Outline:
     def __init__(self, question: Question) -> None:
         self.question, self.symbols = question, question.symbols
         self.sizes = Sizes(question)
+        self.kinds = {symbol.sort.kind for symbol in self.symbols.values()}
+        self.lengths = {length.name for symbol in self.symbols.values() for length in symbol.sort.shape}
         self.sources: dict[str, Source] = {}
         self.laws: dict[str, Term] = {}  # In terms of the symbol's indices.
         self.definitions: dict[str, Definition] = {}
@@ -62,6 +64,20 @@ class Outline:
         for each in statements:
             if each.body.op == "=" and each.variables:
                 self._note_definition(each)
+        self.recursive = {name for each in statements for name in self._recursive_in(each)}
+
+    def _recursive_in(self, statement: _Opened) -> set[str]:
+        """The plain sequences of which a statement ties two members, at infinitely many indices."""
+        if not statement.variables or any(map(self._is_bounded, statement.guards[:1])):
+            return set()
+        t = statement.variables[0].name
+        members = (part for part in parts([statement.body]) if part.op == "apply" and t in part.variables)
+        counts = Counter(part.name for part in members if part.name in self.symbols)
+        symbols = (self.symbols[name] for name in counts if counts[name] > 1)
+        return {symbol.name for symbol in symbols if symbol.arity == len(symbol.indices) == 1}
+
+    def _is_bounded(self, guard: Term) -> bool:
+        return any(part.op == "var" and part.name in self.sizes.names for part in parts([guard]))
 
     def _is_built_in(self, truth: Term) -> bool:
         kinds = {self.symbols[name].sort.kind for name in truth.variables if name in self.symbols}
@@ -123,8 +139,7 @@ class Outline:
         if not symbol or symbol.origin or name in (*self.sources, *self.laws, *self.definitions):
             return False
         # Over a finite range, it is a few equations, which are solved with the others.
-        is_bounded = any(part.op == "var" and part.name in self.sizes.names for part in parts([guard]))
-        return not (is_bounded and not symbol.is_random) and name not in self._needed_by(value)
+        return (symbol.is_random or not self._is_bounded(guard)) and name not in self._needed_by(value)
 
     def _needed_by(self, term: Term) -> set[str]:
         names = set(term.variables)

@@ -1,6 +1,6 @@
 """An instance of one shape, with unknowns for its numbers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -52,9 +52,9 @@ class OpenTable(Table):
 
 
 class Sketch:
-    def __init__(self, outline: Outline, shape: Shape, pinned: Mapping[str, Term]) -> None:
+    def __init__(self, outline: Outline, shape: Shape) -> None:
         self.outline, self.shape = outline, shape
-        self.unknowns = Unknowns(pinned)
+        self.unknowns = Unknowns()
         self.sequences: list[OpenSequence] = []
         self.sizes = outline.sizes.chosen(shape)
         self._lengths = Grounder(self.sizes)
@@ -97,6 +97,12 @@ class Sketch:
             ends = zip(self._coordinates(symbol), *map(values.numbers_in, (box.low, box.high)), strict=True)
             nearest = [-terms.maximum(-high, -terms.maximum(x, low)) for x, low, high in ends]
             return Formula(listed(nearest) if symbol.sort.shape else nearest[0])
+        if symbol.name in self.outline.recursive and (
+            course := self.shape.style("course", functions.COURSES)
+        ):
+            return Formula(
+                _as_term(self._array(symbol.sort.shape, lambda: course(argument(0), self.unknowns.new)))
+            )
         return (
             self._random(symbol)
             if symbol.is_random
@@ -169,6 +175,8 @@ class Sketch:
                 return self._law(self._shared(element), is_even=not self._members_weighed())
             case "member" if sort.within and (within := self.outline.symbols.get(sort.within.name)):
                 return self._some_of(self._shared(within.sort.element or NUMBER))[0]
+            case "matrix" if symbol and symbol.origin and symbol.origin.kind == "inverse":
+                return self._array(sort.shape, lambda: self.unknowns.new(follows=True))
             case "event":
                 return self.unknowns.new(options=2)
         is_whole = sort.kind == "integer" or element.kind == "integer"
@@ -227,7 +235,7 @@ class Sketch:
             cases[atoms] = self._indexed(
                 symbol, self._cell(symbol, place) if is_cell else lambda _: self._function(symbol)
             )
-        return Random(tuple(_draw(each, symbol) for each in sources), cases)
+        return Random(tuple(self._draw(each, symbol) for each in sources), cases)
 
     def _drawn(self, symbol: Symbol, source: Source | None, law: Term) -> Random | None:
         """A variable with a law is a draw of its own. If it need not be independent, it may share one."""
@@ -244,7 +252,7 @@ class Sketch:
         given = self.instance.get(law.name) if law.op == "var" else None
         if atoms := given.atoms if isinstance(given, FiniteLaw) else _ATOMS.get(law.name):
             self._atoms[source] = atoms
-        return Random((_draw(source, symbol),), {})
+        return Random((self._draw(source, symbol),), {})
 
     def _cell(self, symbol: Symbol, outcome: int) -> Callable[[int], Meaning]:
         """Each step of a filtration halves the cells of the one before."""
@@ -257,10 +265,13 @@ class Sketch:
 
         return cell
 
-
-def _draw(source: Source, symbol: Symbol) -> Draw:
-    """A symbol with fewer indices than the source looks at its first draw."""
-    return source.name, tuple(argument(i) if i < len(symbol.indices) else ONE for i in range(source.indices))
+    def _draw(self, source: Source, symbol: Symbol) -> Draw:
+        """A symbol with fewer indices than the source looks at one of its first draws."""
+        own = [argument(place) for place in range(min(source.indices, len(symbol.indices)))]
+        others = (
+            self.shape.style(f"{symbol.name} looks at", [1, 2]) for _ in range(source.indices - len(own))
+        )
+        return source.name, (*own, *map(terms.num, others))
 
 
 def one_of(options: tuple[Value, ...], unknowns: Unknowns) -> Value:

@@ -1,6 +1,5 @@
 """The numbers of an instance that are still to be found."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from boundkit.logic import terms
@@ -9,21 +8,21 @@ from boundkit.logic.terms import Term
 
 @dataclass(frozen=True)
 class Unknown:
-    """With `options`, it is one of the whole numbers from 0 that are below that."""
+    """With `options`, it is one of the whole numbers from 0 that are below that.
+
+    One that `follows` from the others, as an entry of an inverse does, is solved for first.
+    """
 
     is_whole: bool = False
     is_positive: bool = False
     options: int = 0
+    follows: bool = False
 
 
 class Unknowns(dict[str, Unknown]):
-    """`pinned` gives some of them a value from the start."""
-
-    def __init__(self, pinned: Mapping[str, Term] | None = None) -> None:
-        super().__init__()
-        self._pinned = pinned or {}
-
-    def new(self, *, is_whole: bool = False, is_positive: bool = False, options: int = 0) -> Term:
+    def new(
+        self, *, is_whole: bool = False, is_positive: bool = False, options: int = 0, follows: bool = False
+    ) -> Term:
         name = f"?{len(self)}"
-        self[name] = Unknown(is_whole or options > 0, is_positive, options)
-        return terms.ZERO if options == 1 else self._pinned.get(name, terms.var(name))
+        self[name] = Unknown(is_whole or options > 0, is_positive, options, follows)
+        return terms.ZERO if options == 1 else terms.var(name)
