@@ -6,7 +6,7 @@ from functools import reduce
 
 from flint import arb, ctx, fmpq
 
-from boundkit.certified import balls, special
+from boundkit.certified import balls, intervals, special
 from boundkit.certified.balls import NO_VALUE, Value
 from boundkit.logic import terms
 from boundkit.logic.conditions import Condition, Range
@@ -53,6 +53,8 @@ class Point:
     def value(self, term: Term) -> Value:
         if (known := self._enclosures.get(term)) is not None:
             return known
+        if term.op == "num":
+            return term.value
         if ctx.prec == self.bits:
             return self._value(term)
         with balls.precision(self.bits):
@@ -105,6 +107,18 @@ class Point:
                 total = arb(total)
         return total
 
+    def _long_sum(self, term: Term) -> Value:
+        """A wide ball around a sum of too many terms to add up."""
+        if not term.is_scalar or term.args[0].height or self.summands < QUICK_SUMMANDS:
+            return NO_VALUE
+        values = {name: self._value(terms.var(name)) for name in term.variables}
+        ends = [self._value(end) for end in term.args[1:]]
+        if not (all(map(balls.is_whole, ends)) and all(map(balls.is_known, values.values()))):
+            return NO_VALUE
+        sides = {name: intervals.around(arb(value)) for name, value in values.items()}
+        low, high = intervals.long_sum(term, sides, int(ends[0].p), int(ends[1].p))
+        return low.union(high)
+
     def glance(self, prop: Prop) -> bool | None:
         if isinstance(prop, Junction):
             return _combine(prop, map(self.glance, prop.parts))
@@ -133,8 +147,15 @@ class Point:
             return _combine(prop, map(self.decide, prop.parts))
         if (truth := Point(self.values, _LADDER[1], self.summands).glance(prop)) is not None:
             return truth
+        sums = (part for part in terms.subterms([prop.term]) if part.op == "sum")
+        if long := [part for part in sums if not balls.is_known(self.value(part))]:
+            rough = Point(self.values, self.bits, self.summands)
+            with balls.precision(self.bits):
+                rough._enclosures = {part: self._long_sum(part) for part in long}
+            if (truth := rough.glance(prop)) is not None:
+                return truth
         # Each term of a sum would be computed again on each rung.
-        for bits in _LADDER[:2] if prop.term.height and self.summands < QUICK_SUMMANDS else _LADDER:
+        for bits in _LADDER[:2] if prop.term.height and self.summands <= QUICK_SUMMANDS else _LADDER:
             prop = map_terms(prop, Point(self.values, bits).simplified)
             if (truth := Point(bits=bits, summands=self.summands).glance(prop)) is not None:
                 return truth

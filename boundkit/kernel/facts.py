@@ -106,7 +106,8 @@ class Instance:
 
     def needs(self, goal: Goal) -> list[Prop]:
         """What makes the instance's terms defined."""
-        return [*goal.needs(self.arguments), *_instantiate(self)[0]]
+        new = [argument for argument in self.arguments if argument not in goal.parts]
+        return [*(goal.needs(new) if new else ()), *_instantiate(self)[0]]
 
 
 @lru_cache(maxsize=20_000)

@@ -1,7 +1,7 @@
 """Statements as a polynomial problem for z3. Only its answer "unsatisfiable" is trusted."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 
@@ -48,9 +48,13 @@ def solve(known: Sequence[Prop], others: Sequence[Prop], settings: Settings) -> 
         statements = [_without_integer(props.map_terms(prop, normal.rewrite)) for prop in (*kept, *others)]
         statements += [p for part in props.subterms_of(statements) for p in _meaning(part)]
         encoding = _Encoding(statements, signs, settings.integers)
-        script = encoding.script()
+        formulas = encoding.formulas()
     except TooLargeError:
         return Answer()
+    if "false" in formulas:  # As for an identity, which multiplying out has settled.
+        return Answer(is_unsatisfiable=True)
+    declarations = (f"(declare-const g{index} {sort})" for index, sort in enumerate(encoding.sorts))
+    script = "".join([*declarations, *(f"(assert {formula})" for formula in formulas)])
     is_unsatisfiable, model = _run(script, settings)
     return Answer(is_unsatisfiable, None if model is None else encoding.values(model))
 
@@ -86,12 +90,11 @@ class _Encoding:
         self.sorts = ["Int" if integers and whole else "Real" for whole in self.is_whole]
         self.names = [f"(to_real g{i})" if sort == "Int" else f"g{i}" for i, sort in enumerate(self.sorts)]
 
-    def script(self) -> str:
-        lines = [f"(declare-const g{index} {sort})" for index, sort in enumerate(self.sorts)]
+    def formulas(self) -> list[str]:
         formulas = list(map(self._formula, self.statements))
         for name, part, is_positive in zip(self.names, self.ring.generators, self.is_positive, strict=True):
             formulas += [f"(> {name} 0.0)"] * is_positive + self._about(name, part)
-        return "".join([*lines, *(f"(assert {formula})" for formula in dict.fromkeys(formulas))])
+        return list(dict.fromkeys(formulas))
 
     def values(self, model: Mapping[str, fmpq]) -> dict[Term, fmpq]:
         place = [model.get(f"g{index}", fmpq(1)) for index in range(max(1, len(self.names)))]
@@ -156,8 +159,28 @@ def _context() -> z3.Context:
     return z3.Context()
 
 
+@cache
+def _bare_search() -> z3.Tactic:
+    """z3's search without its preparations, which take longer than most problems here do."""
+    context = _context()
+    simplify = z3.With(z3.Tactic("simplify", context), elim_and=True, blast_distinct=True)
+    return z3.Then(simplify, "tseitin-cnf-core", "nlsat", ctx=context)
+
+
+def _solvers(settings: Settings) -> Iterator[tuple[z3.Solver, int]]:
+    """Solvers to be tried in turn, each with its effort."""
+    if settings.integers:
+        yield z3.SimpleSolver(ctx=_context()), settings.effort
+        return
+    if not settings.seed:
+        yield _bare_search().solver(), settings.effort // 5
+    search = z3.Tactic("qfnra-nlsat", _context())
+    yield z3.With(search, seed=settings.seed, shuffle_vars=bool(settings.seed)).solver(), settings.effort
+
+
 def forget() -> None:
     """z3's search depends on what its context has seen, so each claim starts with a new one."""
+    _bare_search.cache_clear()
     _context.cache_clear()
     _run.cache_clear()
 
@@ -179,20 +202,17 @@ def _check(solver: z3.Solver, seconds: float) -> z3.CheckSatResult:
 
 @cache
 def _run(script: str, settings: Settings) -> tuple[bool, dict[str, fmpq] | None]:
-    context = _context()
-    if settings.integers:
-        solver = z3.SimpleSolver(ctx=context)
-    else:
-        search = z3.With(
-            z3.Tactic("qfnra-nlsat", context), seed=settings.seed, shuffle_vars=bool(settings.seed)
-        )
-        solver = search.solver()
-    solver.set("rlimit", settings.effort)
-    solver.from_string(script)
-    outcome = _check(solver, settings.effort / _STEPS_A_SECOND)
+    for solver, effort in _solvers(settings):
+        solver.set("rlimit", effort)
+        solver.from_string(script)
+        if (outcome := _check(solver, effort / _STEPS_A_SECOND)) != z3.unknown:
+            break
     if outcome != z3.sat:
         return outcome == z3.unsat, None
     model = solver.model()
     values = {name.name(): model[name] for name in model.decls() if not name.arity()}
-    rational = {name: v.approx(20) if z3.is_algebraic_value(v) else v for name, v in values.items()}
-    return False, {name: fmpq(value.as_string()) for name, value in rational.items() if z3.is_arith(value)}
+    return False, {name: _rational(value) for name, value in values.items() if isinstance(value, z3.ArithRef)}
+
+
+def _rational(value: z3.ArithRef) -> fmpq:
+    return fmpq((value.approx(20) if isinstance(value, z3.AlgebraicNumRef) else value).as_string())

@@ -134,6 +134,8 @@ def subterms_of(props: Iterable[Prop]) -> dict[Term, None]:
 
 
 def variables_of(*props: Prop) -> frozenset[str]:
+    if len(props) == 1 and isinstance(props[0], Rel):
+        return props[0].term.variables
     return frozenset().union(*(relation.term.variables for relation in relations(props)))
 
 

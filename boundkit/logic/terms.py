@@ -153,8 +153,13 @@ def num(value: int | fmpq, denominator: int = 1) -> Term:
     return term
 
 
+_whole_number = lru_cache(maxsize=1024)(num)
+
+
 def as_term(operand: Operand) -> Term:
-    return operand if isinstance(operand, Term) else num(operand)
+    if isinstance(operand, Term):
+        return operand
+    return _whole_number(operand) if type(operand) is int else num(operand)
 
 
 def var(name: str) -> Term:

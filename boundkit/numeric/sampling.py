@@ -85,6 +85,10 @@ def _plan(hypotheses: tuple[Prop, ...], names: tuple[str, ...]) -> tuple[Stage, 
     return tuple(reversed(stages))
 
 
+def _plain_marks(point: Point, name: str) -> list[Term]:
+    return [*_LANDMARKS, *point.values.values()]
+
+
 class Sampler:
     def __init__(
         self, hypotheses: Sequence[Prop], names: Iterable[str], landmarks: Iterable[Prop] = ()
@@ -103,12 +107,17 @@ class Sampler:
             self._plans[variant] = _plan(self.hypotheses, (*self.names[variant:], *self.names[:variant]))
         return self._plans[variant]
 
-    def draw(self, choices: Random, wild: bool = False, summands: int = QUICK_SUMMANDS) -> Point | None:
-        """A point at which the hypotheses seem to hold, or None if these choices lead nowhere."""
+    def draw(
+        self, choices: Random, wild: bool = False, plain: bool = False, summands: int = QUICK_SUMMANDS
+    ) -> Point | None:
+        """A point at which the hypotheses seem to hold, or None if these choices lead nowhere.
+
+        A `plain` draw solves less: it keeps to one order of the variables, and ignores the landmarks.
+        """
         point: Point | None = Point(summands=summands)
         scales = _WILD_SCALES if wild else _MILD_SCALES
-        for stage in self.plan(choices.randrange(len(self.names) or 1)):
-            point = point and _extend(point, stage, self._marks, scales, choices)
+        for stage in self.plan(choices.randrange(len(self.names) or 1) if not plain else 0):
+            point = point and _extend(point, stage, _plain_marks if plain else self._marks, scales, choices)
         return point if point and self.admits(point) else None
 
     def _marks(self, point: Point, name: str) -> list[Term]:
@@ -116,7 +125,7 @@ class Sampler:
         if name not in self._cuts_of_landmarks:
             self._cuts_of_landmarks[name] = cuts_of(self._landmarks, name)
         cuts = (cut for cut in self._cuts_of_landmarks[name] if cut.variables <= point.values.keys())
-        return [*_LANDMARKS, *point.values.values(), *cuts]
+        return [*_plain_marks(point, name), *cuts]
 
     def moved(self, point: Point, name: str, value: Term, follow: bool = False) -> Point | None:
         """`point` with a new value for one variable, and later ones pushed back inside the hypotheses.

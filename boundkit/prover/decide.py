@@ -28,7 +28,7 @@ from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
-_FIRST_POINTS, _HUNT_EXAMPLES = 8, 100
+_FIRST_POINTS, _HUNT_EXAMPLES = 14, 100
 
 
 def decide(claim: Node, given: Sequence[Node], seconds: float) -> Verdict:
@@ -77,7 +77,7 @@ class Decision:
 
     def _work(self, max_depth: int) -> Fault | None:
         # Most false claims fail at one of the first few points, and most true ones are easy to prove.
-        if fault := self.refuter.glance(self.deadline, _FIRST_POINTS):
+        if fault := self.refuter.glance(self.deadline, _FIRST_POINTS, plain=True):
             return fault
         if not self.refuter.allowed and (fault := self.refuter.glance(self.deadline) or self._find_a_point()):
             return fault
@@ -108,14 +108,14 @@ class Decision:
         refuter, deadline = self.refuter, (3 * time.monotonic() + self.deadline) / 4
         if depth == 0:
             return (
-                refuter.glance(deadline)
+                refuter.glance(deadline, _FIRST_POINTS)
                 or refuter.examine(self._solver_point(self.goals[len(self.proofs)]))
                 or refuter.climb(1, deadline)
             )
         if depth == 1 and (fault := refuter.first_fault(likely_minima(self.goals[-1]), deadline)):
             return fault
         if depth == 2:
-            return refuter.hunt(_HUNT_EXAMPLES, deadline)
+            return refuter.count_up(deadline) or refuter.hunt(_HUNT_EXAMPLES, deadline)
         return refuter.climb(4 * depth, deadline)
 
     def _solver_point(self, goal: Goal) -> Point | None:

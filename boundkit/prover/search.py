@@ -1,7 +1,7 @@
 """The state of one search for a proof, and the steps that every tactic is made of."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from random import Random
 from typing import TypeAlias
@@ -35,27 +35,38 @@ Tactic: TypeAlias = Callable[["Search", Goal, int], Proof | None]
 Prover: TypeAlias = Callable[[Goal], Proof | None]
 
 
-@lru_cache(maxsize=2048)
-def _samples(hypotheses: tuple[Prop, ...], names: frozenset[str]) -> tuple[Point, ...]:
-    sampler, choices = Sampler(hypotheses, names), Random(0)
-    found: list[Point] = []
-    for attempt in range(4 * _SAMPLES if names else 1):
-        if len(found) == _SAMPLES or (attempt == _SAMPLES and not found):
-            break
-        if point := sampler.draw(choices, summands=FEW_SUMMANDS):
-            found.append(point)
-    return tuple(found)
+class _Samples:
+    """Points that meet hypotheses, drawn when first asked for: most false goals fail at an early one."""
+
+    def __init__(self, hypotheses: tuple[Prop, ...], names: frozenset[str]) -> None:
+        self._sampler, self._choices = Sampler(hypotheses, names), Random(0)
+        self._found: list[Point] = []
+        self._attempts = 0
+
+    def first(self, count: int) -> Iterator[Point]:
+        for index in range(count if self._sampler.names else 1):
+            while index == len(self._found) and self._attempts < _SAMPLES * (4 if self._found else 1):
+                self._attempts += 1
+                is_early = self._attempts <= _SAMPLES // 2
+                point = self._sampler.draw(self._choices, plain=is_early, summands=FEW_SUMMANDS)
+                self._found += [point] if point else []
+            if index == len(self._found):
+                return
+            yield self._found[index]
+
+
+_samples = lru_cache(maxsize=2048)(_Samples)
 
 
 def samples(goal: Goal) -> tuple[Point, ...]:
     """The same few points of the goal's domain every time. There may be none."""
-    return _samples(goal.known, goal.variables)
+    return tuple(_samples(goal.known, goal.variables).first(_SAMPLES))
 
 
-def plausible(goal: Goal, claim: Prop | None = None) -> bool:
-    """Whether no sample shows the claim, by default the goal's conclusion, to be false."""
+def plausible(goal: Goal, claim: Prop | None = None, count: int = _SAMPLES) -> bool:
+    """Whether none of `count` samples shows the claim, by default the goal's conclusion, to be false."""
     claim = goal.conclusion if claim is None else claim
-    return all(point.glance(claim) is not False for point in samples(goal))
+    return all(p.glance(claim) is not False for p in _samples(goal.known, goal.variables).first(count))
 
 
 def sampled_signs(goal: Goal, term: Term) -> set[int]:

@@ -39,9 +39,9 @@ _SIMPLE = [
         (1, 10),
     ]
 ]
-_GRID, _GLANCE = 300, 40
+_GRID, _GLANCE, _COUNTED = 130, 40, 1000
 _MOST_SHRUNK = 12  # With more variables, only those of the claim are made simple one by one.
-_SHRINKING_PASSES = 6
+_SHRINKING_PASSES, _LEEWAY = 6, 2
 _MAX_MOVES, _DRAWS_A_START, _PATIENCE = 200, 8, 16
 
 
@@ -141,11 +141,10 @@ class Refuter:
             self.tightest = slack, point
         return self.problem.fault_at(point)
 
-    def draws(self, deadline: float, count: int = _GLANCE) -> Iterator[Point]:
+    def draws(self, deadline: float, count: int = _GLANCE, plain: bool = False) -> Iterator[Point]:
         for _ in range(count if self.problem.names else 1):
-            if point := self.sampler.draw(
-                self._choices, summands=FEW_SUMMANDS if self.allowed else QUICK_SUMMANDS
-            ):
+            summands = FEW_SUMMANDS if self.allowed else QUICK_SUMMANDS
+            if point := self.sampler.draw(self._choices, plain=plain, summands=summands):
                 yield self._completed(point)
             if time.monotonic() > deadline:
                 return
@@ -153,14 +152,24 @@ class Refuter:
     def first_fault(self, points: Iterable[Point], deadline: float) -> Fault | None:
         """Among points that may lack a variable that cancels, or be outside the hypotheses."""
         for point in takewhile(lambda _: time.monotonic() < deadline, points):
-            complete = Point(dict.fromkeys(self.sampler.names, terms.ONE) | point.values)
+            values = dict.fromkeys(self.sampler.names, terms.ONE) | point.values
+            complete = Point(values, summands=point.summands)
             if self.sampler.admits(complete) and (fault := self.examine(complete)):
                 return fault
         return None
 
-    def glance(self, deadline: float, count: int = _GLANCE) -> Fault | None:
+    def glance(self, deadline: float, count: int = _GLANCE, plain: bool = False) -> Fault | None:
         """A quick look at ordinary points."""
-        return next(filter(None, map(self.examine, self.draws(deadline, count))), None)
+        return next(filter(None, map(self.examine, self.draws(deadline, count, plain))), None)
+
+    def count_up(self, deadline: float) -> Fault | None:
+        """If all variables are whole, tries the smallest values in turn: such a claim may fail at just one."""
+        names = self.sampler.names
+        if len(names) > 2 or not all(stage.is_integer for stage in self.sampler.plan()):
+            return None
+        grid = product(map(terms.num, range(int(_COUNTED ** (1 / len(names))))), repeat=len(names))
+        points = (Point(dict(zip(names, values, strict=True)), summands=FEW_SUMMANDS) for values in grid)
+        return self.first_fault(points, deadline)
 
     def climb(self, starts: int, deadline: float) -> Fault | None:
         """Moves one variable at a time, keeping each move that lessens the slack."""
@@ -235,10 +244,12 @@ class Refuter:
         cost = self._cost(point)
         is_tied = any(name in cut.variables for stage in self.sampler.plan() for cut in stage.cuts)
         # A value that is no simpler pays only if other variables move with it.
-        limit = cost if is_tied else _complexity(point.values[name])
+        limit = _complexity(point.values[name]) + (_LEEWAY if is_tied else 0)
         for option in sorted(dict.fromkeys(options), key=_complexity):
             if _complexity(option) >= limit:
                 break
+            if option is point.values[name]:
+                continue
             for follow in (False, True) if is_tied else (False,):
                 if (moved := self.sampler.moved(point, name, option, follow)) and self._cost(moved) < cost:
                     yield moved

@@ -48,7 +48,7 @@ _PAIRS = {
 }
 _TANGENTS = {"exp": ["exp.convex"], "log": ["log.concave"]}
 _MAX_ROUNDS = 8
-_MAX_ADDED = 6
+_MAX_ADDED, _FEW_FUNCTIONS = 6, 2
 _LARGEST = 150
 
 
@@ -166,7 +166,11 @@ def by_bisection(search: Search, goal: Goal, depth: int) -> Proof | None:
 def _refine(search: Search, goal: Goal, depth: int, settings: Settings) -> Proof | None:
     """Adds facts a few at a time, choosing those that the solver's last answer breaks."""
     normal = goal.signs.normal
-    chosen: tuple[Instance, ...] = ()
+    # With one or two functions, their basic facts cost less than the rounds that would choose them.
+    functions = [function for function in _functions(goal) if function.variables]
+    basic = _single(functions if len(functions) <= _FEW_FUNCTIONS else [], _BASIC)
+    chosen = tuple(dict.fromkeys(fact for fact in basic if all(map(goal.signs.shows, fact.needs(goal)))))
+    usable: dict[Instance, Prop] = {}
     for _ in range(_MAX_ROUNDS):
         rule = rules.Polynomial(chosen, settings)
         answer = rule.answer(goal)
@@ -175,8 +179,10 @@ def _refine(search: Search, goal: Goal, depth: int, settings: Settings) -> Proof
         model = Point.pretending(answer.model, goal.variables)
 
         def is_broken(fact: Instance, model: Point = model, chosen: tuple[Instance, ...] = chosen) -> bool:
-            is_usable = fact not in chosen and all(map(goal.signs.shows, fact.needs(goal)))
-            return is_usable and not model.glance(props.map_terms(fact.statement, normal.rewrite))
+            if fact not in usable:
+                is_defined = all(map(goal.signs.shows, fact.needs(goal)))
+                usable[fact] = props.map_terms(fact.statement, normal.rewrite) if is_defined else props.TRUE
+            return fact not in chosen and not model.glance(usable[fact])
 
         broken = (tuple(filter(is_broken, tier)) for tier in _tiers(search, goal, depth, model))
         if not (added := next(filter(None, broken), ())):

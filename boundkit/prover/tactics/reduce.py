@@ -18,7 +18,7 @@ from boundkit.logic.terms import Term
 from boundkit.numeric.sampling import cuts_of, exact_value
 from boundkit.prover.search import DIRECT, DeadEndError, Prover, Search, functions_in, plausible, samples
 
-_MANY_HYPOTHESES = 12
+_MANY_HYPOTHESES, _FEW_SAMPLES = 12, 8
 
 
 def evident(search: Search, goal: Goal, depth: int) -> Proof | None:
@@ -86,7 +86,8 @@ def focus(search: Search, goal: Goal, depth: int) -> Proof | None:
 
 
 def give_up_if_false(search: Search, goal: Goal, depth: int) -> Proof | None:
-    if not plausible(goal):
+    # A search without guesses costs less than many samples.
+    if not (plausible(goal) if depth >= 1 else plausible(goal, count=_FEW_SAMPLES)):
         raise DeadEndError
     return None
 
