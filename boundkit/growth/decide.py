@@ -20,6 +20,7 @@ from boundkit.growth.deduction import Deduction, StuckError
 from boundkit.growth.estimator import Estimator
 from boundkit.growth.orders import Dominance, meaning
 from boundkit.growth.paths import Path, Paths
+from boundkit.growth.reductions import Reducer
 from boundkit.kernel import rules
 from boundkit.kernel.theorem import Proof, certify, obligations
 from boundkit.logic import props, terms
@@ -157,9 +158,11 @@ class Growth:
                 message = (
                     "No path to the limit was found along which the hypotheses hold. They may exclude it."
                 )
-            for is_direct in (True, False) if self._paths else ():
-                with suppress(StuckError, TooLargeError):
-                    return self._proved(Deduction(self._hypotheses, self._regime, search), is_direct)
+            # The direct way succeeds at once or not at all, so it gets a small share of the time.
+            hasty = Search(strategy.tactics_for, (3 * time.monotonic() + deadline) / 4)
+            for attempt in (hasty, search) if self._paths else ():
+                with suppress(StuckError, TooLargeError, OutOfTimeError):
+                    return self._proved(Deduction(self._hypotheses, self._regime, attempt), attempt is hasty)
         return Verdict(Status.UNKNOWN, self._text, message)
 
     def _require_reachable(self, search: Search) -> None:
@@ -218,7 +221,7 @@ class Growth:
                     return greater, *estimator.ratios.guessed(
                         claim.lesser, greater, _DIRECT_FACTORS, depth=1 + has_series
                     )
-                return greater, *estimator.ratios.dominate(claim.lesser, greater)
+                return greater, *Reducer(estimator).dominate(claim.lesser, greater)
         raise StuckError
 
 

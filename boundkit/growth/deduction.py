@@ -104,9 +104,9 @@ class Deduction:
                 self.thresholds = saved
         return self.plain(claim)
 
-    def by_law(self, law: str, *steps: Proof, **values: Term) -> Proof:
+    def by_law(self, law: str | Goal, *steps: Proof, **values: Term) -> Proof:
         """The conclusion of a general statement at `values`. Its hypotheses are `steps`, or easy."""
-        general = stated_goal(law)
+        general = stated_goal(law) if isinstance(law, str) else law
         stated = [props.instantiate(prop, values) for prop in general.hypotheses]
         shown = {step.goal.conclusion for step in steps}
         signs = self.goal(props.TRUE).signs

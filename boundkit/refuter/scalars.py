@@ -163,7 +163,7 @@ class Refuter:
         return next(filter(None, map(self.examine, self.draws(deadline, count, plain))), None)
 
     def count_up(self, deadline: float) -> Fault | None:
-        """If all variables are whole, tries the smallest values in turn: such a claim may fail at just one."""
+        """If all variables are whole, tries small values in turn: such a claim may fail at just one."""
         names = self.sampler.names
         if len(names) > 2 or not all(stage.is_integer for stage in self.sampler.plan()):
             return None

@@ -114,6 +114,26 @@ def test_chains_functions_of_orders_and_hidden_logs(true, false):
     assert bk.check(false, limits=N, timeout=120).status == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("claim", "right", "wrong", "options"),
+    [
+        ("x*y = O(n^{})", "3", "2", {"given": "0 < x <= c*n^2 + 1, 0 < y <= n + 4, c > 0", "constants": "c"}),
+        ("f = O({})", "n", "sqrt(n)", {"given": "abs(f) <= c*n + b", "constants": "b, c"}),
+        ("(1 + 1/n)^a = 1 + a/n + O(n^-{})", "2", "3", {"constants": "a"}),
+        (
+            "(u - 1)*exp(-(u - 1)^2 - y^2) = (-1 - u + {}*(u^2 + y^2))/e + O(u^3 + y^3)",
+            "1",
+            "2",
+            {"limits": {"u": 0, "y": 0}},
+        ),
+    ],
+)
+def test_bounded_variables_and_taylor_polynomials(claim, right, wrong, options):
+    options = {"limits": N, "timeout": 20} | options
+    assert bk.check(claim.format(right), **options).status == "proved"
+    assert bk.check(claim.format(wrong), **options | {"timeout": 3}).status == "refuted"
+
+
 @pytest.mark.parametrize("claim", ["2^(-n) = n^O(1)", "-1 <= exp(-Omega(n))", "-n^2 + O(n) <= O(1)"])
 def test_a_claim_that_is_true_on_a_usual_reading_is_not_refuted(claim):
     assert bk.check(claim, limits=N, timeout=1).status in ("proved", "unknown")
