@@ -16,7 +16,8 @@ SECONDS = 3
 
 
 def ours(row):
-    return bk.check(row["claim"], given=row["given"], integers=row["integers"], timeout=SECONDS).status
+    options = {key: row[key] for key in ("given", "integers", "limits", "constants") if key in row}
+    return bk.check(row["claim"], timeout=SECONDS, **options).status
 
 
 def peer(function):

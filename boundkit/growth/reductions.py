@@ -40,10 +40,18 @@ def _taylor_polynomial(function: Term, order: int) -> Term:
 class Reducer:
     def __init__(self, estimator: Estimator) -> None:
         self._estimator, self._steps = estimator, estimator.steps
+        self._found: dict[tuple[Term, Term], tuple[Term, Proof]] = {}
 
     def dominate(self, lesser: Term, greater: Term, steps: int = _MOST_STEPS) -> tuple[Term, Proof]:
         """A constant C, and a proof that lesser <= C*greater."""
-        for source in (self._by_hypotheses, self._by_normal_form, self._by_taylor) if steps else ():
+        if (lesser, greater) not in self._found:
+            self._found[lesser, greater] = self._dominate(lesser, greater, steps)
+        return self._found[lesser, greater]
+
+    def _dominate(self, lesser: Term, greater: Term, steps: int) -> tuple[Term, Proof]:
+        if lesser is ZERO:
+            return ZERO, self._steps.plain(TRUE)
+        for source in (self._by_hypotheses, self._by_taylor, self._by_normal_form) if steps else ():
             with suppress(StuckError, TooLargeError):
                 for parts, proof in source(lesser, greater):
                     return self._added(lesser, greater, parts, proof, steps - 1)
@@ -151,7 +159,10 @@ class Reducer:
                 return steps.by_law(
                     "a <= 1/2 if a <= k/r, r >= 2*k, r > 0", proof, a=abs(z), k=factor, r=rate
                 )
-        return self._estimator.eventually(ge(HALF, abs(z)))
+        parts = terms.summands(z)
+        for part in parts:
+            steps.learn(self._estimator.eventually(ge(HALF / len(parts), abs(part))))
+        return steps.plain(ge(HALF, abs(z)), 1)
 
     def _with_remainder(
         self, lesser: Term, rest: Term, share: Term, f: Term, order: int, z: Term
