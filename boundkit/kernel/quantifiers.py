@@ -8,7 +8,7 @@ from boundkit.kernel.analysis import AnalysisLaw
 from boundkit.kernel.goal import Goal, RuleError, require
 from boundkit.kernel.probability import ProbabilityLaw
 from boundkit.logic import binders, props, terms
-from boundkit.logic.expansion import Expansion
+from boundkit.logic.expansion import SPLIT, Expansion, Options
 from boundkit.logic.props import eq, negation, statement
 from boundkit.logic.terms import Term
 
@@ -86,6 +86,12 @@ class Expand:
     def premises(self, goal: Goal) -> list[Goal]:
         stated = [props.gt(universal) for _, universal in self.definitions]
         require(all(p in goal.hypotheses and binders.universal(p) for p in stated), "no such definition")
-        expansion = Expansion.given(goal.context, self.definitions, self.outermost)
+        expansion = self.expansion(goal)
         hypotheses = [prop if prop in stated else expansion.statement(prop) for prop in goal.known]
-        return [Goal.of(hypotheses, expansion.statement(goal.conclusion))]
+        conclusion = expansion.statement(goal.conclusion)
+        # What stayed whole under a root is tied to its parts.
+        wholes = (part for part in props.subterms_of([*hypotheses, conclusion]) if part.op in SPLIT)
+        return [Goal.of([*hypotheses, *(eq(whole, expansion.term(whole)) for whole in wholes)], conclusion)]
+
+    def expansion(self, goal: Goal) -> Expansion:
+        return Expansion.given(goal.context, Options(self.definitions, self.outermost))

@@ -7,6 +7,7 @@ ones are put in one order. So terms that are equal by linearity come out the sam
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import permutations
+from typing import NamedTuple
 
 from boundkit.logic import binders, domains, props, terms
 from boundkit.logic.contexts import Context
@@ -22,28 +23,34 @@ SPLIT = ("sum", "total", "mean", "conditional")
 _MAX_NESTED = 5
 
 
-class Expansion:
-    """Rewrites a term to one with the same value, wherever it is defined and the context holds.
-
-    `definitions` are "for all" equations of the context, each with the function that it defines.
-    Integrals over the range `outermost` are moved outside the others.
+class Options(NamedTuple):
+    """`definitions` are "for all" equations of the context, each with the name of the function that it
+    defines, or with none if it gives integrals their values. Integrals over the range `outermost` are moved
+    outside the others. Unless it `splits`, only the insides of integrals are rewritten.
     """
 
-    def __init__(
-        self, context: Context, definitions: tuple[tuple[str, Term], ...], outermost: Term | None
-    ) -> None:
-        self._context, self._definitions, self._outermost = context, definitions, outermost
+    definitions: tuple[tuple[str, Term], ...] = ()
+    outermost: Term | None = None
+    splits: bool = True
+
+
+USUAL = Options()
+
+
+class Expansion:
+    """Rewrites a term to one with the same value, wherever it is defined and the context holds."""
+
+    def __init__(self, context: Context, options: Options) -> None:
+        self._context, self._options = context, options
         self._done: dict[Term, Term] = {}
 
     @staticmethod
     @lru_cache(maxsize=4096)
-    def given(
-        context: Context, definitions: tuple[tuple[str, Term], ...] = (), outermost: Term | None = None
-    ) -> "Expansion":
-        return Expansion(context, definitions, outermost)
+    def given(context: Context, options: Options = USUAL) -> "Expansion":
+        return Expansion(context, options)
 
     def _within(self, context: Context) -> "Expansion":
-        return Expansion.given(context, self._definitions, self._outermost)
+        return Expansion.given(context, self._options)
 
     def statement(self, prop: Prop) -> Prop:
         return props.map_terms(prop, self.term)
@@ -63,6 +70,10 @@ class Expansion:
         if term.op == "choice":
             return self._choice(*term.args)
         args = list(map(self.term, term.args))
+        if term.op == "pow" and not args[1].is_whole_number:
+            # A sum of squares stays whole under its root, where it evidently is not negative.
+            whole = Expansion.given(self._context, self._options._replace(splits=False)).term(term.args[0])
+            args[0] = min(args[0], whole, key=lambda base: len(terms.summands(multiplied_out(base))))
         if term.op in ("apply", "at"):
             return self._defined(terms.rebuilt(term, *map(multiplied_out, args)))
         result = terms.rebuilt(term, *args)
@@ -88,13 +99,16 @@ class Expansion:
         )
 
     def _defined(self, value: Term) -> Term:
-        """An application, by the definition of its function."""
-        for index, (name, universal) in enumerate(self._definitions):
-            if value.op == "apply" and value.name == name:
+        """An application or an integral, by its definition."""
+        definitions = self._options.definitions
+        for index, (name, universal) in enumerate(definitions):
+            if name == (value.name if value.op == "apply" else "") and value.op in ("apply", *SPLIT):
                 for instance in self._context.instances(universal, value):
                     if (meaning := solved_for(instance, value)) is not None:
-                        others = (*self._definitions[:index], *self._definitions[index + 1 :])
-                        return Expansion.given(self._context, others, self._outermost).term(meaning)
+                        others = self._options._replace(
+                            definitions=definitions[:index] + definitions[index + 1 :]
+                        )
+                        return Expansion.given(self._context, others).term(meaning)
         return value
 
     def _opened(self, binder: Term) -> tuple[Term, Context, Term]:
@@ -103,7 +117,8 @@ class Expansion:
         body, expansion = binders.body_at(binder, x), self._within(inside)
         if binder.op == "forall":
             return x, inside, props.holds(expansion.statement(props.statement(body)))
-        return x, inside, Normaliser(inside.shows).rewrite(expansion.term(body))
+        body = expansion.term(body)
+        return x, inside, body if body.is_scalar else Normaliser(inside.shows).rewrite(body)
 
     def _binder(self, binder: Term) -> Term:
         if binder.op in ("sup", "series", "area"):
@@ -119,6 +134,10 @@ class Expansion:
             return terms.exp(self.term(terms.bind("sum", x.name, terms.log(body), *binder.args[1:])))
         if binder.op not in SPLIT:
             return binders.with_body(binder, x, multiplied_out(body) if binder.op == "tuple" else body)
+        if not self._options.splits:
+            base, exponent = terms.split_exponent(body)
+            bases = [multiplied_out(way * base) for way in ((1, -1) if (exponent / 2).q == 1 else (1,))]
+            return terms.in_order(binders.with_body(binder, x, base**exponent) for base in bases)[0]
         shares = apart(body, x.name)
         ranges = [binder]
         result = terms.add(
@@ -160,14 +179,24 @@ class Expansion:
             factors = list(terms.factors(terms.mul(*factors, 1 / inner, binders.body_at(inner, y))))
             nest.append((inner, y))
             ranges.append(inner)
-        return min((_nested(order, factors) for order in self._orders(nest)), key=lambda term: term.order)
+        nested = terms.in_order(_nested(order, factors) for order in self._orders(nest, factors))[0]
+        return terms.mul(*map(self._defined, terms.factors(nested)))
 
-    def _orders(self, nest: list[tuple[Term, Term]]) -> Iterator[tuple[tuple[Term, Term], ...]]:
-        """The orders of some integrals, outermost first, that differ only among those over one range."""
+    def _orders(
+        self, nest: list[tuple[Term, Term]], factors: list[Term]
+    ) -> Iterator[tuple[tuple[Term, Term], ...]]:
+        """The orders of some integrals, outermost first, that differ only among those over one range.
+
+        Sums come first, then inner products, and then expectations, as hypotheses usually have them.
+        """
+        lengths = {
+            part.args[2] for factor in factors for part in binders.all_parts(factor) if part.op == "at"
+        }
 
         def rank(pair: tuple[Term, Term]) -> tuple[object, ...]:
             over = binders.range_of(pair[0])
-            return over is not self._outermost, pair[0].op in binders.PROBABILITIES, over.order
+            is_mean, is_inner = over.op in binders.PROBABILITIES, over.args[-1] in lengths
+            return over is not self._options.outermost, is_mean, is_inner, over.order
 
         ranks = sorted(map(rank, nest))
         return (order for order in permutations(nest) if list(map(rank, order)) == ranks)

@@ -1,7 +1,9 @@
 """The state of one search for a proof, and the steps that every tactic is made of."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 from random import Random
 from typing import TypeAlias
@@ -25,6 +27,10 @@ DIRECT = -1  # The depth at which a goal is closed as it stands, or not at all.
 
 class DeadEndError(Exception):
     """The goal was turned into an equivalent one, and that could not be proved."""
+
+
+class _OutOfGoalsError(Exception):
+    pass
 
 
 class OutOfTimeError(Exception):
@@ -108,6 +114,7 @@ class Search:
     def __init__(self, tactics: Callable[[Goal], Sequence[Tactic]], deadline: float) -> None:
         self._tactics = tactics
         self._deadline = deadline
+        self._goals_left = math.inf
         self._proofs: dict[Goal, Proof] = {}
         self._failed_at: dict[tuple[Goal, bool], int] = {}
         self.written: dict[Term, None] = {}  # Functions as they stood before they were normalised.
@@ -140,7 +147,20 @@ class Search:
             self.remaining, self._full_depth = goal, None
         return None
 
+    @contextmanager
+    def limited(self, goals: int) -> Iterator[None]:
+        """Leaves the block once that many more goals have been tried."""
+        self._goals_left = goals
+        try:
+            with suppress(_OutOfGoalsError):
+                yield
+        finally:
+            self._goals_left = math.inf
+
     def keep_time(self) -> None:
+        self._goals_left -= 1
+        if self._goals_left < 0:
+            raise _OutOfGoalsError
         if time.monotonic() > self._deadline:
             raise OutOfTimeError
 

@@ -6,13 +6,21 @@ from itertools import combinations
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Congruence, Vanish
+from boundkit.kernel.laws import Congruence, Vanish, new_point
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, props, terms
+from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.props import Prop, Rel, eq, ge, gt, negation
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT
-from boundkit.prover.structure.search import StructureSearch, atoms, ground, integrals_by_range, sides
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.preparing import at_once, expand
+from boundkit.prover.structure.search import (
+    StructureSearch,
+    atoms,
+    ground,
+    is_opened,
+    sides,
+)
 
 
 def _has_binder(term: Term) -> bool:
@@ -87,26 +95,48 @@ def both_ways(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     return None
 
 
+def _may_be_null(goal: Goal) -> Iterator[Term]:
+    """Integrals that an event is measured against, and those under a root, which has no tangent at 0."""
+    for mean in (atom for atom in atoms(*sides(goal.conclusion)) if atom.op == "mean"):
+        events = (part for part in binders.all_parts(mean) if part.op in terms.RELATIONS)
+        yield from (part for event in events for part in atoms(event) if matching.is_closed(part))
+    for part in props.subterms_of([goal.conclusion]):
+        if part.op == "pow" and not part.args[1].is_whole_number:
+            yield part.args[0]
+
+
 def null_integrals(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    """A root has no tangent at 0, so an integral under one that may vanish is a case of its own."""
-    for part in props.subterms_of([goal.conclusion]) if depth >= 1 else ():
-        base = part.args[0] if part.op == "pow" and not part.args[1].is_whole_number else None
-        if (
-            base
-            and base.op in binders.INTEGRALS
-            and goal.shows(ge(base))
-            and not goal.shows(gt(base))
-            and eq(base) not in goal.hypotheses
-        ):
-            return search.by(rules.Cases(eq(base)), goal, partial(_vanishing, search, base), search.at(depth))
+    """An integral that may vanish is a case of its own."""
+    for base in _may_be_null(goal) if depth >= 1 else ():
+        is_open = base.op in binders.INTEGRALS and not goal.shows(gt(base)) and not goal.shows(ge(-base))
+        if is_open and goal.shows(ge(base)) and not is_opened(goal, [base]):
+            return search.by(
+                rules.Cases(gt(base)), goal, search.at(depth), partial(_vanishing, search, base, depth)
+            )
     return None
 
 
-def _vanishing(search: StructureSearch, null: Term, goal: Goal) -> Proof | None:
-    group = next(group for group in integrals_by_range(null, *sides(goal.conclusion)) if null in group)
-    laws = search.usable((Vanish(null, other) for other in group if other is not null), goal)
-    pairs = [(integral, terms.ZERO) for integral in (*(law.other for law in laws), null)]
-    return search.using(laws, goal, partial(search.replacing, pairs, search.at(0)))
+def _vanishing(search: StructureSearch, null: Term, depth: int, goal: Goal) -> Proof | None:
+    """The integrals beside it may vanish too, and an event beside it may be certain."""
+    x = new_point(goal)
+    others = [
+        atom for atom in atoms(*sides(goal.conclusion)) if binders.range_of(atom) is binders.range_of(null)
+    ]
+    events = [other for other in others if other.args[0].op in terms.TRUTHS]
+    others += [binders.with_body(event, x, 1 - binders.body_at(event, x)) for event in events]
+
+    def with_zeros(rest: Goal) -> Proof | None:
+        laws = search.usable(
+            (Vanish(null, other) for other in others if other is not null), rest, partial(at_once, search)
+        )
+        pairs = [(integral, terms.ZERO) for integral in (*(law.other for law in laws), null)]
+        return search.using(laws, rest, partial(expand, search, partial(_zeroed, search, pairs, depth)))
+
+    return search.having([eq(null)], with_zeros, goal)
+
+
+def _zeroed(search: StructureSearch, pairs: list[tuple[Term, Term]], depth: int, goal: Goal) -> Proof | None:
+    return close(search, goal) or search.replacing(pairs, search.at(depth), goal)
 
 
 def congruences(goal: Goal) -> Iterator[Congruence]:

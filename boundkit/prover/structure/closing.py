@@ -11,8 +11,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import props, relevance, terms
 from boundkit.logic.props import Prop, variables_of
 from boundkit.logic.terms import Term
-from boundkit.prover.proving import deepening
-from boundkit.prover.search import DIRECT
+from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, with_atoms
 
 _ALGEBRAIC = frozenset(["num", "var", "add", "mul", "abs", "max"])
@@ -34,14 +33,16 @@ def _with_evident_facts(goal: Goal) -> list[Prop]:
     return [*statements, *usable[:_MAX_FACTS]]
 
 
+def _plain(statements: Sequence[Prop], names: dict[Term, Term]) -> list[Prop]:
+    return [props.map_terms(prop, lambda term: with_atoms(term, names)) for prop in statements]
+
+
 def abstracted(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     """A goal about plain numbers of which this one is an instance, and the variable for each atom."""
     hypotheses = _with_evident_facts(goal)
     unknowns = [atom for atom in atoms(*sides(goal.conclusion, *hypotheses)) if not atom.is_scalar]
     names = {atom: terms.var(f"u#{index}") for index, atom in enumerate(unknowns)}
-    conclusion, *plain = (
-        props.map_terms(prop, lambda term: with_atoms(term, names)) for prop in (goal.conclusion, *hypotheses)
-    )
+    conclusion, *plain = _plain([goal.conclusion, *hypotheses], names)
     if variables_of(conclusion):
         near = relevance.linked(relevance.by_variable(plain), variables_of(conclusion))
         plain = relevance.among(plain, near)
@@ -81,30 +82,43 @@ def _by_need(goal: Goal, always: Sequence[Prop], settings: Settings) -> tuple[Go
     return smaller, None
 
 
-def _scalar_proof(search: StructureSearch, general: Goal, always: Sequence[Prop], depth: int) -> Proof | None:
+def _algebraic_proof(search: StructureSearch, general: Goal, always: Sequence[Prop]) -> Proof | bool | None:
+    """A proof by z3; False if it has a counterexample to the algebraic part; and otherwise None."""
     algebraic = Goal.of(filter(_is_algebraic, general.hypotheses), general.conclusion)
-    for settings in _SETTINGS[: 2 + search.level] if _is_algebraic(general.conclusion) else ():
+    for settings in _SETTINGS[: 2 + search.level]:
         smaller, is_enough = _by_need(algebraic, always, settings)
-        if is_enough:
-            return search.scalar.by(rules.Polynomial(settings=settings), smaller)
-        if is_enough is False and algebraic == general:
-            return None
-        if is_enough is False:
-            break
-    if depth == DIRECT:
-        return search.scalar.prove(general, DIRECT)
-    return deepening(search.scalar, general, search.level)
+        if is_enough is not None:
+            return is_enough and search.scalar.by(rules.Polynomial(settings=settings), smaller)
+    return None
+
+
+def _as_instance(
+    search: StructureSearch, goal: Goal, proof: Proof, names: dict[Term, Term], rest: Prover
+) -> Proof | None:
+    values = tuple((x.name, atom) for atom, x in names.items() if x.name in proof.goal.variables)
+    return search.by(rules.Apply(proof.goal, values), goal, lambda _: proof, rest, sides=rest)
+
+
+def by_algebra(search: StructureSearch, goal: Goal, always: Sequence[Prop]) -> Proof | None:
+    """`close` by z3 alone."""
+    general, names = abstracted(goal)
+    proof = _algebraic_proof(search, general, _plain(always, names))
+    return _as_instance(search, goal, proof, names, search.at(DIRECT)) if isinstance(proof, Proof) else None
 
 
 def close(search: StructureSearch, goal: Goal, depth: int = 0, always: Sequence[Prop] = ()) -> Proof | None:
     """`always` are hypotheses that are surely needed."""
-    if proof := search.by(rules.Evident(), goal):
-        return proof
+    if evident := search.by(rules.Evident(), goal):
+        return evident
     general, names = abstracted(goal)
-    needed = [props.map_terms(prop, lambda term: with_atoms(term, names)) for prop in always]
-    if not (proof := _scalar_proof(search, general, needed, depth)):
+    proof = (
+        _algebraic_proof(search, general, _plain(always, names))
+        if _is_algebraic(general.conclusion)
+        else None
+    )
+    if proof is False and all(map(_is_algebraic, general.hypotheses)):
         return None
-    values = tuple((x.name, atom) for atom, x in names.items() if x.name in proof.goal.variables)
-    evident = partial(search.by, rules.Evident())
-    rest = search.at(DIRECT) if depth != DIRECT else evident
-    return search.by(rules.Apply(proof.goal, values), goal, lambda _: proof, rest, sides=rest)
+    if not isinstance(proof, Proof):
+        proof = search.scalar_proof(general, DIRECT if depth == DIRECT else search.level)
+    rest = search.at(DIRECT) if depth != DIRECT else partial(search.by, rules.Evident())
+    return _as_instance(search, goal, proof, names, rest) if proof else None

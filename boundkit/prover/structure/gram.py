@@ -13,7 +13,7 @@ from boundkit.logic import binders, props, terms
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import ge
 from boundkit.logic.terms import HALF, ONE, Term
-from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.closing import by_algebra
 from boundkit.prover.structure.search import (
     StructureSearch,
     ground,
@@ -124,4 +124,4 @@ def in_coordinates(search: StructureSearch, goal: Goal, depth: int) -> Proof | N
 
 def _close(search: StructureSearch, stem: str, goal: Goal) -> Proof | None:
     definitions = [p for p in goal.hypotheses if any(name.startswith(stem) for name in props.variables_of(p))]
-    return close(search, goal, always=definitions)
+    return by_algebra(search, goal, definitions)

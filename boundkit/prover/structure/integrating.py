@@ -11,26 +11,23 @@ from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.contexts import Context
 from boundkit.logic.props import Rel, ge
 from boundkit.logic.solving import linear_form
-from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.logic.terms import ONE, Term
+from boundkit.prover.structure import events
 from boundkit.prover.structure.preparing import at_once
 from boundkit.prover.structure.search import (
     StructureSearch,
     atoms,
     ground,
+    integral_of,
     integrals_by_range,
     is_about_vectors,
+    is_opened,
     sides,
     universals,
     with_atoms,
 )
 
 _MAX_TRIED = 24
-
-
-def _integral_of(integral: Term, x: Term, slack: Term, sign: str = ">=") -> Iterator[Integrate]:
-    merged = binders.with_body(integral, x, slack)
-    if merged.op == integral.op and x.name in slack.variables:
-        yield Integrate(((merged, ONE),), ZERO, "=" if sign == "=" else ">=")
 
 
 def _of_hypotheses(goal: Goal, integral: Term, x: Term, inside: Context) -> Iterator[Integrate]:
@@ -49,16 +46,16 @@ def _of_hypotheses(goal: Goal, integral: Term, x: Term, inside: Context) -> Iter
             if atom not in atoms(weight) and line:
                 ways = (1,) if fact.op == "=" else [w for w in (1, -1) if inside.shows(ge(w * weight))]
                 for way in ways:
-                    yield from _integral_of(integral, x, way * weight * fact.term, fact.op)
+                    yield from integral_of(integral, x, way * weight * fact.term, fact.op)
             elif line and line[0].op == "num" and x.name not in line[1].variables:
                 bounded = with_atoms(body, {atom: -line[1] / line[0]})
                 for way in (1, -1):
-                    yield from _integral_of(integral, x, way * (bounded - body))
+                    yield from integral_of(integral, x, way * (bounded - body))
             elif not line:
-                yield from _integral_of(integral, x, fact.term, fact.op)
+                yield from integral_of(integral, x, fact.term, fact.op)
 
 
-def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[Integrate]:
+def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[tuple[Integrate, str]]:
     """Jensen's inequality for the outermost function in the integrand, by its tangent at the mean."""
     body, mass, t = binders.body_at(integral, x), binders.mass(integral), terms.var("t#")
     for factor in terms.factors(body) if mass else ():
@@ -72,17 +69,24 @@ def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[Integrate]:
         if weight is not ONE and total not in goal.parts:
             continue
         mean = binders.with_body(integral, x, weight * argument) / total
-        if factor.op == "abs":
-            for way in (1, -1):
-                yield from _integral_of(integral, x, weight * (factor + way * argument))
-            continue
         outer = terms.rebuilt(factor, t, *factor.args[1:])
-        if has_derivative(outer, t.name):
+        if factor.op == "abs":
+            slacks = [factor + argument, factor - argument]
+        elif has_derivative(outer, t.name):
             value, slope = (with_atoms(part, {t: mean}) for part in (outer, derivative(outer, t.name)))
-            for way in (1, -1):
-                yield from _integral_of(
-                    integral, x, way * weight * (factor - value - slope * (argument - mean))
-                )
+            slacks = [way * (factor - value - slope * (argument - mean)) for way in _bends(outer)]
+        else:
+            continue
+        name = {"pow": "a power", "abs": "the absolute value"}.get(factor.op, factor.op)
+        yield from ((law, name) for slack in slacks for law in integral_of(integral, x, weight * slack))
+
+
+def _bends(function: Term) -> tuple[int, ...]:
+    """1 if it may be convex, and -1 if it may be concave."""
+    if function.op != "pow":
+        return (1,) if function.op == "exp" else (-1,)
+    exponent = function.args[1]
+    return (1, -1) if exponent.op != "num" else (-1,) if 0 < exponent.value < 1 else (1,)
 
 
 def _comparisons(integrals: list[Term]) -> Iterator[Integrate]:
@@ -97,8 +101,10 @@ def facts(search: StructureSearch, goal: Goal) -> list[Integrate]:
     for group in integrals_by_range(*sides(goal.conclusion, *ground(goal))):
         x = new_point(goal)
         inside = goal.context.assuming(binders.membership(group[0], x))
-        for integral in group:
+        for integral in () if is_opened(goal, group) else group:
             candidates += _of_hypotheses(goal, integral, x, inside)
-            candidates += _of_tangents(goal, integral, x) if not is_about_vectors(integral) else []
+            for law, name in _of_tangents(goal, integral, x) if not is_about_vectors(integral) else ():
+                candidates.append(search.named(law, f"by Jensen's inequality for {name}"))
+            candidates += (search.named(*pair) for pair in events.bounds(goal, integral, group, x))
         candidates += _comparisons(group)
     return search.usable(islice(dict.fromkeys(candidates), _MAX_TRIED), goal, partial(at_once, search))

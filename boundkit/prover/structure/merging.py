@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Integrate
 from boundkit.kernel.quantifiers import Expand
@@ -15,8 +16,9 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.polynomials import multiplied_out
-from boundkit.logic.props import Rel, Sign, ge
+from boundkit.logic.props import Prop, Rel, Sign, ge
 from boundkit.logic.ring import collected
+from boundkit.logic.solving import roots
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import first
 from boundkit.prover.structure.closing import close
@@ -25,6 +27,9 @@ from boundkit.prover.structure.search import (
     atoms,
     ground,
     integrals_by_range,
+    is_identity,
+    is_opened,
+    sides,
     with_atoms,
 )
 
@@ -104,7 +109,7 @@ def _slacks(goal: Goal, over: Term) -> Iterator[Term]:
         ):
             continue
         groups = [group for group in integrals_by_range(prop.term) if binders.range_of(group[0]) is over]
-        if not groups or (prop.op != "=" and prop.term in groups[0]):
+        if not groups or is_identity(goal, prop) or (prop.op != "=" and prop.term in groups[0]):
             continue
         slopes = (tangent(_slack(goal), atoms(_slack(goal))) or ({}, ZERO, False))[0].values()
         usual = [way * size for size in dict.fromkeys([ONE, *slopes]) for way in (1, -1)]
@@ -131,12 +136,42 @@ def _ranges(goal: Goal) -> list[Term]:
     if not isinstance(goal.conclusion, Rel) or goal.conclusion.op not in (">", ">=", "="):
         return []
     groups = sorted(integrals_by_range(_slack(goal)), key=len, reverse=True)
-    return [binders.range_of(group[0]) for group in groups]
+    return [binders.range_of(group[0]) for group in groups if not is_opened(goal, group)]
 
 
 def pointwise(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """For a slack that is linear in the integrals over some range."""
-    return first(_merge(search, goal, _slack(goal), over, depth, True) for over in _ranges(goal))
+    return first(_merge(search, goal, _slack(goal), over, 0, True) for over in _ranges(goal))
+
+
+def pointwise_with_guesses(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Guesses at a point help only where an integrand has structure of its own."""
+    nested = [atom for atom in atoms(_slack(goal)) if atom.op in binders.INTEGRALS and atom.height > 1]
+    ranges = [over for over in _ranges(goal) if depth >= 1 and over in map(binders.range_of, nested)]
+    return first(_merge(search, goal, _slack(goal), over, depth, True) for over in ranges)
+
+
+def isolated(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Solves for an integral that stands once under a function, as in log(S) <= c, and bounds it so."""
+    unknown = terms.var("t#")
+    for integral in atoms(_slack(goal)) if depth >= 1 and goal.is_inequality else ():
+        line = tangent(_slack(goal), [integral]) if integral.op in binders.INTEGRALS else None
+        if not line or line[2] or is_opened(goal, [integral]):
+            continue
+        ends = roots(with_atoms(_slack(goal), {integral: unknown}), unknown.name)[:2]
+        for claim in (ge(way * (end - integral)) for end in ends if end is not ZERO for way in (1, -1)):
+            suffices = _is_linear_in(claim, integral) and close(search, goal.assuming(claim))
+            if suffices and (
+                proof := search.by(rules.Have(claim), goal, search.at(depth - 1), partial(close, search))
+            ):
+                return proof
+    return None
+
+
+def _is_linear_in(claim: Prop, integral: Term) -> bool:
+    alike = [atom for atom in atoms(*sides(claim)) if binders.range_of(atom) is binders.range_of(integral)]
+    line = isinstance(claim, Rel) and tangent(claim.term, alike)
+    return bool(line and line[2])
 
 
 def by_tangent(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:

@@ -10,7 +10,6 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Law, Use, Witness
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
-from boundkit.logic.expansion import Expansion
 from boundkit.logic.props import TRUE, Prop, conjuncts
 from boundkit.logic.terms import Term
 from boundkit.prover.structure.search import atoms, sides
@@ -62,8 +61,8 @@ def used(proof: Proof) -> frozenset[Prop]:
             return frozenset(props.instantiate(prop, dict(values)) for prop in _least(proof.premises[-2]))
         case rules.Apply():
             return used(proof.premises[-2])
-        case Expand(definitions, outermost):
-            change = Expansion.given(goal.context, definitions, outermost).term
+        case Expand() as rule:
+            change = rule.expansion(goal).term
         case rules.Replace(old, new):
             change = partial(terms.replace, replacements={old: new})
             below |= {props.eq(old, new)}

@@ -10,7 +10,7 @@ from boundkit.kernel.laws import Congruence, Instantiate, OneTerm, UpperBound, n
 from boundkit.kernel.quantifiers import Expand, Generalise, Law, Witness
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, relevance, terms, vectors
-from boundkit.logic.expansion import solved_for
+from boundkit.logic.expansion import SPLIT, solved_for
 from boundkit.logic.polynomials import apart
 from boundkit.logic.props import Rel, ge, variables_of
 from boundkit.logic.terms import ONE, ZERO, Term
@@ -90,7 +90,9 @@ def _value_definitions(goal: Goal) -> Iterator[tuple[Term, Term]]:
                 or (is_whole and not goal.shows(props.is_integer(value)))
             ):
                 continue
-            if (unknown.op == "var" or value.op == "num") and any(_occurs(unknown, term) for term in others):
+            if (unknown.op == "var" or value.op in ("num", "tuple")) and any(
+                _occurs(unknown, term) for term in others
+            ):
                 yield unknown, value
 
 
@@ -133,9 +135,22 @@ def _is_iterate(whole: Term, options: list[Term]) -> bool:
 
 
 def put_in_definitions(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    for pair in _value_definitions(goal):
-        return committed(search.replacing([pair], search.at(depth), goal) if pair[0] in goal.parts else None)
+    if next(_value_definitions(goal), None):
+        return committed(value_definitions(search, search.at(depth), goal))
     return None
+
+
+def value_definitions(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    for old, new in _value_definitions(goal):
+        return _put_in(search, old, new, partial(value_definitions, search, then), goal)
+    return then(goal)
+
+
+def _put_in(search: StructureSearch, old: Term, new: Term, then: Prover, goal: Goal) -> Proof | None:
+    """A function's value at a point is kept, since an instance may bring that term back."""
+    if old.op == "var":
+        return search.replacing([(old, new)], then, goal)
+    return search.by(rules.Replace(old, new), goal, then)
 
 
 def vector_definitions(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
@@ -144,9 +159,8 @@ def vector_definitions(search: StructureSearch, then: Prover, goal: Goal) -> Pro
 
             def put_in(informed: Goal, universal: Term = universal, law: Congruence = law) -> Proof | None:
                 kept = (prop for prop in informed.hypotheses if prop != props.gt(universal))
-                rest = partial(
-                    search.replacing, [(law.left, law.right)], partial(vector_definitions, search, then)
-                )
+                later = partial(vector_definitions, search, then)
+                rest = partial(_put_in, search, law.left, law.right, later)
                 return search.keeping(kept, informed, rest)
 
             return search.using([law], goal, put_in, DIRECT)
@@ -162,7 +176,15 @@ def function_definitions(goal: Goal) -> tuple[tuple[str, Term], ...]:
             if name not in found and not is_circular:
                 found[name] = universal
                 break
-    return tuple(found.items())
+    return (*found.items(), *(("", term) for term in universals(goal) if _gives_integral(term)))
+
+
+def _gives_integral(universal: Term) -> bool:
+    """Whether it says, as "E[X_i] = 0 for all i" does, that one integral has a value that is none."""
+    while universal.op == "forall":
+        universal = universal.args[0]
+    found = [atom for atom in atoms(universal) if atom.op in terms.BINDERS]
+    return universal.op == "=" and len(found) == 1 and found[0].op in SPLIT
 
 
 def _defined_by(universal: Term) -> Iterator[str]:
@@ -204,13 +226,22 @@ def instances_of(goal: Goal, universal: Term, nearby: list[Term]) -> Iterator[In
         if is_settled:
             yield Instantiate(universal, values)
 
+    if _is_about_pairs(universal):
+        # Where a gradient is taken, the function's value matters too.
+        nearby = [*nearby, *(binders.body_at(universal, x) for x in matching.points(universal, nearby))]
     return inwards(universal, ())
+
+
+def _is_about_pairs(universal: Term) -> bool:
+    return universal.args[0].op == "forall" and all(
+        shift is ZERO for _, shift in matching.patterns(universal)
+    )
 
 
 def _laws(goal: Goal) -> Iterator[Law]:
     facts = ground(goal)
     members = [prop.term for prop in goal.hypotheses if isinstance(prop, Rel) and prop.term.name == "@in"]
-    nearby = [*sides(goal.conclusion), *members, *sides(*facts)]
+    nearby = [*sides(goal.conclusion), *members, *sides(*facts), *universals(goal)]
     for atom in atoms(*sides(goal.conclusion, *facts)):
         if atom.op == "sup" or (atom.op in ("sum", "total", "series") and goal.shows(ge(atom))):
             admitted = (value for value in matching.points(atom, nearby) if goal.context.admits(atom, value))

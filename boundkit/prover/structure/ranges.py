@@ -95,7 +95,9 @@ def _counters(goal: Goal) -> Iterator[tuple[str, int]]:
     }
     places += [arg for atom in found for slot, arg in matching.arguments(atom) if slot in recursive]
     dimensions = {part.args[2] for atom in found for part in binders.all_parts(atom) if part.op == "at"}
-    for name in dict.fromkeys(name for place in places for name in sorted(place.variables) if name[0] != "#"):
+    for name in dict.fromkeys(
+        name for place in places for name in sorted(place.variables) if "#" not in name
+    ):
         n = terms.var(name)
         least = next((start for start in (3, 2, 1, 0) if goal.shows(ge(n, start))), None)
         if n not in dimensions and least is not None and goal.shows(is_integer(n)):

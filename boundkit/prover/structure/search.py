@@ -1,17 +1,20 @@
 """The state of a search for a structured proof, and the steps that its tactics share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, TypeVar, cast
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal, RuleError
+from boundkit.kernel.laws import Integrate
 from boundkit.kernel.quantifiers import Expand, Law, Use
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.props import Prop
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, Search, Tactic
+
+_SCALAR_GOALS = 40
 
 SomeLaw = TypeVar("SomeLaw", bound=Law)
 StructureTactic: TypeAlias = Callable[["StructureSearch", Goal, int], Proof | None]
@@ -26,6 +29,14 @@ class StructureSearch(Search):
         super().__init__(lambda _: cast(Sequence[Tactic], tactics), deadline)
         self.scalar, self.level = scalar, level
         self._reasons: dict[Law, str] = {}
+
+    def scalar_proof(self, goal: Goal, depth: int) -> Proof | None:
+        """Most goals that come here are guesses, so one that resists is given up after some work."""
+        for each in range(min(depth, 0), depth + 1):
+            with self.scalar.limited(_SCALAR_GOALS * 3**self.level):
+                if proof := self.scalar.prove(goal, each):
+                    return proof
+        return None
 
     def named(self, law: SomeLaw, reason: str) -> SomeLaw:
         """Notes what the field calls this use of a law, as in "by Jensen's inequality for log"."""
@@ -128,6 +139,27 @@ def with_atoms(term: Term, values: dict[Term, Term]) -> Term:
     if not term.args or term.op in terms.STRUCTURED or term.op in terms.SERIES:
         return term
     return terms.rebuilt(term, *(with_atoms(arg, values) for arg in term.args))
+
+
+def integral_of(integral: Term, x: Term, slack: Term, sign: str = ">=") -> Iterator[Integrate]:
+    """That a slack in x, integrated over the same range, is not negative or, with the sign "=", is 0."""
+    merged = binders.with_body(integral, x, slack)
+    if merged.op == integral.op and x.name in slack.variables:
+        yield Integrate(((merged, terms.ONE),), terms.ZERO, "=" if sign == "=" else ">=")
+
+
+def is_opened(goal: Goal, integrals: list[Term]) -> bool:
+    """Whether the goal is at a point of the integrals' range, and they stand in it only as constants."""
+    points = [terms.var(name) for name in props.variables_of(goal.conclusion) if name.startswith("x#")]
+    inside = [
+        x for x in points if set(props.conjuncts(binders.membership(integrals[0], x))) <= set(goal.known)
+    ]
+    return bool(inside) and not any(x.name in integral.variables for x in inside for integral in integrals)
+
+
+def is_identity(goal: Goal, prop: Prop) -> bool:
+    """Whether a hypothesis only ties an integral to its own parts."""
+    return prop.op == "=" and Expand().expansion(goal).statement(prop) == props.TRUE
 
 
 def is_about_vectors(integral: Term) -> bool:

@@ -7,7 +7,7 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
 from boundkit.logic.ring import TooLargeError
 from boundkit.prover.search import DIRECT, Prover, Search
-from boundkit.prover.structure import cases, gram, integrating, merging, preparing, ranges, suprema
+from boundkit.prover.structure import cases, events, gram, integrating, merging, preparing, ranges, suprema
 from boundkit.prover.structure.analysis import comparing, existence
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability.distributions import with_supports
@@ -34,7 +34,7 @@ def _first(
 def _with_integrated_facts(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if depth < 1 or not (laws := integrating.facts(search, goal)):
         return None
-    finish = partial(_first, (close, ranges.align), search, 0)
+    finish = partial(_first, (close, ranges.align, merging.pointwise, gram.in_coordinates), search, 0)
     return search.using(
         laws,
         goal,
@@ -47,7 +47,13 @@ def _with_integrated_facts(search: StructureSearch, goal: Goal, depth: int) -> P
 
 
 def _with_congruences(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    laws = search.usable(islice(cases.congruences(goal), _MAX_CONGRUENCES), goal) if depth >= 1 else []
+    laws = (
+        search.usable(
+            islice(cases.congruences(goal), _MAX_CONGRUENCES), goal, partial(preparing.at_once, search)
+        )
+        if depth >= 1
+        else []
+    )
     pairs = [(law.right, law.left) for law in laws]
     return search.using(laws, goal, partial(search.replacing, pairs, search.at(depth - 1))) if laws else None
 
@@ -66,6 +72,8 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     cases.open_absolute_values,
     suprema.attain,
     cases.both_ways,
+    events.by_cells,
+    merging.isolated,
     _with_integrated_facts,
     merging.by_tangent,
     merging.other_order,
@@ -75,6 +83,7 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     ranges.induct,
     cases.null_integrals,
     ranges.empty_range,
+    merging.pointwise_with_guesses,
 )
 
 
@@ -88,6 +97,7 @@ def _normalised(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
         with_supports,
         preparing.instantiate,
         preparing.vector_definitions,
+        preparing.value_definitions,
         preparing.expand,
     )
     for step in reversed(steps):

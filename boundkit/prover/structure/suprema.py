@@ -9,7 +9,7 @@ from boundkit.kernel.quantifiers import Attain
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.calculus import derivative, has_derivative
-from boundkit.logic.props import Rel, gt
+from boundkit.logic.props import Rel, ge, gt
 from boundkit.logic.solving import roots
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.numeric.sampling import cuts_of
@@ -46,7 +46,10 @@ def attain(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
         is_named = any(
             isinstance(p, Rel) and p.op == "=" and supremum in atoms(p.term) for p in goal.hypotheses
         )
-        if conditions and goal.shows(conditions[0]) and not is_named:
+        line = tangent(goal.inequality.term, [supremum]) if goal.is_inequality else None
+        is_larger = line and line[2] and goal.shows(ge(line[0][supremum]))
+        is_assumed = any(supremum in _suprema(prop) and prop.op != ">=" for prop in ground(goal))
+        if conditions and goal.shows(conditions[0]) and not is_named and (is_assumed or not is_larger):
             return search.by(Attain(supremum, new_point(goal).name), goal, search.at(depth))
     return None
 
