@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from random import Random
 from unittest import mock
 
@@ -25,6 +25,7 @@ from boundkit.prover.decide import Decision
 from boundkit.syntax.reading import read, read_hypotheses
 
 SECONDS = 0.6
+SOURCES = ("claims", "textbook", "harder", "outside")
 DOMAINS = [
     "x > 0",
     "x >= 0",
@@ -68,7 +69,7 @@ def generated(choices):
 
 def claims(count, seed):
     choices = Random(seed)
-    true = [row for row in cases("claims") + cases("textbook") if row["truth"]]
+    true = [row for row in chain(*map(cases, SOURCES)) if row["truth"] and "limits" not in row]
     choices.shuffle(true)
     for index, row in enumerate(islice(cycle(true), count)):
         yield generated(choices) if index % 2 else mutant(row, choices), choices.random() < 0.5
@@ -86,7 +87,7 @@ def both(claim, given, integers, is_blind):
             if name.startswith("boundkit") and hasattr(m, "plausible")
         ]
         for module in users if is_blind else ():
-            patches.enter_context(mock.patch.object(module, "plausible", lambda *_: True))
+            patches.enter_context(mock.patch.object(module, "plausible", lambda *_, **__: True))
         if any(map(decision.prove, range(3))):
             is_proved = bool(
                 certify(decision.hypotheses, problem.conditions, problem.conclusion, decision.proofs)

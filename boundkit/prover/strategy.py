@@ -6,6 +6,7 @@ from boundkit.prover.tactics import (
     abstraction,
     comparison,
     descent,
+    holder,
     integers,
     lemmas,
     polynomials,
@@ -58,6 +59,7 @@ FOR_INEQUALITIES = (
     abstraction.by_algebra_alone,
     reduce.give_up_if_false,
     # These need the symmetry that solving an equation for one variable would break.
+    holder.by_holder,
     tangents.separate,
     polynomials.remove_roots_of_variables,
     tangents.bound_roots,
