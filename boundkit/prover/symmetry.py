@@ -25,7 +25,7 @@ def degree_of(term: Term) -> fmpq | None:
     if None in degrees:
         return None
     if term.op == "mul":
-        return sum(degrees)
+        return sum(filter(None, degrees), fmpq(0))
     is_kept = term.op in ("add", "abs", "max") or degrees[0] == 0
     return degrees[0] if is_kept and len(set(degrees)) == 1 else None
 

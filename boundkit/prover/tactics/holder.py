@@ -1,6 +1,6 @@
 """Hölder's inequality for a few terms, from the weighted inequality of the means."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import product
 
@@ -9,7 +9,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import props, terms
 from boundkit.logic.props import eq, ge, gt
 from boundkit.logic.terms import Term, log
-from boundkit.prover.search import Search, plausible
+from boundkit.prover.search import Search, plausible, stated_goal
 from boundkit.prover.tactics.tangents import by_adding
 
 _MOST_FACTORS, _MOST_TERMS = 3, 4
@@ -57,8 +57,16 @@ def by_holder(search: Search, goal: Goal, depth: int) -> Proof | None:
                 partial(search.via, law, prover=partial(_prove_means, search, len(powers)), values=v)
                 for v in found
             ]
-            return by_adding(search, goal, slacks, provers, search.at(0))
+            return by_adding(search, goal, slacks, provers, partial(_nothing_is_left, search, found))
     return None
+
+
+def _nothing_is_left(search: Search, instances: Sequence[Mapping[str, Term]], goal: Goal) -> Proof | None:
+    """The weighted shares add up to 1. With a name for the whole, no root is in the way."""
+    pairs = [(each[name], each[f"y{name[1:]}"]) for each in instances for name in each if name[0] == "w"]
+    shares = {f"s{index}": weight * share for index, (weight, share) in enumerate(pairs)}
+    law = stated_goal(f"k >= {' + '.join(f'k*{name}' for name in shares)} if {' + '.join(shares)} = 1")
+    return search.via(law, goal, search.at(0), {"k": instances[0]["k"], **shares})
 
 
 def _prove_means(search: Search, count: int, goal: Goal) -> Proof | None:

@@ -147,7 +147,7 @@ def _guess(goal: Goal, root: Term, centre: Mapping[str, Term], is_exact: bool) -
     if degree_of(goal.inequality.term) is None or not (degree := degree_of(root)):
         return value
     total = terms.add(*map(terms.var, sorted(goal.inequality.term.variables)))
-    return value * total**degree * terms.substitute(total, centre) ** -degree
+    return terms.mul(value, total**degree, terms.substitute(total, centre) ** -degree)
 
 
 def _guesses(
