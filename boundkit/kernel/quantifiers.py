@@ -6,13 +6,14 @@ from typing import get_args
 from boundkit.kernel import laws
 from boundkit.kernel.analysis import AnalysisLaw
 from boundkit.kernel.goal import Goal, RuleError, require
+from boundkit.kernel.matrices import Discriminant
 from boundkit.kernel.probability import ProbabilityLaw
 from boundkit.logic import binders, props, terms
 from boundkit.logic.expansion import SPLIT, Expansion, Options
 from boundkit.logic.props import eq, negation, statement
 from boundkit.logic.terms import Term
 
-Law = laws.Law | AnalysisLaw | ProbabilityLaw
+Law = laws.Law | AnalysisLaw | ProbabilityLaw | Discriminant
 
 
 def _new(goal: Goal, name: str) -> Term:

@@ -13,6 +13,7 @@ from boundkit.kernel.cones import Subdivide
 from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.facts import Instance
 from boundkit.kernel.goal import Goal, require
+from boundkit.kernel.matrices import Cholesky, MatrixAlgebra
 from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Use, Witness
 from boundkit.kernel.series import Compare, Dominate, Telescope, Transpose
 from boundkit.logic import props, terms
@@ -247,6 +248,8 @@ Rule = (
     | Use
     | Expand
     | Coordinates
+    | MatrixAlgebra
+    | Cholesky
 )
 
 

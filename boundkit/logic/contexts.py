@@ -125,6 +125,8 @@ class Context:
 
     def instances(self, universal: Term, *nearby: Term) -> Iterator[Prop]:
         """Instances of a "for all" that holds here, at the points where its guard is evident."""
+        if universal.args[1].height:
+            return  # To admit a point, one would enter the guard's binder and ask again, without end.
         for value in matching.points(universal, nearby):
             if self.admits(universal, value):
                 for part in conjuncts(props.statement(binders.body_at(universal, value))):

@@ -7,9 +7,11 @@ from typing import TypeAlias
 from boundkit.kernel import analysis, laws, rules
 from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.goal import Goal
+from boundkit.kernel.matrices import Cholesky, MatrixAlgebra
 from boundkit.kernel.quantifiers import Attain, Expand, Generalise, Law, Use, Witness
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
+from boundkit.logic.matrices.reading import Reader
 from boundkit.logic.props import TRUE, Prop, conjuncts
 from boundkit.logic.terms import Term
 from boundkit.prover.structure.search import atoms, sides
@@ -63,6 +65,8 @@ def used(proof: Proof) -> frozenset[Prop]:
             return used(proof.premises[-2])
         case Expand() as rule:
             change = rule.expansion(goal).term
+        case MatrixAlgebra():
+            below |= {p for p in goal.hypotheses if Reader.given(goal.known).statement(p) in below}
         case rules.Replace(old, new):
             change = partial(terms.replace, replacements={old: new})
             below |= {props.eq(old, new)}
@@ -120,6 +124,14 @@ def narrated(proof: Proof, narrate: Narrator, indent: int) -> Iterator[Line] | N
             return iter([(indent, ["By linearity, both sides are the same."])])
         case Expand():
             return then("By linearity, it remains to show ", rest, ".")
+        case MatrixAlgebra() if rest == goal.conclusion:
+            return then()
+        case MatrixAlgebra() if rest == TRUE:
+            return iter([(indent, ["By matrix algebra, both sides are the same."])])
+        case MatrixAlgebra():
+            return then("By matrix algebra, it remains to show ", rest, ".")
+        case Cholesky(matrix, _, factor):
+            return then("Write ", matrix, " as LᵀL, where L is ", terms.var(factor), ".")
         case Coordinates():
             words = (
                 "By Gram and Schmidt, which gives Cauchy–Schwarz, this is real algebra in a few coordinates."

@@ -10,6 +10,7 @@ from boundkit.prover.search import DIRECT, Prover, Search
 from boundkit.prover.structure import cases, events, gram, integrating, merging, preparing, ranges, suprema
 from boundkit.prover.structure.analysis import comparing, existence
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.matrices.tactics import by_words
 from boundkit.prover.structure.probability.distributions import with_supports
 from boundkit.prover.structure.probability.strategy import around
 from boundkit.prover.structure.search import StructureSearch, StructureTactic
@@ -110,6 +111,7 @@ TACTICS = (
     preparing.open_quantifiers,
     preparing.focus,
     preparing.put_in_definitions,
+    by_words,
     _normalised,
 )
 

@@ -1,0 +1,1 @@
+"""Vectors and matrices as polynomials in letters that do not commute."""

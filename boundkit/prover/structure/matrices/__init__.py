@@ -1,0 +1,1 @@
+"""Tactics for matrices: their algebra, quadratic forms, and norms."""
