@@ -130,11 +130,11 @@ def _last_where(holds, is_defined):
 
 
 def _series(node, values):
-    body, index, first, last = node.args
+    body, (index, first, last) = node.args[0], node.args[2].args
     first, last = oracle(first, values), oracle(last, values)
     _need(_is_whole(first) and _is_whole(last) and last + 1 >= first)
     parts = [oracle(body, values | {index.text: Fraction(i)}) for i in range(int(first), int(last) + 1)]
-    operation, unit = (operator.add, 0) if node.kind == "sum" else (operator.mul, 1)
+    operation, unit = (operator.add, 0) if node.text == "sum" else (operator.mul, 1)
     return reduce(lambda a, b: _mixed(operation, a, b), parts, Fraction(unit))
 
 
@@ -163,7 +163,7 @@ _ALLOWED = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">"
 
 def oracle(node, values):
     """A formula's value or truth, with fractions where they suffice and mpmath elsewhere."""
-    if node.kind in ("sum", "product"):
+    if node.kind == "bind" and node.text in ("sum", "product"):
         return _series(node, values)
     args = [oracle(arg, values) for arg in node.args]
     if any(abs(arg) > 1e25 for arg in args) and node.kind != "relation":
@@ -171,7 +171,7 @@ def oracle(node, values):
     match node.kind:
         case "number":
             return Fraction(node.text)
-        case "name" | "index":
+        case "name":
             return values[node.text]
         case "defined":
             return args[0]

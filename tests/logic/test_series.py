@@ -13,6 +13,8 @@ CLOSED = [
     "sum(i^2*(1/2)^(i + 1), (i, 0, n))",
     "sum(binomial(n, i)*x^i*(1 - x)^(n - i), (i, 0, n))",
     "sum(binomial(n, i)*exp(x*i), (i, 0, n))",
+    "sum((i - n*x)^2*i*binomial(n, i)*x^i*(1 - x)^(n - i), (i, 0, n))",
+    "sum(i^2*binomial(n, i)*(-1)^i, (i, 0, n))",
     "product(x, (i, 1, n))",
     "product(1 - 1/i^2, (i, 2, n))",
     "product((2*i + 1)*3^i*exp(x*i), (i, 1, n))",

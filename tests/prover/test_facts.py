@@ -18,7 +18,9 @@ GRID = [
 
 def outcomes(hypotheses, conclusion):
     statements = [list(map(relation_tree, props.relations(part))) for part in (hypotheses, [conclusion])]
-    for x, y in product(GRID, GRID if "y" in props.variables_of(conclusion) else GRID[:1]):
+    is_slow = any(part.op == "kl_inverse" for part in props.subterms_of([conclusion]))  # The oracle bisects.
+    second = GRID[:: 5 if is_slow else 1] if "y" in props.variables_of(conclusion) else GRID[:1]
+    for x, y in product(GRID, second):
         with suppress(NoValue):
             truths = [all(holds_or_ties(link, {"x": x, "y": y}) for link in links) for links in statements]
             if truths[0]:
