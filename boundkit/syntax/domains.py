@@ -170,7 +170,9 @@ def _is_new(found: list[Node], subjects: list[Node]) -> bool:
 
 def _as_clause(clause: Node) -> Node:
     match clause:
-        case Node("member", (Node("name") as letter, Node("set", ends, "range"))):
+        case Node("member", (Node("name") as letter, Node("set", ends, "range") as counted)) if (
+            not counted.note
+        ):
             return Node("range", (letter, *ends))
     return clause
 
@@ -180,6 +182,8 @@ def spelled_out(node: Node) -> Node:
     if node.kind == "bind":
         return tree.with_args(node, [spelled_out(node.args[0]), *node.args[1:]])
     if node.kind == "member" and (links := _as_relations(*node.args)):
+        if node.args[1].note == "or zero":
+            links = [replace(link, note="or zero") if link.kind == "relation" else link for link in links]
         return tree.conjunction([replace(link, place=node.place, reason=node.reason) for link in links])
     args = list(map(spelled_out, node.args))
     if node.kind == "provided":
@@ -204,12 +208,25 @@ def _as_relations(element: Node, container: Node) -> list[Node]:
         return _between(element, "[]", *ends) + whole
     if kind in _INTERVALS:
         return _between(element, kind, *ends) or [tree.relation(element, "=", element)]
-    # Authors differ on whether N holds 0. The wider reading proves nothing that fails in the other.
     return {
         "integers": whole,
         "naturals": [*whole, tree.relation(element, ">=", tree.number(0))],
         "reals": [tree.relation(element, "=", element)],
     }.get(kind, [])
+
+
+def without_doubtful_zero(node: Node) -> Node:
+    """The formula as an author means it for whom N and R_+ start above 0."""
+
+    def narrowed(part: Node) -> Node:
+        if part.note != "or zero":
+            return part
+        if part.kind == "relation":
+            return tree.relation(part.args[0], part.text[0], part.args[1])
+        is_real = part.text == "[)"
+        return Node("set", (tree.number(int(not is_real)), INFINITY), "()" if is_real else "range")
+
+    return node.rewrite(narrowed)
 
 
 def _between(element: Node, brackets: str, low: Node, high: Node) -> list[Node]:

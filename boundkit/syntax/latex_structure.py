@@ -132,7 +132,9 @@ def _body(printer: "LatexPrinter", node: Node) -> str:
         return _set_operand(printer, body)
     # A last factor without the index would seem to stand after a product.
     is_whole = (
-        node.text != "product" or body.kind != "multiply" or set(node.letters) & set(body.args[-1].names())
+        node.text != "product"
+        or body.kind != "multiply"
+        or not set(node.letters).isdisjoint(body.args[-1].names())
     )
     is_whole = is_whole and not (printer.slashed and node.text == "product")
     is_whole = is_whole and not any(map(is_open, (part for part in body.walk() if part is not body)))

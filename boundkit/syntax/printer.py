@@ -8,6 +8,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.domains import bound_over
 from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.names import SIGNS
+from boundkit.syntax.phrases.predicates import PREDICATES
 from boundkit.syntax.symbols import BRACKETED, JOINED, LOWER, UPPER, flat_name, from_flat
 from boundkit.syntax.tree import Node
 
@@ -39,28 +40,6 @@ _OPERATORS = {
     "poisson": "Poisson",
 }
 _MEANS = {"expectation": "E", "probability": "Pr", "variance": "Var"}
-_PREDICATES = {
-    **{
-        name: f"is a {name}" for name in ("number", "constant", "sequence", "vector", "matrix", "set", "norm")
-    },
-    **{name: f"is a {name}" for name in ("function", "distribution", "filtration", "sigma-algebra")},
-    **{name: f"is a {name}" for name in ("probability vector", "convex set", "set of functions")},
-    "event": "is an event",
-    "closed": "is a closed set",
-    "rademacher": "is Rademacher",
-    "lipschitz": "is #0-Lipschitz",
-    "smooth": "is #0-smooth",
-    "strongly convex": "is #0-strongly convex",
-    "sub-gaussian": "is #0-sub-Gaussian",
-    "measurable": "is #0-measurable",
-    "independent of": "is independent of #0",
-    "density": "has density #0 with respect to #1",
-    "subgradient": "is a subgradient of #0 at #1",
-    "dual norm": "is its dual",
-    "independent": "are independent",
-    "iid": "are i.i.d.",
-    "same law": "have the same law",
-}
 _PLACES = (LOWER + JOINED, UPPER, BRACKETED)
 _SIDES = {"+": "above", "-": "below"}
 _LOOSE_STATEMENTS = ("or", "implies", "iff", "provided", "remarked")
@@ -308,7 +287,7 @@ class TextPrinter:
 
     def print_declare(self, node: Node) -> str:
         subject, *parameters = node.args
-        predicate = _PREDICATES.get(node.text, f"is {node.text}")
+        predicate = PREDICATES.get(node.text, f"is {node.text}")
         if len(parameters) > predicate.count("#"):
             predicate += f" on #{len(parameters) - 1}"
         subjects = self.listed(subject.args) if subject.kind == "tuple" else self.print(subject)

@@ -208,7 +208,7 @@ def one_or_many(sources: object) -> tuple[object, ...]:
 def as_hypotheses(items: Iterable[Node]) -> tuple[Node, ...]:
     """Each single relation or declaration of the statements."""
     statements = (part for item in items for part in _assumed(as_statement(item)))
-    links = tuple(link for statement in statements for link in statement.links())
+    links = tuple(dict.fromkeys(link for statement in statements for link in statement.links()))
     for link in links:
         _refuse_constant_as_variable(link)
     return links
@@ -216,7 +216,10 @@ def as_hypotheses(items: Iterable[Node]) -> tuple[Node, ...]:
 
 def _assumed(item: Node) -> list[Node]:
     body, conditions = tree.split_conditions(item)
-    remarks = [*(part for part in conditions if part.kind == "unread")]
+    # A hypothesis about random variables is taken at every outcome, so "almost surely" adds nothing.
+    conditions = tuple(part for part in conditions if part.note != "surely")
+    item = replace(item, args=(body, *conditions)) if conditions else body
+    remarks = [part for part in conditions if part.kind == "unread"]
     remarks += [remark for part in item.walk() if part.kind == "remarked" for remark in part.args[1:]]
     if remarks:
         raise BoundkitError(

@@ -153,6 +153,8 @@ Note = Literal[
     "where",  # conditions after "where"
     "definition",  # a relation written :=, or an equation after "where"
     "cardinality",  # a name such as card_I, read from its bars
+    "or zero",  # N, R_+, or the relation >= 0 that comes from either: authors differ on whether they hold 0
+    "surely",  # the unread words "almost surely"
     "capital",  # the constant e, typed as E
     "refused",  # an unread node in the place of what was refused; its reason says why
     "pair",  # a binder over i != j or i < j, until it is settled whether it binds both

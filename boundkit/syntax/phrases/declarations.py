@@ -193,7 +193,7 @@ def _formulas(subject: Node, adjective: _Adjective) -> list[Node]:
         case ["Integer"]:
             return [Node("integer", (subject,))]
         case ["Natural"]:
-            return [membership(subject, Node("set", text="naturals"))]
+            return [membership(subject, Node("set", text="naturals", note="or zero"))]
         case ["Centred"]:
             return [tree.relation(tree.bind("expectation", subject), "=", _ZERO)]
         case ["Standard"]:

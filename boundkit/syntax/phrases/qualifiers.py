@@ -37,6 +37,8 @@ class Qualifier:
 
 def provided(statement: Node, conditions: Sequence[Node], note: tree.Note = "") -> Node:
     body, earlier = tree.split_conditions(statement)
+    if all(condition.note == "surely" for condition in conditions) and earlier:
+        note = statement.note
     note = note if not earlier or statement.note == note else ""
     return Node("provided", (body, *earlier, *conditions), place=body.place, note=note)
 

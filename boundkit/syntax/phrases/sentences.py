@@ -257,8 +257,9 @@ class _Sentence:
 
     def _qualifier(self, group: list[Node]) -> Qualifier | None:
         cursor, start, place = self.cursor, self.cursor.at, self.cursor.place
+        note: tree.Note = "surely" if cursor.sees(_SURELY) else ""
         if cursor.skip(_PROVISO):
-            return Qualifier(Role.PROVISO, (cursor.unread_from(start),), place)
+            return Qualifier(Role.PROVISO, (replace(cursor.unread_from(start), note=note),), place)
         if cursor.skip("(?:holds )?(?:in expectation|on average)"):
             return Qualifier(Role.IN_MEAN, (), place)
         if cursor.skip(_PROBABILITY):

@@ -24,6 +24,11 @@ _DOUBTS = re.compile(
     r"some|exists?|probability|expectation|large|small|case|want|wish|show|prove|claim|contradiction)\b|n't"
 )
 _CLAUSE_END = re.compile(r"[;.]\s|,\s(?=[a-z]+ (?!#))")
+_ASSERTS = re.compile(
+    r"(^|\b(since|because|as|where|let|fix|choose|choosing|take|taking|set|setting|define|suppose|assume|have|"
+    r"using|and|so|thus|hence|(fact|know|recall|note|observe|assume|suppose|assumption|implies) that),? )$"
+)
+_DECLARES = re.compile(r"#\d+(?:(?:, | and )#\d+)* (?:is|are|be) ")
 _QUALIFIES = re.compile(r"\b(for|if|when|whenever|provided|on|under|as long|such that|where)\b")
 
 
@@ -82,14 +87,13 @@ def _clauses(words: str) -> Iterator[list[str]]:
     for clause in _CLAUSE_END.split(words):
         if _DOUBTS.search(clause.lower()):
             continue
-        for stretch in re.split(
-            r"(?<=[a-z]) (?=#)(?<!\band )(?<!\ball )(?<!\bis )(?<!\bbe )", clause, maxsplit=1
-        )[-1:]:
-            lead = clause[: len(clause) - len(stretch)]
-            if not _QUALIFIES.search(re.sub(r"\bwhere $", "", lead.lower())):
-                yield [clause, *_beginnings(stretch)]
-            else:
-                yield [clause]
+        lead, mark, rest = clause.partition("#")
+        lead, stretch = lead.lower(), mark + rest
+        # "The loss $l$ is convex" declares, whatever its noun. "The event that $X > 0$" asserts nothing.
+        is_declaration = _DECLARES.match(stretch) and not re.search(r"\b(that|which)\b", lead)
+        is_asserted = _ASSERTS.search(lead) or is_declaration
+        is_plain = not _QUALIFIES.search(lead.removesuffix("where "))
+        yield [clause, *(_beginnings(stretch) if is_asserted and is_plain else ())]
 
 
 def _beginnings(stretch: str) -> Iterator[str]:
@@ -109,5 +113,6 @@ def _beginnings(stretch: str) -> Iterator[str]:
             "be",
             "is",
             "so",
+            "to",
         ):
             yield " ".join(words[:end]).rstrip(",")

@@ -54,7 +54,7 @@ class Arguments:
 def as_set(node: Node) -> Node:
     """Where a set is expected, (a, b) is an interval and R^d a space."""
     if node.kind == "name" and node.text in _NUMBERS:
-        return Node("set", text=_NUMBERS[node.text])
+        return Node("set", text=_NUMBERS[node.text], note="or zero" if node.text == "N" else "")
     if node.kind == "tuple" and len(node.args) == 2:
         return Node("set", node.args, "()")
     if node.kind == "multiply":

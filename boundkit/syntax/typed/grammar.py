@@ -133,10 +133,10 @@ class _Builder(Transformer[Token, Node]):
         return tree.conjunction(list(map(_link, sides, signs, sides[1:])))
 
     def sum(self, first: Node, *rest: Node | Token) -> Node:
-        signs, terms = cast(tuple[Token, ...], rest[::2]), cast(tuple[Node, ...], rest[1::2])
+        signs, sizes = cast(tuple[Token, ...], rest[::2]), cast(tuple[Node, ...], rest[1::2])
         signed = (
             term if sign.type == "PLUS" else Node("negate", (term,))
-            for sign, term in zip(signs, terms, strict=True)
+            for sign, term in zip(signs, sizes, strict=True)
         )
         terms = without_dots([first, *(DOTS if term.args == (DOTS,) else term for term in signed)], "sum")
         return Node("add", tuple(terms)) if len(terms) > 1 else terms[0]

@@ -22,7 +22,7 @@ from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
 _NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
-_USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
+USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
 _OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "R_hat", "L_hat"])
 _VECTOR_FENCES = (r"\lVert \rVert", r"\langle \rangle")
 
@@ -39,7 +39,7 @@ def _is_argument(function: Atom, bracket: Atom) -> bool:
         return True
     if _repeats(function, inside) or is_label or function.text == "e":
         return False
-    if function.text in _USUAL_FACTORS and _has_exponent(function) and not _is_squared(function):
+    if function.text in USUAL_FACTORS and _has_exponent(function) and not _is_squared(function):
         return False
     if len(inside) == 1 and inside[0].kind == "name" and not inside[0].has_scripts:
         return not (function.text == "pi" and bracket.sup)
@@ -62,6 +62,11 @@ def _is_one_symbol(row: Row) -> bool:
 
 def _is_squared(atom: Atom) -> bool:
     return [part.kind for part in atom.sup] == ["number"]
+
+
+def _may_be_applied(atom: Atom, bracket: Atom) -> bool:
+    """The square before the bracket shows that lambda^2 (a + b) is a product."""
+    return not _is_squared(atom) or looks_like_function(atom.text) or _is_argument(atom, bracket)
 
 
 def _has_exponent(atom: Atom) -> bool:
@@ -114,11 +119,14 @@ def _numbers(row: Row) -> Iterator[Atom]:
         is_subject = following and (following.kind == "prose" or following.symbol in (r"\in", ":", r"\circ"))
         is_lone = is_subject and (not before or before.kind == "prose" or before.symbol in (",", r"\forall"))
         is_function = before and before.symbol == r"\nabla"
-        is_head = following and following.is_bracket and atom.kind == "name"
-        is_head = is_head and (
-            not _is_squared(atom) or looks_like_function(atom.text) or _is_argument(atom, following)
-        )
-        if atom.kind == "name" and not is_head and not is_lone and not is_function:
+        is_head = following and following.is_bracket and _may_be_applied(atom, following)
+        if (
+            atom.kind == "name"
+            and not is_head
+            and not is_upper_index(atom.sup)
+            and not is_lone
+            and not is_function
+        ):
             yield atom
         is_argument = atom.is_bracket and before and before.kind == "name" and _is_argument(before, atom)
         is_hidden = is_argument or atom.text in _VECTOR_FENCES
@@ -166,7 +174,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     if is_bold(atom):
         return False
     if bracket.sup and _is_one_symbol(inside):
-        if Spelling.of(name).base in _USUAL_FACTORS or (name[0].islower() and not atom.has_scripts):
+        if Spelling.of(name).base in USUAL_FACTORS or (name[0].islower() and not atom.has_scripts):
             raise function_or_factor(name, atom.place)
         return True
     needs_bracket = holds(inside[1:], [*known.SIGNS, *known.LATTICE]) or bracket.sup or _has_exponent(atom)

@@ -22,6 +22,7 @@ from boundkit.syntax.tex.maths import (
     transposes,
 )
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, limit_nesting, split
+from boundkit.syntax.tex.maths.brackets import USUAL_FACTORS
 from boundkit.syntax.tex.maths.grammar import Factor, Item, combine
 from boundkit.syntax.tex.maths.parts import parted
 from boundkit.syntax.tex.maths.rows import tidied, without_idle_braces
@@ -258,15 +259,15 @@ class Operands:
             indices, power = [*indices, *((BRACKETED if is_bracketed else UPPER, row) for row in rows)], ()
         if not all(row for _, row in indices):
             raise Refusal("an index is missing. Check the commas", atom.place)
-        # In V^pi and x_e, neither letter is a constant.
-        nodes = [
-            tree.name(row[0].text)
-            if len(row) == 1 and plain_name(row[0]) in CONSTANTS
-            else self.anything(row)
-            for _, row in indices
-        ]
+        nodes = [self._index(row) for _, row in indices]
         node = indexed(tree.name(name), *nodes, places="".join(place for place, _ in indices))
         return replace(node, place=atom.place), power
+
+    def _index(self, row: Row) -> Node:
+        if len(row) == 1 and plain_name(row[0]) in CONSTANTS:
+            return tree.name(row[0].text)  # In V^pi and x_e, neither letter is a constant.
+        # x_{(1)} is the least of the x_i, and not the first.
+        return verbatim(row) if len(row) == 1 and row[0].is_bracket else self.anything(row)
 
     def _is_raised_index(self, atom: Atom, name: str, power: Row) -> bool:
         """A sequence may be declared with a raised index, and a vector has no powers."""
@@ -280,13 +281,21 @@ class Operands:
     def is_vector(self, atom: Atom) -> bool:
         return is_bold(atom) or self.usage.is_vector(family(atom))
 
+    def _may_be_power(self, atom: Atom) -> bool:
+        """Where x is a number too, x^\\pi and x^{(n + 1)} may be its powers, and so may \\gamma^{(t)}."""
+        if not is_upper_index(atom.sup) or holds(atom.sup, ",") or atom.text == "e":
+            return False
+        is_plain_index = atom.sup[0].kind == "fence" and len(atom.sup[0].parts[0]) == 1
+        is_number = family(atom) in self.usage.bare and atom.text not in self.usage.raised
+        return is_number and (not is_plain_index or atom.text in USUAL_FACTORS)
+
     def _name(self, atom: Atom) -> Node:
         if numbers := sets.numbers(self, atom):
             return numbers
         if atom.sup and atom.sup[0].text == "c" and len(atom.sup) == 1 and self.usage.is_event(family(atom)):
             return sets.read(self, (atom,))
         node, power = self.symbol(atom)
-        if may_be_operation(atom) and not self.is_vector(atom):
+        if (may_be_operation(atom) or self._may_be_power(atom)) and not self.is_vector(atom):
             return self.raised(verbatim((replace(atom, sup=()) if power else atom,)), power)
         if Spelling.of(atom.text).is_word and len(power) == 1 and plain_name(power[0]) in RAISED_INDICES:
             raise Refusal(

@@ -76,6 +76,10 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
         return atom
     elif atom.text in ("E", "E_bb") and family(atom) not in operands.usage.bare | operands.usage.functions:
         symbol = known.EXPECTATION * bool(inside or (atom.sub and following.starts_operand))
+    elif atom.text == "E":
+        # Where E also counts something, only the usual letters of random variables make it a mean.
+        first = following.parts[0][:1] if following.kind == "fence" else (following,)
+        symbol = known.EXPECTATION * any(part.text in ("X", "Y", "Z") for part in first)
     elif atom.text == "P":
         is_event = (
             len(inside) == 1 and inside[0].kind == "name" and operands.usage.is_event(family(inside[0]))

@@ -161,10 +161,28 @@ def variants(atom: Atom) -> Iterator[tuple[str, str]]:
     for place, script in (("_", atom.sub), ("^", atom.sup)):
         for star in (part for part in script if part.symbol in _STARS):
             yield _star_key(atom), place + star.text
+    if way := _pair_way(atom.sub):
+        yield f"the indices of {atom.text}", way
     if letter.marks:
         yield atom.text, "mark"
     if len(atom.sub) == 1 and (word := _word(atom.sub[0])) in (*ACCENTS, *FONTS):
         yield f"{atom.text}_{word}", "label"
+
+
+def _pair_way(script: Row) -> str:
+    """How two indices are written: a_{i,j} or a_{ij}. In a_{12} and a_{2j} there may be one."""
+    if len(script) == 3 and script[1].symbol == ",":
+        return "parted"
+    if len(script) == 2 and all(map(_is_plain, script)):
+        return "joined" if len(_indices(script)) == 2 else "doubtful"
+    return "doubtful" if len(script) == 1 and re.fullmatch("[1-9]{2}", script[0].text) else ""
+
+
+def _parted(script: Row) -> Row:
+    first, second = (
+        script if len(script) == 2 else (replace(script[0], text=digit) for digit in script[0].text)
+    )
+    return first, Atom("symbol", ",", first.place), second
 
 
 def _shape_key(atom: Atom) -> str:
@@ -201,6 +219,9 @@ def _distinguished(atom: Atom, seen: Set[tuple[str, str]]) -> Atom:
             text = text.replace("_cal", "_scr") if is_set(atom) else "var" + text
         elif way == "upright" and (key, "usual") in seen:
             text += "_rm"
+        elif way in ("joined", "doubtful"):
+            is_pair = (key, "parted") in seen or (way == "doubtful" and (key, "joined") in seen)
+            sub = _parted(sub) if is_pair else sub
         elif way == "label" and (key, "mark") in seen:
             sub = (replace(sub[0], text=sub[0].text.upper()),)
         elif way in STARS and way != next(first for first in STARS if (key, first) in seen or first == way):

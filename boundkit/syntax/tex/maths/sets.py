@@ -77,13 +77,14 @@ def numbers(operands: "Operands", atom: Atom) -> Node | None:
     is_positive |= letter != "R" and sign == r"\ge1"
     if atom.primes or (sign and not is_positive and sign not in _FROM_ZERO):
         return verbatim((atom,)) if holds(atom.sub, known.ALL_RELATIONS | known.SIGNS | {"*"}) else None
-    # Authors differ on whether R_+ holds 0. The wider reading proves nothing that fails in the other.
     if not sign:
         found = Node("set", text=_NUMBERS[letter])
     elif letter == "R":
         found = Node("set", (tree.number(0), INFINITY), "()" if is_positive else "[)")
     else:
         found = Node("set", (tree.number(int(is_positive)), INFINITY), "range")
+    if not is_positive and (sign == "+" or (letter, sign) == ("N", "")):
+        found = replace(found, note="or zero")
     return _power(operands, found, atom.sup) if above and not is_signed else found
 
 

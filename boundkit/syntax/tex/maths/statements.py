@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
@@ -46,7 +45,7 @@ def read(operands: "Operands", parts: Sequence[Part]) -> list[Node]:
 
 
 def _pieces(operands: "Operands", parts: Sequence[Part]) -> Iterator[Piece]:
-    for before, part in pairwise([None, *parts]):
+    for before, part in zip([None, *parts], parts, strict=False):
         # After "for all" or "where", a wide gap parts nothing.
         if before and part.is_apart and (before.row or not is_keyword(before.words) or before.words == ","):
             yield Words(";", part.place)

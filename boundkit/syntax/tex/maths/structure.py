@@ -250,7 +250,8 @@ def _in_font(command: Atom) -> Atom:
     )
     word = "".join(atom.text for atom in row)
     if len(row) == 1 and row[0].kind in ("name", "number") and font:
-        marked = f"{word}_{font}"
+        letter, mark, accents = word.partition("_")
+        marked = f"{letter}_{font}{mark}{accents}"
         atom = (
             _upright(marked, command, "variant" * (command.text == r"\mathscr"))
             if marked in _OPERATOR_NAMES or last.kind == "name"
