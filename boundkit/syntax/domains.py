@@ -27,13 +27,19 @@ def is_law(function: str) -> bool:
     return function in _LAWS
 
 
+def as_law(node: Node) -> Node:
+    """Where a distribution is expected, N(0, 1) is the normal one."""
+    if node.kind != "apply" or node.args[0].kind != "name" or node.args[0].text not in _LAWS:
+        return node
+    law, arities = _LAWS[node.args[0].text]
+    return tree.operator(law, *node.args[1:]) if len(node.args) - 1 in arities else node
+
+
 def similar(left: Node, right: Node) -> Node:
     """X ~ N(0, 1) and S ~ D^n are draws, while a_n ~ n^2 compares two rates."""
     head = right.args[0] if right.kind in ("apply", "power") else right
-    if right.kind == "apply" and head.kind == "name" and head.text in _LAWS:
-        law, arities = _LAWS[head.text]
-        if len(right.args) - 1 in arities:
-            return Node("draw", (left, tree.operator(law, *right.args[1:])))
+    if (law := as_law(right)) is not right:
+        return Node("draw", (left, law))
     letter = Spelling.of(base_of(head).text).base
     is_distribution = head.kind == "unread" or (is_symbol(head) and (len(letter) > 1 or letter.isupper()))
     if is_distribution and (is_symbol(left) or left.kind == "tuple"):

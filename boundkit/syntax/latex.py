@@ -79,8 +79,7 @@ def with_scripts(letter: str, labels: list[str], primes: int, lower: str = "", u
     if "upstar" in labels or ((lower or upper) and "star" in labels):
         raised = (r"\star " if "upstar" in labels else "*") + raised
         labels = [label for label in labels if label not in ("star", "upstar")]
-    if "lowast" in labels or "lowstar" in labels:
-        labels = ["*" if label in STARS.values() else label for label in labels]
+    labels = [{"lowast": "*", "lowstar": "star"}.get(label, label) for label in labels]
     parts = (_LABEL_SIGNS.get(label) or _word(label) for label in labels)
     if subscript := ",".join(filter(None, [*parts, lower])):
         letter += f"_{subscript}" if len(subscript) == 1 else f"_{{{subscript}}}"
@@ -329,12 +328,17 @@ def _is_log(node: Node) -> bool:
 
 
 def printer_for(nodes: Iterable[Node], symbols: Mapping[str, str] | None = None) -> LatexPrinter:
+    nodes = list(nodes)
+    # Beside a lowered star, the usual one is raised.
+    lowered = (part.text for node in nodes for part in node.walk() if part.text.endswith(("_lowast", "_lowstar")))
+    letters = {name.rpartition("_")[0] for name in lowered}
+    symbols = {f"{letter}_star": name_to_latex(letter) + "^*" for letter in letters} | dict(symbols or {})
     applied = [
         part for node in nodes for part in node.walk() if part.kind == "apply" and is_symbol(part.args[0])
     ]
     functions = frozenset(family_of_symbol(part.args[0]) for part in applied)
     evident = frozenset(family_of_symbol(part.args[0]) for part in applied if _is_evident(part))
-    return LatexPrinter(symbols or {}, functions=functions, evident=evident)
+    return LatexPrinter(symbols, functions=functions, evident=evident)
 
 
 def _is_evident(applied: Node) -> bool:

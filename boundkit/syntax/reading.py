@@ -239,7 +239,7 @@ def _assumed(item: Node) -> list[Node]:
 def _refuse_constant_as_variable(hypothesis: Node) -> None:
     parts = list(hypothesis.walk())
     constants = [part for part in parts if part.kind == "constant" and part.text in CONSTANTS]
-    bases = [part.args[0] for part in parts if part.kind == "power"]
+    bases = [part.args[0] for part in parts if part.kind == "power" and part.args[1].kind != "number"]
     has_variable = any(part.kind in ("name", "reference") for part in parts)
     is_capital = any(part.note == "capital" and not any(part is base for base in bases) for part in constants)
     if is_capital or (constants and not has_variable):

@@ -10,9 +10,12 @@ from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
 
+NEW_LINE = "¶"
+
+
 @dataclass(frozen=True)
 class Words:
-    """Prose or punctuation. A wide gap and a new line are written as a semicolon."""
+    """Prose or punctuation. A wide gap is written as a semicolon, and a new line as NEW_LINE."""
 
     text: str
     place: int
@@ -79,7 +82,7 @@ class Cursor:
     def unread_from(self, start: int) -> Node:
         """The words and formulas from `start` to here, as they stand."""
         parts: list[Piece] = []
-        for part in re.split(r"(#\d+)", self.text[start : self.at].strip(" ,;:")):
+        for part in re.split(r"(#\d+)", self.text[start : self.at].replace(NEW_LINE, ";").strip(" ,;:")):
             if part.strip():
                 parts.append(self.pieces[int(part[1:])] if part[0] == "#" else Words(part, 0))
         return unread(parts, self.pieces[bisect_right(self._starts, start) - 1].place)

@@ -81,10 +81,13 @@ def _running_letters(statement: Node) -> set[str]:
 
 
 def _applied(qualifier: Qualifier, statement: Node) -> Node:
-    items = qualifier.items
-    match qualifier.role:
+    items, role = qualifier.items, qualifier.role
+    is_counted = all(item.kind == "member" and item.args[1].text == "range" for item in items)
+    if role in (Role.FOR, Role.LISTED) and is_counted and qualifier.letters <= _running_letters(statement):
+        role = Role.FOR_ALL  # As in "a_t > 0, t = 1, ..., T".
+    match role:
         case Role.FOR_ALL | Role.FOR_SOME:
-            binder = "forall" if qualifier.role is Role.FOR_ALL else "exists"
+            binder = "forall" if role is Role.FOR_ALL else "exists"
             body, conditions = tree.split_conditions(statement)
             inner = [
                 c for c in conditions if c.kind != "unread" and qualifier.letters.intersection(c.names())

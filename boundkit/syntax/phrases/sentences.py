@@ -12,13 +12,13 @@ from boundkit.syntax import tree
 from boundkit.syntax.domains import distributed, subjects_of
 from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.phrases.declarations import VERB, declared
-from boundkit.syntax.phrases.pieces import Cursor, Piece, Words, unread
+from boundkit.syntax.phrases.pieces import NEW_LINE, Cursor, Piece, Words, unread
 from boundkit.syntax.phrases.qualifiers import Qualifier, Role, as_implication, provided, qualified
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import base_of, is_symbol
 from boundkit.syntax.tree import Node
 
-_SEPARATOR = "[,;]|and(?: also)?|as well as|while|so(?: that)?|hence|thus|therefore"
+_SEPARATOR = f"[,;{NEW_LINE}]|and(?: also)?|as well as|while|so(?: that)?|hence|thus|therefore"
 _OPENING = (
     "(?:now )?(?:let|suppose|assume|recall|note|observe)(?: that)?|we (?:have|get|obtain)(?: that)?|"
     "it (?:holds|follows) that|then|moreover|furthermore|also|ie|that is"
@@ -163,8 +163,18 @@ class _Sentence:
             group = [Node("or", (*alternatives, self._alternative(group)), place=alternatives[0].place)]
         if (leading or trailing) and not all(item.is_statement for item in group):
             return [self._qualified_expression(item, leading + trailing) for item in group]
+        self._refuse_stray(done, group, trailing)
         definitions = [q for q in trailing if q.role is Role.WHERE and all(map(_is_equation, q.items))]
         return qualified(qualified(done, definitions) + qualified(group, trailing), leading[::-1])
+
+    def _refuse_stray(self, done: list[Node], group: list[Node], trailing: list[Qualifier]) -> None:
+        """In "A for all x, B(x)" the quantifier may cover B too."""
+        quantified = {letter for item in done if item.is_statement for letter in item.letters}
+        quantified -= {letter for qualifier in trailing for letter in qualifier.letters}
+        if any(quantified.intersection(item.names()) for item in group if item.kind != "declare"):
+            raise Refusal(
+                "it is unclear which claim each condition belongs to. State each claim by itself", group[0].place
+            )
 
     def _qualified_expression(self, item: Node, qualifiers: list[Qualifier]) -> Node:
         if any(q.role not in (Role.FOR, Role.IF, Role.WHERE, Role.LISTED) for q in qualifiers):
@@ -305,13 +315,16 @@ class _Sentence:
         formulas = self._formulas(", and|,|and")
         if not formulas:
             raise _NotUnderstoodError
-        is_last = cursor.is_done or not cursor.sees(f"[,;]? ?(?:{_THEN}|#|{_SUCH_THAT}|for all|there)")
+        is_last = cursor.is_done or not cursor.sees(f"[,;{NEW_LINE} ]*(?:{_THEN}|#|{_SUCH_THAT}|for all|there)")
         is_bare = all(subject.kind == "name" for subject in subjects_of(formulas[-1]) or [DOTS])
         is_body = formulas[-1].is_statement and (not is_bare or (is_last and not group))
         if len(formulas) > 1 and is_body and not _is_equation(formulas[0]):
             letters = list(takewhile(lambda formula: formula.kind in ("name", "tuple"), formulas[:-1]))
             cursor.at, formulas = start, letters or formulas[:-1]
             cursor.skip(" ".join(["#(?: , and| ,| and)"] * (len(formulas) - 1) + ["#"]))
+        names = {name for item in group for name in item.names()}
+        if group and len(formulas) > 1 and formulas[-1].is_statement and names.isdisjoint(formulas[-1].names()):
+            raise _NotUnderstoodError  # In "for all x and y > 0" without a y, the last may be a claim.
         items = distributed(formulas, has_values=True)
         if within := cursor.take("in #"):
             items = [Node("member", (item, within[0])) for item in items]
@@ -328,6 +341,7 @@ class _Sentence:
             is_and = cursor.sees("(?:, )?and")
             if not cursor.skip("(?:[,;] )*and(?: ;)?|[,;](?: ;)?") or not cursor.sees("#"):
                 break
+            mark = cursor.at
             try:
                 is_quantifier = role in (Role.FOR_ALL, Role.FOR_SOME)
                 found = self._domain(group) if is_quantifier else self._items(has_values=True)
@@ -337,6 +351,8 @@ class _Sentence:
             is_last = cursor.is_done or cursor.sees(f"[,;]? ?$|{_CONNECTIVE}")
             if (is_last and not group) or not all(_belongs(i, role, is_and, letters, names) for i in found):
                 break
+            if ";" in cursor.text[start:mark] and cursor.sees(f"(?:[,;] )*(?:{'|'.join(_ROLES)})") and role is not Role.FOR_ALL:
+                break  # After a wide gap, this is a claim with a condition of its own.
             more += found
         cursor.at = start
         return more

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from boundkit.syntax import tree
-from boundkit.syntax.domains import bound_over, distributed
+from boundkit.syntax.domains import as_law, bound_over, distributed
 from boundkit.syntax.ellipses import DOTS, without_dots
 from boundkit.syntax.names import FUNCTIONS, SPELLINGS
 from boundkit.syntax.refusal import Refusal
@@ -150,6 +150,8 @@ def _operator(name: str, arguments: Arguments, place: int) -> Node:
     _count(name, items, *_OPERATORS[name], place)
     if arguments.conditions:
         items[-1] = Node("given", (items[-1], *arguments.conditions))
+    if name in ("KL", "TV"):
+        items = list(map(as_law, items))
     if name == "norm":
         items[1:] = [Node("constant", text=_NORMS[i.text]) if i.text in _NORMS else i for i in items[1:]]
         items[0] = Node("constant", text="dot") if items[0] == tree.name("dot") else items[0]

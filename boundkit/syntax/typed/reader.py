@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundkit.errors import suggestion
 from boundkit.syntax import tree
 from boundkit.syntax.finishing import finished, refuse_vague
-from boundkit.syntax.names import CONSTANTS, FUNCTIONS, LABELS, Spelling, is_label
+from boundkit.syntax.names import CONSTANTS, FUNCTIONS, LABELS, STARS, Spelling, is_label
 from boundkit.syntax.phrases import bare
 from boundkit.syntax.phrases.pieces import Piece, Words
 from boundkit.syntax.phrases.sentences import sentence
@@ -91,7 +91,7 @@ def _in_scope(node: Node, usage: Usage, bound: frozenset[str] = frozenset()) -> 
     if node.kind == "constant" and (letter := "E" if node.note == "capital" else node.text) in usage.letters:
         return tree.name(letter)
     labels = Spelling.of(node.text).subscripts if node.kind == "name" else ()
-    for label in (label for label in labels if label not in LABELS and is_label(label)):
+    for label in (label for label in labels if label not in {*LABELS, *STARS.values()} and (is_label(label) or len(label) == 1)):
         if letters := sorted(bound.intersection(label)):
             raise Refusal(
                 f"{label} may be a word, or hold the index {letters[0]}. Part indices by _, or rename it",

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from boundkit.syntax.phrases.pieces import Words
+from boundkit.syntax.phrases.pieces import NEW_LINE, Words
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.displays.remarks import without_reasons
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
-from boundkit.syntax.tex.maths.parts import Part, has_relation, parted
+from boundkit.syntax.tex.maths.parts import Part, has_relation, is_keyword, parted
 from boundkit.syntax.tex.maths.rows import without_idle_braces
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.tokens import Gap
@@ -43,9 +43,8 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
         else:
             if sentence and parts[0].row:
                 parts[0] = replace(parts[0], is_apart=False)
-                sentence.append(
-                    Part(Words(";" if sentence[-1].row or sentence[-1].words in ",;" else "", line[0].place))
-                )
+                if not is_keyword(sentence[-1].words) or sentence[-1].words in ",;":
+                    sentence.append(Part(Words(NEW_LINE, line[0].place)))
             has_columns = sum(part.is_aligned and has_relation(part.row) for part in parts[1:]) > 0
             if (main := _main_statement(parts)) is not None:
                 open_at = len(sentence) + main

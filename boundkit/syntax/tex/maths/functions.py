@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
+from boundkit.syntax.domains import as_law, is_law
 from boundkit.syntax.ellipses import DOTS, without_dots
 from boundkit.syntax.names import FUNCTIONS, GREEK, ORDERS
 from boundkit.syntax.rates import is_rate_word
@@ -145,6 +146,8 @@ def _known_operator(operands: "Operands", atom: Atom, bracket: Atom) -> Node | N
     if len(pieces) != count or not all(pieces) or len(conditions) > 1:
         return None
     args = list(map(operands.anything, pieces))
+    if operator in ("KL", "TV"):
+        args = list(map(as_law, args))
     if conditions:
         args[-1] = Node("given", (args[-1], *operands.conditions(conditions[0])))
     return operands.raised(tree.operator(operator, *args), power)
@@ -174,6 +177,8 @@ def applied(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
     if not all(arguments := split(inside, ",", ";", r"\|")):
         raise Refusal("an argument is missing. Check the commas", bracket.place)
     node = function(operands, head)
+    if node and bracket.text == r"\{ \}" and is_law(atom.text):
+        return tree.apply(node, operands.set((bracket,)))  # Uniform on a set, and not between its members.
     # In p(y | x), I(X; Y) and Q(X > t), the brackets hold no list of values.
     is_listed = not holds(inside, [*_BARS, ":", *known.ALL_RELATIONS])
     is_listed &= not (holds(inside, ";") and atom.text in ("I", "H"))

@@ -151,7 +151,8 @@ class Operands:
     def conditions(self, row: Row) -> list[Node]:
         """What stands after the bar of a conditional mean: variables, sigma-algebras and events."""
         try:
-            return without_dots(self._sentence(row), "tuple")
+            is_complement = len(row) == 1 and [part.text for part in row[0].sup] == ["c"]
+            return [self.set(row)] if is_complement else without_dots(self._sentence(row), "tuple")
         except Refusal:
             return [verbatim(row)]
 
