@@ -38,6 +38,7 @@ def _as_one_symbol(latex: str) -> str:
     try:
         is_one = read_together(f"${latex}$", ())[0].kind in (
             "name",
+            "power",
             "indexed",
             "constant",
             "apply",

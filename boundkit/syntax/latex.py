@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from boundkit.syntax import latex_structure, tree
-from boundkit.syntax.names import FONTS, GREEK, ORDERS, RAISED_INDICES, STARS, Spelling
+from boundkit.syntax.names import FONTS, GREEK, ORDERS, RAISED_INDICES, Spelling
 from boundkit.syntax.printer import Binding, TextPrinter
 from boundkit.syntax.symbols import base_of, flat_name, is_symbol
 from boundkit.syntax.tree import Node
@@ -330,7 +330,9 @@ def _is_log(node: Node) -> bool:
 def printer_for(nodes: Iterable[Node], symbols: Mapping[str, str] | None = None) -> LatexPrinter:
     nodes = list(nodes)
     # Beside a lowered star, the usual one is raised.
-    lowered = (part.text for node in nodes for part in node.walk() if part.text.endswith(("_lowast", "_lowstar")))
+    lowered = (
+        part.text for node in nodes for part in node.walk() if part.text.endswith(("_lowast", "_lowstar"))
+    )
     letters = {name.rpartition("_")[0] for name in lowered}
     symbols = {f"{letter}_star": name_to_latex(letter) + "^*" for letter in letters} | dict(symbols or {})
     applied = [

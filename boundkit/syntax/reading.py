@@ -16,7 +16,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.names import CONSTANTS, variable_name
 from boundkit.syntax.phrases.pieces import Words, unread
 from boundkit.syntax.phrases.qualifiers import as_implication, provided
-from boundkit.syntax.phrases.sentences import is_range
+from boundkit.syntax.phrases.ranges import is_range
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.rates import as_variables, structured_parts
 from boundkit.syntax.symbols import unflattened

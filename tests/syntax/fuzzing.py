@@ -15,9 +15,11 @@ from random import Random
 
 import boundkit as bk
 from boundkit.papers.derivation import read_derivation
-from boundkit.syntax.opaque import abstracted, settle
 from boundkit.syntax.printer import to_text
+from boundkit.syntax.tex.prose import Prose
+from boundkit.syntax.tex.reader import Latex
 from boundkit.syntax.tex.source import vocabulary
+from boundkit.syntax.usage import NO_USAGE
 
 ROOT = Path(__file__).parents[2]
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]{2,}|\s+|.", re.DOTALL)
@@ -40,9 +42,23 @@ def _cases(field, *names):
     return [json.loads(line)[field] for line in lines]
 
 
+def _structured():
+    lists = _cases("given", "steps.jsonl", "misleading.jsonl")
+    return [
+        *_cases("claim", "steps.jsonl", "misleading.jsonl"),
+        *{text: None for given in lists for text in given},
+    ]
+
+
+def _echoes():
+    return [str(bk.parse(text)) for text in _cases("claim", "steps.jsonl")]
+
+
 def _read_formula(text):
+    if "$" in text:
+        Prose(text, {}).read(NO_USAGE)
+        Latex(text, {}).links(NO_USAGE)
     formula = bk.parse(text)
-    abstracted(settle([formula.tree], ["n"]))
     return str(formula), formula.latex()
 
 
@@ -51,9 +67,7 @@ def _reader_of(suffix):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / f"paper{suffix}"
             path.write_text(text, encoding="utf-8")
-            return [
-                to_text(abstracted(settle([task.claim])).nodes[0]) for task in read_derivation(path).tasks
-            ]
+            return [to_text(task.claim) for task in read_derivation(path).tasks]
 
     return read
 
@@ -61,7 +75,7 @@ def _reader_of(suffix):
 def _target(name):
     if name == "typed":
         extra = ["E[X^2] <= Pr[X > t] + R(A_S)", "sum(x_t, (t, 1, n)) = mehta.theorem1(n=2)", "h in {-1, 1}"]
-        return [*_cases("claim", "claims.jsonl"), *extra * 10], _read_formula, []
+        return [*_cases("claim", "claims.jsonl"), *extra * 10, *_echoes()], _read_formula, []
     commands = sorted(
         word
         for table in vars(vocabulary).values()
@@ -71,7 +85,7 @@ def _target(name):
     )
     if name == "latex":
         return (
-            [f"${text}$" for text in _cases("latex", "latex.jsonl", "latex-authors.jsonl")],
+            [f"${text}$" for text in _cases("latex", "latex.jsonl", "latex-authors.jsonl")] + _structured(),
             _read_formula,
             commands,
         )

@@ -8,7 +8,9 @@ import boundkit as bk
 
 def is_wrong(case, timeout):
     try:
-        verdict = bk.check(case["claim"], given=case["given"], integers=case.get("integers", ()), timeout=timeout)
+        verdict = bk.check(
+            case["claim"], given=case["given"], integers=case.get("integers", ()), timeout=timeout
+        )
     except bk.BoundkitError:
         return False
     return verdict.status in (("proved",) if case["never"] == "proved" else ("refuted", "undefined"))

@@ -23,6 +23,8 @@ def test_the_generator_sees_a_misreading(monkeypatch):
     assert any(meanings.outcome(*drawn, timeout=1) == "WRONG" for drawn in with_minus)
 
 
-@pytest.mark.parametrize("case", [c for c in cases("misleading") if c.get("quick")], ids=lambda c: c["claim"][:40])
+@pytest.mark.parametrize(
+    "case", [c for c in cases("misleading") if c.get("quick")], ids=lambda c: c["claim"][:40]
+)
 def test_what_once_misled_the_reader(case):
     assert not is_wrong(case, timeout=0.3)

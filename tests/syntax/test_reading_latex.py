@@ -47,7 +47,10 @@ def test_the_scorer_sees_a_misreading(expected):
         (r"x > 0 \text{ for } x = 1, 2 \text{ and } y > 0", "x > 0 for x in {1, 2}, y > 0"),
         (r"x_t > c, \quad t = 1, \dots, T", "x_t > c for all t in [T]"),
         (r"c < ab \text{ where } c = 0, a, b > 0", "c < a*b for a > 0, b > 0, where c = 0"),
-        (r"a &> 0 \quad \forall x > 0 \\ b &> 0 \quad \forall x > 0", "(a > 0 for all x > 0), (b > 0 for all x > 0)"),
+        (
+            r"a &> 0 \quad \forall x > 0 \\ b &> 0 \quad \forall x > 0",
+            "(a > 0 for all x > 0), (b > 0 for all x > 0)",
+        ),
         (r"\gamma^T R + (1 - \eta)^T x + x^T e^y", "gamma^T*R + (1 - eta)^T*x + x^T*exp(y)"),
         (r"\text{for } t = 1, \dots, T: \quad x_t > 0", "x_t > 0 for all t in [T]"),
         (r"a &= b & c &\le d", "a = b, c <= d"),

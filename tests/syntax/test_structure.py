@@ -23,13 +23,19 @@ FORMULAS = [
     (r"\operatorname*{arg\,min}_{h \in \mathcal H} R(h)", "argmin(R(h) for h in H_cal)"),
     (r"\min\{x^2 : x > 1\}", "min(x^2 for x > 1)"),
     (r"\lim_{x \to 0^+} x \ln x", "limit(x*log(x) for x -> above(0))"),
-    (r"\int_0^1 \frac{dx}{1 + x} + \int_0^1 dy\, y", "integral(1/(1 + x), (x, 0, 1)) + integral(y, (y, 0, 1))"),
+    (
+        r"\int_0^1 \frac{dx}{1 + x} + \int_0^1 dy\, y",
+        "integral(1/(1 + x), (x, 0, 1)) + integral(y, (y, 0, 1))",
+    ),
     (r"\frac{\mathrm d \sin x}{\mathrm dx} + f'(x)", "derivative(sin(x) for x -> x) + f'(x)"),
     (r"\nabla f(x)^T (y - x)", "∇f(x)^⊤*(y - x)"),
     (r"\mathbb E_{(x,y) \sim D} \ell(x, y)", "E_((x, y) ~ D)[ell(x, y)]"),
     (r"\mathbb E X \, \mathbb E_\sigma[Y \mid \mathcal F_{t-1}]", "E[X]*E_(sigma)[Y | F_cal_(t - 1)]"),
     (r"\Pr[\exists i \in [n]: X_i > t \mid A]", "Pr[X_i > t for some i in [n] | A]"),
-    (r"\Pr(A \cap B^c) + \Pr[X > 0 \text{ or } Y > 0]", "Pr[intersection(A, complement(B))] + Pr[X > 0 or Y > 0]"),
+    (
+        r"\Pr(A \cap B^c) + \Pr[X > 0 \text{ or } Y > 0]",
+        "Pr[intersection(A, complement(B))] + Pr[X > 0 or Y > 0]",
+    ),
     (r"\mathrm{Var}(X) + \mathrm{Cov}(X, Y) + d_{TV}(P, Q)", "Var[X] + Cov(X, Y) + TV(P, Q)"),
     (r"\mathbf 1\{x \ne y\} + |\mathcal H|", "1[x != y] + card(H_cal)"),
     (r"\begin{cases} x & \text{if } x > 0 \\ 0 & \text{otherwise} \end{cases}", "cases(x, x > 0, 0)"),
@@ -82,7 +88,10 @@ def test_a_formula_is_read_and_reads_back(latex, typed):
         (r"A \in \mathbb{R}^{m \times n}", "A in reals^(m, n)"),
         ("Let $f$ be convex and $L$-smooth", "f is convex; f is L-smooth"),
         ("f is mu-strongly convex on [0, 1]", "f is mu-strongly convex on [0, 1]"),
-        (r"$\mathcal{K}$ is a closed convex set", "K_cal is a closed set; K_cal is a convex set; K_cal is a set"),
+        (
+            r"$\mathcal{K}$ is a closed convex set",
+            "K_cal is a closed set; K_cal is a convex set; K_cal is a set",
+        ),
         (r"$\mathcal{F}$ is a set of functions", "F_cal is a set of functions"),
         (r"$\mathcal{G} \subseteq \mathcal{H}$", "G_cal ⊆ H_cal"),
         (r"$S = (z_1, \dots, z_n)$", "S = tuple(z_k for k in [n])"),
@@ -90,7 +99,10 @@ def test_a_formula_is_read_and_reads_back(latex, typed):
         ("$Q$ has density $q$ with respect to $P$", "Q has density q with respect to P"),
         ("$g$ is a subgradient of $f$ at $x$", "g is a subgradient of f at x"),
         ("f is twice differentiable", "f is twice differentiable"),
-        (r"$\|\cdot\|$ is a norm and $\|\cdot\|_*$ is its dual", "‖dot‖ is a norm; norm(dot, dual) is its dual"),
+        (
+            r"$\|\cdot\|$ is a norm and $\|\cdot\|_*$ is its dual",
+            "‖dot‖ is a norm; norm(dot, dual) is its dual",
+        ),
         (r"0 \le X \le 1 \text{ a.s.}", "0 <= X; X <= 1"),
     ],
 )
@@ -111,7 +123,9 @@ def test_typical_steps_are_read_whole():
     steps = cases("steps")
     for step in steps:
         claim, given = read_together(step["claim"], step["given"])
-        assert not any(part.kind in ("unread", "remarked") for node in (claim, *given) for part in node.walk())
+        assert not any(
+            part.kind in ("unread", "remarked") for node in (claim, *given) for part in node.walk()
+        )
     assert len(steps) == 150
 
 

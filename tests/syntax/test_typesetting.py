@@ -8,7 +8,6 @@ import sympy as sp
 from support import ROOT, NoValue, TooClose, cases, close, oracle, random_formula, random_values
 
 import boundkit as bk
-from boundkit.syntax.opaque import abstracted
 from boundkit.syntax.reading import read
 
 CLEAR = [
@@ -51,12 +50,18 @@ def test_every_construct_reads_back(text):
     assert bk.parse(f"${bk.parse(text).latex()}$").sympy == bk.parse(text).sympy
 
 
+def _structure(formula):
+    return [
+        (part.kind, part.text) for part in formula.tree.walk() if part.kind in ("bind", "operator", "apply")
+    ]
+
+
 def test_what_authors_wrote_reads_back():
     for latex in CLEAR:
         formula = bk.parse(f"${latex}$")
         again = bk.parse(f"${formula.latex()}$")
         assert again.latex() == formula.latex()
-        assert abstracted([again.tree]).terms == abstracted([formula.tree]).terms
+        assert _structure(again) == _structure(formula)
 
 
 @pytest.mark.parametrize("name", bk.bounds)

@@ -9,7 +9,6 @@ from functools import cache
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
-
 NEW_LINE = "¶"
 
 

@@ -30,6 +30,7 @@ _CHANGES = re.compile(
     r"therefore|moreover|in distribution|in law|some|reversed?$|conversely|we (have|get|obtain))\b|"
     r"^[^$]* , and \$"
 )
+_ASSERTS = re.compile(r"\b(is|are|best|possible|absurd\w*)\b")
 _NUMBER = re.compile(r"([a-z]{0,2} ?[0-9 ]+[a-z']?|[ivx]+|[a-z]|[*?!]+|\\(star|ast|dagger|[a-z]+suit)|)")
 
 
@@ -51,8 +52,11 @@ def effect_of(words: str, has_relation: bool = False) -> Effect:
     if _CHANGES.search(said):
         return Effect.UNKNOWN
     if is_led(words):
+        said = re.sub(
+            r"\b(for (all|any|every|each)|where) \$", "", said
+        )  # These belong to the reason's formula.
         return Effect.RESTRICTS if _RESTRICTS.search(said) else Effect.NONE
-    if _NAMES_A_RULE.search(said):
+    if _NAMES_A_RULE.search(said) and not _ASSERTS.search(said):
         return Effect.RESTRICTS if has_relation or _RESTRICTS.search(said) else Effect.NONE
     if _RESTRICTS.match(said):
         return Effect.RESTRICTS

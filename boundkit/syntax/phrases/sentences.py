@@ -14,11 +14,13 @@ from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.phrases.declarations import VERB, declared
 from boundkit.syntax.phrases.pieces import NEW_LINE, Cursor, Piece, Words, unread
 from boundkit.syntax.phrases.qualifiers import Qualifier, Role, as_implication, provided, qualified
+from boundkit.syntax.phrases.ranges import belongs, bounds, is_equation, is_range, is_second_case
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import base_of, is_symbol
 from boundkit.syntax.tree import Node
 
-_SEPARATOR = f"[,;{NEW_LINE}]|and(?: also)?|as well as|while|so(?: that)?|hence|thus|therefore"
+_INFERENCE = r"\b(?:so(?: that)?|hence|thus|therefore)"
+_SEPARATOR = f"[,;{NEW_LINE}]|and(?: also)?|as well as|while|{_INFERENCE}"
 _OPENING = (
     "(?:now )?(?:let|suppose|assume|recall|note|observe)(?: that)?|we (?:have|get|obtain)(?: that)?|"
     "it (?:holds|follows) that|then|moreover|furthermore|also|ie|that is"
@@ -67,19 +69,6 @@ def sentence(pieces: Sequence[Piece]) -> list[Node]:
     if len(pieces) == 1 and isinstance(pieces[0], Node):
         return [pieces[0]]
     return _Sentence(pieces).read()
-
-
-def is_range(item: Node) -> bool:
-    """Such as x > 0, 0 < p <= 1/2, |x| < 1 or p in (0, 1): it bounds a bare letter by something short."""
-    sides = [side for link in item.links() for side in link.args]
-    is_short = item.kind == "member" or all(side.size <= 5 for side in sides)
-    bounded = subjects_of(item) or [s.args[0] for s in sides[:1] if s.kind == "call" and s.text == "abs"]
-    is_bare = bool(bounded) and all(map(is_symbol, bounded))
-    return item.is_statement and item.kind not in ("declare", "draw") and is_short and is_bare
-
-
-def _is_equation(item: Node) -> bool:
-    return item.kind == "relation" and item.text == "=" and item.args[0].kind in ("name", "indexed", "apply")
 
 
 class _Sentence:
@@ -134,20 +123,23 @@ class _Sentence:
             if cursor.is_done or cursor.sees(_CONNECTIVE):
                 break
             is_joined = bool(re.search("[a-z]", cursor.text[start : cursor.at]))
+            is_inferred = bool(re.search(_INFERENCE, cursor.text[start : cursor.at]))
             is_separated, start = cursor.at > start, cursor.at
             try:
                 if group and not trailing and cursor.skip("or"):
                     alternatives.append(self._alternative(group))
                     group = []
                 elif qualifier := self._qualifier(group):
+                    if group and is_joined and is_second_case(qualifier, trailing):
+                        raise _NotUnderstoodError
                     (trailing if group else leading).append(qualifier)
-                elif group and not is_joined and (ranges := self._ranges(group, is_apart)):
+                elif group and not is_joined and (ranges := self._ranges(group, trailing, is_apart)):
                     trailing.append(ranges)
                 elif group and not is_separated:
                     raise _NotUnderstoodError
                 else:
                     items = self._items()
-                    if trailing:
+                    if trailing or (group and is_inferred and not leading and not alternatives):
                         done += qualified(group, trailing)
                         group, trailing = [], []
                     group += items
@@ -164,7 +156,7 @@ class _Sentence:
         if (leading or trailing) and not all(item.is_statement for item in group):
             return [self._qualified_expression(item, leading + trailing) for item in group]
         self._refuse_stray(done, group, trailing)
-        definitions = [q for q in trailing if q.role is Role.WHERE and all(map(_is_equation, q.items))]
+        definitions = [q for q in trailing if q.role is Role.WHERE and all(map(is_equation, q.items))]
         return qualified(qualified(done, definitions) + qualified(group, trailing), leading[::-1])
 
     def _refuse_stray(self, done: list[Node], group: list[Node], trailing: list[Qualifier]) -> None:
@@ -173,7 +165,8 @@ class _Sentence:
         quantified -= {letter for qualifier in trailing for letter in qualifier.letters}
         if any(quantified.intersection(item.names()) for item in group if item.kind != "declare"):
             raise Refusal(
-                "it is unclear which claim each condition belongs to. State each claim by itself", group[0].place
+                "it is unclear which claim each condition belongs to. State each claim by itself",
+                group[0].place,
             )
 
     def _qualified_expression(self, item: Node, qualifiers: list[Qualifier]) -> Node:
@@ -191,8 +184,8 @@ class _Sentence:
         cursor, found = self.cursor, []
         while formula := cursor.take("#"):
             found += formula
-            is_complete = found[-1].is_statement and not _is_equation(found[-1])
-            is_open_list = _is_equation(found[0]) and len(found) > 1 and found[-2] == DOTS
+            is_complete = found[-1].is_statement and not is_equation(found[-1])
+            is_open_list = is_equation(found[0]) and len(found) > 1 and found[-2] == DOTS
             start = cursor.at
             if is_complete or is_open_list or not cursor.skip(joiner) or not (following := cursor.peek()):
                 cursor.at = start
@@ -247,7 +240,7 @@ class _Sentence:
             return subjects
         raise _NotUnderstoodError
 
-    def _ranges(self, group: list[Node], is_apart: bool) -> Qualifier | None:
+    def _ranges(self, group: list[Node], earlier: list[Qualifier], is_apart: bool) -> Qualifier | None:
         """A range after a claim says where that holds. After another range it is one more of a list."""
         cursor, start, place = self.cursor, self.cursor.at, self.cursor.place
         if not all(item.is_statement for item in group) or not cursor.sees("#"):
@@ -259,7 +252,8 @@ class _Sentence:
         are_ranges = all(
             is_range(item) and (item.kind == "member" or names.intersection(item.names())) for item in items
         )
-        if are_ranges and (is_listed or (is_apart and not all(map(is_range, group)))):
+        is_new = bounds(items).isdisjoint(bounds([item for qualifier in earlier for item in qualifier.items]))
+        if are_ranges and is_new and (is_listed or (is_apart and not all(map(is_range, group)))):
             more = self._continuing(Role.LISTED, items, group)
             return Qualifier(Role.LISTED, tuple(items + more), place)
         cursor.at = start
@@ -315,15 +309,22 @@ class _Sentence:
         formulas = self._formulas(", and|,|and")
         if not formulas:
             raise _NotUnderstoodError
-        is_last = cursor.is_done or not cursor.sees(f"[,;{NEW_LINE} ]*(?:{_THEN}|#|{_SUCH_THAT}|for all|there)")
+        is_last = cursor.is_done or not cursor.sees(
+            f"[,;{NEW_LINE} ]*(?:{_THEN}|#|{_SUCH_THAT}|for all|there)"
+        )
         is_bare = all(subject.kind == "name" for subject in subjects_of(formulas[-1]) or [DOTS])
         is_body = formulas[-1].is_statement and (not is_bare or (is_last and not group))
-        if len(formulas) > 1 and is_body and not _is_equation(formulas[0]):
+        if len(formulas) > 1 and is_body and not is_equation(formulas[0]):
             letters = list(takewhile(lambda formula: formula.kind in ("name", "tuple"), formulas[:-1]))
             cursor.at, formulas = start, letters or formulas[:-1]
             cursor.skip(" ".join(["#(?: , and| ,| and)"] * (len(formulas) - 1) + ["#"]))
         names = {name for item in group for name in item.names()}
-        if group and len(formulas) > 1 and formulas[-1].is_statement and names.isdisjoint(formulas[-1].names()):
+        if (
+            group
+            and len(formulas) > 1
+            and formulas[-1].is_statement
+            and names.isdisjoint(formulas[-1].names())
+        ):
             raise _NotUnderstoodError  # In "for all x and y > 0" without a y, the last may be a claim.
         items = distributed(formulas, has_values=True)
         if within := cursor.take("in #"):
@@ -341,7 +342,6 @@ class _Sentence:
             is_and = cursor.sees("(?:, )?and")
             if not cursor.skip("(?:[,;] )*and(?: ;)?|[,;](?: ;)?") or not cursor.sees("#"):
                 break
-            mark = cursor.at
             try:
                 is_quantifier = role in (Role.FOR_ALL, Role.FOR_SOME)
                 found = self._domain(group) if is_quantifier else self._items(has_values=True)
@@ -349,27 +349,13 @@ class _Sentence:
                 break
             letters = {base_of(s).text for item in items + more for s in subjects_of(item)}
             is_last = cursor.is_done or cursor.sees(f"[,;]? ?$|{_CONNECTIVE}")
-            if (is_last and not group) or not all(_belongs(i, role, is_and, letters, names) for i in found):
+            if (is_last and not group) or not all(belongs(i, role, is_and, letters, names) for i in found):
                 break
-            if ";" in cursor.text[start:mark] and cursor.sees(f"(?:[,;] )*(?:{'|'.join(_ROLES)})") and role is not Role.FOR_ALL:
-                break  # After a wide gap, this is a claim with a condition of its own.
+            if not bounds(found).isdisjoint(bounds(items + more)):
+                break  # A second bound on the same side would be idle as a condition.
             more += found
         cursor.at = start
         return more
-
-
-def _belongs(item: Node, role: Role, is_and: bool, letters: set[str], names: set[str]) -> bool:
-    """Whether a further item continues a qualifier of `letters`, beside statements about `names`."""
-    is_relevant = not names or not (names | letters).isdisjoint(item.names())
-    if role in (Role.FOR_ALL, Role.FOR_SOME):
-        subjects = subjects_of(item)
-        is_letter = bool(subjects) and all(subject.kind == "name" for subject in subjects)
-        return is_letter and is_relevant and (is_range(item) or not item.is_statement)
-    if role is Role.LISTED:
-        return is_range(item) and is_relevant
-    if item.kind in ("declare", "integer", "draw") or _is_equation(item) or is_range(item):
-        return True
-    return is_and and role is Role.IF and item.is_statement
 
 
 def _joined(kind: tree.Kind, premises: list[Node], conclusions: list[Node], place: int) -> Node:

@@ -1,7 +1,8 @@
 """The reader of LaTeX. It reads in two passes, since a name's use anywhere in scope settles its meaning."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -47,12 +48,16 @@ class Latex:
         self.usage = self._own = usage_of(self.atoms)
         if holds(self.atoms, [r"\in", r"\sim", ":"]) or any(atom.kind == "prose" for atom in self.atoms):
             with suppress(Refusal):
-                self.usage |= declared_in(self._items(self.usage))
+                self.usage |= declared_in(self._items(self.usage)[0])
 
     def read(self, usage: Usage) -> tuple[Node, ...]:
         usage |= self.usage
         with reading(self.text):
-            items = self._items(usage)
+            items, beside = self._items(usage)
+            items = [
+                _with_doubts(item, [aside for asides in beside.values() for aside in asides])
+                for item in items
+            ]
             for item in items:
                 if refusal := statements.refusal_in(item):
                     raise refusal
@@ -65,14 +70,15 @@ class Latex:
         """Each relation by itself, so that one that cannot be read does not cost the others."""
         usage |= self.usage | Usage(is_lenient=True)
         try:
-            items = [link for item in self._items(usage) if item.is_statement for link in _singly(item)]
+            items, beside = self._items(usage)
         except (Refusal, BoundkitError) as error:
             cause = error.cause if isinstance(error, Refusal) else str(error)
             places = [atom.place for atom in self.atoms if atom.symbol in known.ALL_RELATIONS]
             return tuple(Link(place, None, cause) for place in places)
-        return tuple(_link(item, usage) for item in items)
+        links = (link for item in items if item.is_statement for link in _singly(item))
+        return tuple(_link(_with_doubts(link, beside.get(link.place, ())), usage) for link in links)
 
-    def _items(self, usage: Usage) -> list[Node]:
+    def _items(self, usage: Usage) -> tuple[list[Node], dict[int, list[Aside]]]:
         is_mixed = len({key for key, _ in usage.variants}) < len(usage.variants)
         atoms = distinguished(self.atoms, usage.variants) if is_mixed else self.atoms
         own = usage_of(atoms) if is_mixed else self._own
@@ -81,7 +87,8 @@ class Latex:
         if not parts:
             raise Refusal(r"there is no formula here. Write one, such as \log(1 + x) \le x", 0)
         items = statements.read(Operands(atoms, own, usage | own), parts)
-        return _with_asides(items, asides) if asides else items
+        beside = _by_link(items, asides)
+        return [_with_reasons(item, beside) for item in items], beside
 
 
 def _with_dollars(text: str) -> str:
@@ -115,33 +122,39 @@ def _link(item: Node, usage: Usage) -> Link:
         return Link(item.place, None, refusal.cause)
 
 
-def _with_asides(items: list[Node], asides: Sequence[Aside]) -> list[Node]:
-    """Reasons go to their links. A note that may restrict or change the claim stays in the tree."""
+def _by_link(items: Sequence[Node], asides: Sequence[Aside]) -> dict[int, list[Aside]]:
+    """The asides, by the place of the link that each stands beside."""
     places = sorted(link.place for item in items for link in _singly(item))
-    reasons: dict[int, Reason] = {}
+    beside: dict[int, list[Aside]] = {}
     for aside in asides:
-        earlier = [place for place in places if place <= aside.place]
-        place = places[min(len(earlier), len(places) - 1)] if aside.leads or not earlier else earlier[-1]
-        reason = reasons.get(place, Reason())
-        reasons[place] = Reason(f"{reason.words} {aside.words}".strip(), reason.labels + aside.labels)
+        earlier = bisect_right(places, aside.place)
+        position = min(earlier, len(places) - 1) if aside.leads else max(earlier - 1, 0)
+        beside.setdefault(places[position], []).append(aside)
+    return beside
 
+
+def _with_reasons(item: Node, beside: Mapping[int, Sequence[Aside]]) -> Node:
     def with_reason(part: Node) -> Node:
-        return (
-            replace(part, reason=reasons[part.place]) if part.is_statement and part.place in reasons else part
-        )
+        if not part.is_statement or not (asides := beside.get(part.place)):
+            return part
+        words = " ".join(aside.words for aside in asides if aside.words)
+        return replace(part, reason=Reason(words, tuple(label for aside in asides for label in aside.labels)))
 
-    items = [item.rewrite(with_reason) for item in items]
-    notes = {
-        effect: [unread([Words(aside.words, 0)], aside.place) for aside in asides if aside.effect is effect]
-        for effect in Effect
-    }
-    if notes[Effect.RESTRICTS]:
-        items = [provided(item, notes[Effect.RESTRICTS]) if item.is_statement else item for item in items]
-    if remarks := notes[Effect.UNKNOWN]:
-        if not all(item.is_statement for item in items):
-            raise Refusal("these words are not understood. Leave them out", remarks[0].place)
-        items = [Node("remarked", (item, *remarks), place=item.place) for item in items]
-    return items
+    return item.rewrite(with_reason) if beside else item
+
+
+def _with_doubts(item: Node, asides: Sequence[Aside]) -> Node:
+    """A note that may restrict or change the claim stays in the tree."""
+    conditions, remarks = (
+        [unread([Words(a.words.replace("$", "..."), 0)], a.place) for a in asides if a.effect is effect]
+        for effect in (Effect.RESTRICTS, Effect.UNKNOWN)
+    )
+    if remarks and not item.is_statement:
+        raise Refusal("these words are not understood. Leave them out", remarks[0].place)
+    reason = item.reason
+    if conditions and item.is_statement:
+        item = replace(provided(item, conditions), reason=reason)
+    return Node("remarked", (item, *remarks), place=item.place, reason=reason) if remarks else item
 
 
 def _refuse_unknown_function(expressions: list[Node]) -> None:

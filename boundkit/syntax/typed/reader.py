@@ -91,7 +91,11 @@ def _in_scope(node: Node, usage: Usage, bound: frozenset[str] = frozenset()) -> 
     if node.kind == "constant" and (letter := "E" if node.note == "capital" else node.text) in usage.letters:
         return tree.name(letter)
     labels = Spelling.of(node.text).subscripts if node.kind == "name" else ()
-    for label in (label for label in labels if label not in {*LABELS, *STARS.values()} and (is_label(label) or len(label) == 1)):
+    for label in (
+        label
+        for label in labels
+        if label not in {*LABELS, *STARS.values()} and (is_label(label) or len(label) == 1)
+    ):
         if letters := sorted(bound.intersection(label)):
             raise Refusal(
                 f"{label} may be a word, or hold the index {letters[0]}. Part indices by _, or rename it",

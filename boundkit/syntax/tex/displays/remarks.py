@@ -26,7 +26,10 @@ def without_reasons(line: Sequence[Part], is_chain: bool, asides: list[Aside]) -
         effect = effect_of(words, is_related)
         if _is_hint(line[at:end]):
             effect = Effect.RESTRICTS
-        if any(part.row and part.row[0].symbol in _CONTINUING for part in line[at:end]):
+        rows = (
+            part.row[0].parts[0] if part.row[0].is_bracket else part.row for part in line[at:end] if part.row
+        )
+        if any(row and row[0].symbol in _CONTINUING for row in rows):
             effect = Effect.UNKNOWN  # The formula may go on after the words.
         asides.append(Aside(line[at].place, " ".join(words.split()), effect=effect))
         at = end

@@ -66,7 +66,12 @@ def _is_squared(atom: Atom) -> bool:
 
 def _may_be_applied(atom: Atom, bracket: Atom) -> bool:
     """The square before the bracket shows that lambda^2 (a + b) is a product."""
-    return not _is_squared(atom) or atom.text == "E" or looks_like_function(atom.text) or _is_argument(atom, bracket)
+    return (
+        not _is_squared(atom)
+        or atom.text == "E"
+        or looks_like_function(atom.text)
+        or _is_argument(atom, bracket)
+    )
 
 
 def _has_exponent(atom: Atom) -> bool:

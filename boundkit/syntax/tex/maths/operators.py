@@ -74,7 +74,11 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
         symbol = known.INDICATOR * bool(atom.sub or has_event)
     elif atom.kind != "name" or not following:
         return atom
-    elif atom.text in ("E", "E_bb") and (following.text == "[ ]" or family(atom) not in operands.usage.bare | operands.usage.functions) and inside + atom.sub:
+    elif (
+        atom.text in ("E", "E_bb")
+        and (following.text == "[ ]" or family(atom) not in operands.usage.bare | operands.usage.functions)
+        and inside + atom.sub
+    ):
         symbol = known.EXPECTATION * bool(inside or (atom.sub and following.starts_operand))
     elif atom.text == "E":
         # Where E also counts something, only the usual letters of random variables make it a mean.
