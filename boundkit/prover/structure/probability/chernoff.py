@@ -17,7 +17,7 @@ from boundkit.logic.polynomials import apart, multiplied_out
 from boundkit.logic.props import Prop, ge, gt, holds, le, negation
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import roots
-from boundkit.logic.terms import ONE, ZERO, Term, exp, log
+from boundkit.logic.terms import HALF, ONE, ZERO, Term, exp, log
 from boundkit.prover.search import Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
@@ -51,11 +51,14 @@ def _cover(event: Term, w: Term) -> Term | None:
         return summed_over(failed, i, holds(negation(props.statement(binders.body_at(failed, i)))))
     for summand in terms.summands(event.args[0]) if event.op in (">", ">=") else ():
         for part in terms.factors(summand):
-            if (
-                part.op not in ("abs", "max", "sup")
-                or w.name not in part.variables
-                or terms.leads_negative(summand)
-            ):
+            if w.name not in part.variables or terms.leads_negative(summand):
+                continue
+            level = (summand - event.args[0]) * part / summand
+            if part.op == "pow" and part.args[1] is terms.num(2) and w.name not in level.variables:
+                return terms.add(
+                    *(terms.truth(event.op, way * part.args[0] - level**HALF) for way in (1, -1))
+                )
+            if part.op not in ("abs", "max", "sup"):
                 continue
 
             def at(value: Term, part: Term = part) -> Term:
@@ -74,17 +77,17 @@ def _covered(search: StructureSearch, goal: Goal) -> Proof | None:
         next((atom for atom in found if atom.op in ops), None) for ops in (("sum", "total"), ("sup",))
     )
     if total is None:
-        return _by_indicators(search, [], goal)
+        return by_indicators(search, [], goal) or search.prove(goal, 0)
     if supremum is None:
         return search.prove(goal, 1)
     j = new_point(goal)
     law = OneTerm(total, j)
     known = [law.statement, props.eq(supremum, binders.body_at(supremum, j))]
-    finish = partial(_by_indicators, search, known)
+    finish = partial(by_indicators, search, known)
     return search.by(Attain(supremum, j.name), goal, partial(search.using, [law], then=finish))
 
 
-def _by_indicators(search: StructureSearch, known: list[Prop], goal: Goal) -> Proof | None:
+def by_indicators(search: StructureSearch, known: list[Prop], goal: Goal) -> Proof | None:
     indicators = (atom for atom in atoms(*sides(goal.conclusion, *known)) if atom.op in terms.TRUTHS)
     return arithmetic(
         search, [*known, *(fact for atom in indicators for fact in goal.context.facts(atom))], goal
@@ -196,7 +199,7 @@ def _at_best(search: StructureSearch, bound: Bound, rate: Term, best: Term, goal
     return search.by(rules.Cases(gt(best)), goal, instance, partial(close, search, depth=1))
 
 
-def _with_complements(search: StructureSearch, goal: Goal) -> tuple[Term, list[Fact]]:
+def with_complements(search: StructureSearch, goal: Goal) -> tuple[Term, list[Fact]]:
     """Minus the slack, with 1 - Pr[not A] for each Pr[A] on the larger side."""
     excess, facts = multiplied_out(-goal.inequality.term), list[Fact]()
     for summand in terms.summands(excess):
@@ -224,7 +227,7 @@ def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
 def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if not any(map(is_chance, binders.all_parts(goal.inequality.term))):
         return None
-    excess, facts = _with_complements(search, goal)
+    excess, facts = with_complements(search, goal)
     for tails in _ways(search, excess, depth):
         bound = tails.bounder.combination(goal, excess)
         if bound and multiplied_out(bound.value) is not multiplied_out(excess):

@@ -14,7 +14,7 @@ from boundkit.logic.expansion import solved_for
 from boundkit.logic.probability import key_at, space_of
 from boundkit.logic.props import Prop, Rel, eq
 from boundkit.logic.terms import Term
-from boundkit.prover.search import DIRECT
+from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import looking
 from boundkit.prover.structure.probability.independence import INDEPENDENCE
@@ -75,14 +75,20 @@ def _chain(
 
 
 def _agree(search: StructureSearch, space: Term, goal: Goal) -> Proof | None:
-    """Proves that a variable is the same at two outcomes of one cell."""
+    """Proves that a variable, or a coordinate of one, is the same at two outcomes of one cell."""
     outcomes = [fact.args[0] for fact in looking.stated(goal, "@in") if fact.args[1] is space]
     pair = [x for x in outcomes if x.name in props.variables_of(goal.conclusion)][-2:]
-    is_equation = goal.conclusion.op == "=" and len(pair) == 2
-    chain = _chain(goal, goal.conclusion, space, pair, _MAX_CHAIN) if is_equation else None
-    if not chain:
+    if goal.conclusion.op != "=" or len(pair) < 2:
         return search.prove(goal, 0)
-    return search.using(chain[:1], goal, partial(_agree, search, space), DIRECT)
+    value = looking.whole_variable(read_by(*sides(goal.conclusion), pair[1])[0].value)
+    same = terms.replace(value, {pair[1]: pair[0]})
+    chain = _chain(goal, eq(value, same), space, pair, _MAX_CHAIN)
+    if chain is None:
+        return search.prove(goal, 0)
+    then: Prover = partial(search.replacing, [(value, same)], search.at(0))
+    for law in reversed(chain):
+        then = partial(search.using, [search.named(law, "since it is measurable")], then=then, depth=DIRECT)
+    return then(goal)
 
 
 def _is_known(key: Term, x: Term, w: Term, space: Term, cell: Goal, value: Term) -> bool:
@@ -156,7 +162,7 @@ def by_hypothesis(others: Sequence[Step]) -> Step:
 def keys_near(goal: Goal, average: Term) -> Iterator[Term]:
     """What hypotheses about the variables in a mean are conditional on."""
     (w, body, inside), space = entered(goal, average), space_of(average)
-    v, names = new_point(inside), {each.value.name for each in read_by(body, w)}
+    v, names = new_point(inside), {looking.whole_variable(each.value).name for each in read_by(body, w)}
     for universal in universals(goal):
         if names.isdisjoint(universal.variables):
             continue
@@ -200,7 +206,7 @@ def through_condition(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite 
     w, body, inside = entered(goal, average)
 
     def variables(term: Term) -> set[Term]:
-        return {each.value for each in read_by(term, w)}
+        return {looking.whole_variable(each.value) for each in read_by(term, w)}
 
     for key in dict.fromkeys(keys_near(goal, average)):
         value = rewriter.normal(inside, given(average, key, w))

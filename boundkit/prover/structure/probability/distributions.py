@@ -14,6 +14,7 @@ from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.probability.independence import decoupled
 from boundkit.prover.structure.probability.looking import (
+    entered,
     law_of,
     marks,
     marks_of,
@@ -138,6 +139,24 @@ def undo_weights(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | Non
                 if law.sides[1] is average
                 else None
             )
+    return None
+
+
+def lower_powers(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
+    """B^2 is B if B is 0 or 1, and is 1 if B is a sign."""
+    w, body, inside = entered(goal, average)
+    for factor in terms.factors(body):
+        base, power = terms.split_exponent(factor)
+        if (
+            base.op != "apply"
+            or power.q != 1
+            or power < 2
+            or not any(fact.op in ("=", "or") for fact in inside.context.facts(base))
+        ):
+            continue
+        for square in (base, ONE):
+            if rewriter.holds(inside.asking(props.eq(base**2, square))):
+                return rewriter.with_body(average, w, body / base**2 * square, rewriter.search.at(0))
     return None
 
 

@@ -9,7 +9,7 @@ from boundkit.kernel.laws import new_point
 from boundkit.kernel.probability.distributions import Reweigh
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, probability, props, terms
-from boundkit.logic.props import gt, holds, le
+from boundkit.logic.props import ge, gt, holds, le
 from boundkit.logic.terms import ONE, ZERO, Term, exp, log
 from boundkit.prover.search import Prover, first
 from boundkit.prover.structure.closing import close
@@ -88,7 +88,11 @@ class _Divergence:
         if (distance := self.mean(abs(density - 1), self.base)) in found:
             likelier = holds(gt(density, 1))
             gap = props.eq(distance, 2 * (self.mean(likelier) - self.mean(likelier, self.base)))
-            yield [gibbs, *self.transport(goal, likelier), (gap, self.search.at(0))]
+            yield [
+                gibbs,
+                *self.transport(goal, likelier),
+                (gap, partial(self.search.expanded, then=partial(under_the_base, self.search, depth=1))),
+            ]
 
 
 def _is_about_means(goal: Goal) -> bool:
@@ -104,9 +108,12 @@ def by_change_of_measure(search: StructureSearch, goal: Goal, depth: int) -> Pro
     finish = partial(search.expanded, then=partial(_closed, search))
     for fact in _dominations(goal) if found else ():
         divergence = _Divergence(search, fact.args[0], fact.args[1], new_point(goal))
-        if divergence.value in found and (
-            proof := first(having(search, facts, finish, goal) for facts in divergence.facts(goal))
-        ):
+        is_new = (
+            divergence.value in atoms(*sides(goal.conclusion)) or ge(divergence.value) not in goal.hypotheses
+        )
+        if divergence.value not in found or not is_new:
+            continue
+        if proof := first(having(search, facts, finish, goal) for facts in divergence.facts(goal)):
             return proof
     return None
 

@@ -11,13 +11,14 @@ from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.polynomials import apart, multiplied_out
 from boundkit.logic.probability import law_name, space_of
-from boundkit.logic.props import Rel, eq, gt
+from boundkit.logic.props import Rel, eq, ge, gt
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, ZERO, Term, log
+from boundkit.prover.search import DIRECT
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import conditioning, distributions, lemmas, normalising
-from boundkit.prover.structure.probability.bounding import Bound, Bounder, from_facts, having
+from boundkit.prover.structure.probability.bounding import Bound, Bounder, arithmetic, from_facts, having
 from boundkit.prover.structure.probability.intervals import interval
 from boundkit.prover.structure.probability.looking import entered, marks, opened, outcome_of
 from boundkit.prover.structure.probability.martingales import by_peeling
@@ -81,25 +82,22 @@ class Cumulants:
         return next(filter(None, (way(goal, generating) for way in ways)), None)
 
     def _by_hypothesis(self, goal: Goal, generating: Term) -> Bound | None:
-        search, splitter, t = self.search, Rewriter.of(self.search, _SPLITTING), terms.var("t#")
+        search, splitter = self.search, Rewriter.of(self.search, _SPLITTING)
         for fact, laws in _hypotheses(goal, generating):
-            slack = multiplied_out(with_atoms(splitter.normal(goal, fact.term), {generating: t}))
-            in_logs = multiplied_out(
-                terms.replace(
-                    Normaliser(goal.context.assuming(gt(t)).shows).rewrite(slack), {t: terms.exp(t)}
-                )
-            )
-            for form, is_log in ((slack, False), (in_logs, True)):
-                line = linear_form(form, t.name)
-                if not line or not (fact.op == "=" or goal.shows(gt(-line[0]))):
+            normal = splitter.normal(goal, fact.term)
+            for slack in (normal, -normal) if fact.op == "=" else (normal,):
+                if (
+                    not (found := _solved(search, goal, slack, generating))
+                    or search.usable(laws, goal) != laws
+                ):
                     continue
-                value = -line[1] / line[0]
-                if (is_log or goal.shows(gt(value))) and search.usable(laws, goal) == laws:
-                    finish = partial(
-                        search.expanded, then=partial(splitter.rewritten, partial(close, search))
-                    )
-                    prove = partial(search.using, laws, then=finish)
-                    return Bound(log(generating), value if is_log else _logged(goal, value), prove)
+                is_stated = (fact, partial(search.using, laws, then=search.at(DIRECT)))
+                in_normal_form = from_facts(search, [is_stated, (eq(fact.term, normal), splitter.equal)])
+                return Bound(
+                    found.term,
+                    found.value,
+                    partial(having, search, [(ge(slack), in_normal_form)], found.prove),
+                )
         return None
 
     def _by_law(self, goal: Goal, generating: Term) -> Bound | None:
@@ -144,6 +142,24 @@ class Cumulants:
         own = log(binders.with_body(generating, x, terms.exp(scale * value)))
         finish = partial(self.search.expanded, then=partial(close, self.search))
         return Bound(log(generating), stated.term + own, lemma.at(self.search, values, finish))
+
+
+def _solved(search: StructureSearch, goal: Goal, slack: Term, generating: Term) -> Bound | None:
+    """The bound that follows from slack >= 0, which is linear in the mean or in its logarithm."""
+    t = terms.var("t#")
+    in_logs = linear_form(multiplied_out(terms.replace(slack, {log(generating): t})), t.name)
+    if in_logs and goal.shows(gt(-in_logs[0])):
+        return Bound(
+            log(generating),
+            -in_logs[1] / in_logs[0],
+            partial(arithmetic, search, [ge(slack), gt(-in_logs[0])]),
+        )
+    line = linear_form(multiplied_out(with_atoms(slack, {generating: t})), t.name)
+    if not line or not goal.shows(gt(-line[0])) or not goal.shows(gt(line[1])):
+        return None
+    lemma = lemmas.QUOTIENT.at(search, {"x": generating, "a": line[1], "b": -line[0], "c": ONE})
+    linear = (ge(line[1] + line[0] * generating), partial(arithmetic, search, [ge(slack)]))
+    return Bound(log(generating), log(line[1]) - log(-line[0]), partial(having, search, [linear], lemma))
 
 
 def _hypotheses(goal: Goal, generating: Term) -> Iterator[tuple[Rel, list[Instantiate]]]:

@@ -58,6 +58,7 @@ COIN = _lemma([ge(p), le(p, 1)], le(log(1 - p + p * exp(s)), p * s + s**2 / 8))
 RARE_COIN = _lemma([ge(p), le(p, 1)], le(log(1 - p + p * exp(s)), p * (exp(s) - 1)))
 SOFT = _lemma([gt(b)], ge(exp(x) * exp(-a) / b, 1 + x - a - log(b)))
 _LOG_RISES = _lemma([gt(x), le(x, a)], le(log(x), log(a)))
+QUOTIENT = _lemma([gt(x), gt(a), gt(b), gt(c), le(b * x, a * c)], le(log(x), log(a) + log(c) - log(b)))
 LOGS = _lemma([gt(x), le(log(x), a)], le(x, exp(a)))
 
 

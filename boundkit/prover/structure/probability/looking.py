@@ -142,7 +142,7 @@ def nested(goal: Goal, average: Term) -> tuple[dict[Term, Term], Term]:
     draws: dict[Term, Term] = {}
     body = average
     while body.op == "mean" and not any(x.name in body.args[1].variables for x in draws):
-        x = new_point(goal, average, *draws)
+        x = terms.var(terms.fresh_name(goal.variables | average.variables | {y.name for y in draws}, "d#"))
         draws[x], body = body.args[1], binders.body_at(body, x)
     return draws, body
 

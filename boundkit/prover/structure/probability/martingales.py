@@ -8,14 +8,21 @@ from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Integrate, Split
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, terms
+from boundkit.logic import binders, props, terms
 from boundkit.logic.expansion import Expansion
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import eq, ge, is_integer, le
 from boundkit.logic.terms import ONE, ZERO, Term, exp, log
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import conditioning, lemmas
-from boundkit.prover.structure.probability.bounding import Bound, Fact, from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import (
+    Bound,
+    Fact,
+    arithmetic,
+    from_facts,
+    having,
+    pointwise,
+)
 from boundkit.prover.structure.probability.looking import entered, given, marks_of, newest_outcome, opened
 from boundkit.prover.structure.probability.rewriting import Rewriter
 from boundkit.prover.structure.search import StructureSearch, atoms, with_atoms
@@ -99,7 +106,10 @@ class _Process:
             (eq(whole, tower.new), lambda goal: search.by(tower.rule, goal, finish, sides=tower.prove)),
             (law.statement, partial(pointwise, search, law, in_one_cell, finish)),
         ]
-        return le(log(self._at(k + 1)), log(self._at(k)) + value), from_facts(search, facts)
+        values = {"x": self._at(k + 1), "a": exp(value), "b": ONE, "c": self._at(k)}
+        grows = le(self._at(k + 1), exp(value) * self._at(k)), from_facts(search, facts)
+        in_logs = partial(having, search, [grows], lemmas.QUOTIENT.at(search, values))
+        return le(log(self._at(k + 1)), log(self._at(k)) + value), in_logs
 
 
 def by_peeling(search: StructureSearch, cumulant: Cumulant, goal: Goal, generating: Term) -> Bound | None:
@@ -126,6 +136,11 @@ def _by_induction(process: _Process, value: Term, goal: Goal) -> Proof | None:
 
     def step(inside: Goal) -> Proof | None:
         fact, laws = process.peel(k, inside), _last_apart(terms.replace(value, {n: k}), k)[1]
-        return search.using(laws, inside, from_facts(search, [fact])) if fact else None
+        if not fact:
+            return None
+        claims = [fact[0], props.instantiate(goal.conclusion, {n.name: k}), *(law.statement for law in laws)]
+        return search.using(
+            laws, inside, partial(having, search, [fact], partial(arithmetic, search, claims))
+        )
 
     return search.by(rules.Induct(n.name, 0), goal, search.at(0), step)

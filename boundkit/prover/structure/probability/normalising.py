@@ -34,6 +34,7 @@ _BY_LAWS: tuple[Step, ...] = (
     distributions.undo_weights,
     distributions.transfer,
     distributions.compute,
+    distributions.lower_powers,
     distributions.draw_coin_apart,
 )
 _BY_HYPOTHESIS = conditioning.by_hypothesis(_BY_LAWS)

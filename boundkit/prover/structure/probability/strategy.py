@@ -9,7 +9,9 @@ from boundkit.prover.search import Prover, first
 from boundkit.prover.structure.probability import (
     chernoff,
     divergences,
+    ghosts,
     maxima,
+    moments,
     normalising,
     samples,
     symmetry,
@@ -43,6 +45,9 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
         or normalising.in_normal_form(search, others, goal)
         or normalising.by_conditioning(search, goal, depth)
         or normalising.by_renaming(search, goal, depth)
+        or moments.bound_by_moments(search, goal, depth)
+        or ghosts.at_known_members(search, goal)
+        or ghosts.by_pairing(search, goal, depth)
         or others(goal)
         or divergences.under_the_base(search, goal, depth)
         or (normalising.written_out(search, others, goal) if depth >= 1 else None)

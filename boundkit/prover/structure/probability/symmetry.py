@@ -91,7 +91,7 @@ def _same_law(
     def tested(i: Term, goal: Goal) -> Proof | None:
         if goal.conclusion.op != "=":
             return search.prove(goal, 0)
-        if (sign := case(i)).op == "num":
+        if (sign := terms.split_coefficient(case(i))[1]).op == "num":
             return rewriter.equal(goal)
         up, down = (
             lambda inside, value=value: search.by(rules.Replace(sign, value), inside, rewriter.equal)

@@ -1,0 +1,97 @@
+"""Comparing means over several draws from one law, as when a ghost sample stands in for an expectation."""
+
+from functools import partial
+from itertools import permutations, product
+
+from boundkit.kernel.goal import Goal
+from boundkit.kernel.laws import Integrate, new_point
+from boundkit.kernel.theorem import Proof
+from boundkit.logic import binders, terms
+from boundkit.logic.props import ge
+from boundkit.logic.terms import ONE, Term
+from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.merging import tangent
+from boundkit.prover.structure.probability import normalising
+from boundkit.prover.structure.probability.bounding import having, pointwise
+from boundkit.prover.structure.probability.looking import averaged, nested, stated
+from boundkit.prover.structure.search import StructureSearch, atoms
+
+
+def by_pairing(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Of two draws from one law, either may go with that of another mean. Tries each."""
+    means = [atom for atom in atoms(goal.inequality.term) if atom.op == "mean"] if goal.is_inequality else []
+    line = tangent(goal.inequality.term, means) if 2 <= len(means) <= 3 else None
+    if not line or not line[2]:
+        return None
+    nests = {mean: nested(goal, mean) for mean in line[0]}
+    widest = max((draws for draws, _ in nests.values()), key=len)
+    if len(set(widest.values())) == len(widest):
+        return None
+    finish = partial(search.expanded, then=partial(close, search))
+    for chosen in product(*(_placings(*nest, widest) for nest in nests.values())):
+        shared = {x: law for x, law in widest.items() if all(x.name in body.variables for body in chosen)}
+        others = {x: law for x, law in widest.items() if x not in shared}
+        slack = terms.add(
+            line[1],
+            *(share * averaged(others, body) for share, body in zip(line[0].values(), chosen, strict=True)),
+        )
+        if len(means) == 3:
+            shared, slack = (
+                widest,
+                terms.add(
+                    line[1], *(share * body for share, body in zip(line[0].values(), chosen, strict=True))
+                ),
+            )
+        whole = averaged(shared, slack)
+        if shared and (
+            proof := having(
+                search, [(ge(whole), partial(_everywhere, search, len(shared), depth))], finish, goal
+            )
+        ):
+            return proof
+    return None
+
+
+def _placings(draws: dict[Term, Term], body: Term, widest: dict[Term, Term]) -> list[Term]:
+    """The body with its draws renamed to some of the widest mean's."""
+    places = (
+        chosen
+        for chosen in permutations(widest, len(draws))
+        if [widest[x] for x in chosen] == [*draws.values()]
+    )
+    return (
+        [body]
+        if draws is widest
+        else [terms.replace(body, dict(zip(draws, chosen, strict=True))) for chosen in places]
+    )
+
+
+def _everywhere(search: StructureSearch, count: int, depth: int, goal: Goal) -> Proof | None:
+    """Shows that `count` nested means are not negative, since their body never is."""
+    if not count:
+        return search.prove(goal, depth)
+    law = Integrate(((goal.inequality.term, ONE),))
+    return pointwise(
+        search, law, partial(_everywhere, search, count - 1, depth), partial(close, search), goal
+    )
+
+
+def at_known_members(search: StructureSearch, goal: Goal) -> Proof | None:
+    """The mean of a supremum is at least that of its body at a member in hand, which may simplify."""
+    laws = []
+    for average in atoms(goal.inequality.term) if goal.is_inequality else ():
+        if average.op == "mean" and average.args[0].op == "sup":
+            w = new_point(goal)
+            supremum = binders.body_at(average, w)
+            members = (
+                fact.args[0]
+                for fact in stated(goal, "@in")
+                if fact.args[0].name in goal.inequality.term.variables
+            )
+            for member in (each for each in members if goal.context.admits(supremum, each)):
+                at_member = binders.with_body(average, w, binders.body_at(supremum, member))
+                laws += [Integrate(((average, ONE), (at_member, -ONE)))] if at_member.op == "mean" else []
+    finish = partial(
+        search.expanded, then=partial(normalising.in_normal_form, search, partial(close, search))
+    )
+    return search.using(laws, goal, finish) if laws else None
