@@ -55,19 +55,27 @@ def check(
     >>> check("log(1 + x) <= x", given=["x > -1"]).status
     <Status.PROVED: 'proved'>
     """
-    sources, regime = one_or_many(given), NO_LIMITS.extended(limits, constants)
+    regime = NO_LIMITS.extended(limits, constants)
+    nodes, conditions = statement_of(claim, given, integers, regime)
+    subject = NUMBERS if over in (None, "numbers") else Subject(family=str(over))
+    names = {name for node in nodes for name in (*node.names(), *flattened(node).names())}
+    for name in sorted({*dict(regime.limits), *regime.constants} - names):
+        raise BoundkitError(f"The claim and its hypotheses have no variable {name}.{suggestion(name, names)}")
+    return with_conditions(judge(nodes[0], nodes[1:], subject, timeout, regime), conditions)
+
+
+def statement_of(
+    claim: object, given: object, integers: object, regime: Regime = NO_LIMITS
+) -> tuple[list[Node], list[Node]]:
+    """The claim and then its hypotheses, as trees; and those of the hypotheses that it brings by itself."""
+    sources = one_or_many(given)
     stated, stated_given = read_together(claim, sources, regime.usage)
     written, definitions = claim_of(as_statement(stated), Definitions()), Definitions()
     for item in (*written.local, *written.lasting):
         definitions = definitions.then(definitions.of(resolve(item), is_local=True))
     conditions = [*written.conditions, *catalogue_hypotheses([stated, *stated_given], stated_given)]
     hypotheses = [*stated_given, *conditions, *assumed_by([claim, *sources]), *declared_integers(integers)]
-    subject = NUMBERS if over in (None, "numbers") else Subject(family=str(over))
-    nodes = [definitions.bind(resolve(node)) for node in (written.formula, *hypotheses)]
-    names = {name for node in nodes for name in (*node.names(), *flattened(node).names())}
-    for name in sorted({*dict(regime.limits), *regime.constants} - names):
-        raise BoundkitError(f"The claim and its hypotheses have no variable {name}.{suggestion(name, names)}")
-    return with_conditions(judge(nodes[0], nodes[1:], subject, timeout, regime), conditions)
+    return [definitions.bind(resolve(node)) for node in (written.formula, *hypotheses)], conditions
 
 
 def catalogue_hypotheses(formulas: Iterable[Node], stated: Container[Node]) -> list[Node]:

@@ -13,6 +13,7 @@ from boundkit.errors import BoundkitError
 from boundkit.kernel import rules
 from boundkit.messages import Message
 from boundkit.prover.decide import Decision
+from boundkit.prover.edits import edits
 from boundkit.refuter.scalars import Refuter
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
@@ -118,6 +119,11 @@ def _candidates(problem: Problem, good: Sequence[Point], bad: Sequence[Point]) -
     yield from _constants(problem, _SLIGHT, 4)
     yield from (repair for repair in bounds if repair not in usual)
     yield from _factors(problem)
+    # Almost any edit can make an inequality true, but only the right one mends an equation.
+    nearby = list(dict.fromkeys(part for part in claim.walk() if part.kind in ("name", "number")))
+    for new in (edit.relation for edit in edits(claim, nearby) if claim.text == "="):
+        if new.args[0] != new.args[1]:
+            yield Repair(new, problem.given, Message("It holds as ", new, "."))
 
 
 def find_repair(
@@ -126,7 +132,9 @@ def find_repair(
     rules.forget()
     problem, deadline = Problem(claim, given), time.monotonic() + seconds
     if not problem.is_scalar:
-        return None
+        from boundkit.prover.structure.repair import structured_repair  # Plain numbers do without NumPy.
+
+        return structured_repair(problem, deadline)
     known = Point({name: Lowering().term(value) for name, value in witness.items()})
     points = list(Refuter(problem).draws(deadline))
     bad = [known, *(point for point in points if point.glance(problem.conclusion) is False)]

@@ -6,7 +6,7 @@ It tries shapes from the smallest up. What the search finds on one is rounded, a
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from boundkit.refuter.check.certificate import Certifier, Proves
@@ -77,6 +77,18 @@ class StructuredRefuter:
                 found = self._try(next(self._untried), deadline)
             assert not found, "a claim is both proved and refuted"
         return self._is_met
+
+    def draw(self, chance: Random) -> Instance | None:
+        """A certified instance of the hypotheses on which the claim is defined, if this one try gives any."""
+        with suppress(UnsupportedError, RecursionError):
+            attempt = Attempt(self._outline, Shape(3, 2, chance), _FIRST_WORK << 2, chance.getrandbits(16))
+            if (point := attempt.any_allowed(chance)) is not None:
+                instance = attempt.instance(point, self.certifier)
+                defined = replace(
+                    self.question, hypotheses=self.question.hypotheses + self.question.conditions
+                )
+                return instance if examine(replace(defined, links=()), instance, self.certifier) else None
+        return None
 
     def _shapes(self) -> Iterator[Shape]:
         """The usual ones come again and again, each time for a longer search."""

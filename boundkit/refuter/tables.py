@@ -21,6 +21,7 @@ from boundkit.refuter.check.values import (
     FiniteLaw,
     FiniteSet,
     Instance,
+    Meaning,
     Outcome,
     UnsupportedError,
     Value,
@@ -28,7 +29,7 @@ from boundkit.refuter.check.values import (
 from boundkit.syntax import symbols as written
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
-from boundkit.witnesses import Key, Shown, ShownInstance
+from boundkit.witnesses import Key, Shown, ShownFunction, ShownInstance
 
 _MOST_OUTCOMES, _MOST_LISTED = 8, 8
 _ELSEWHERE = "elsewhere"
@@ -65,6 +66,11 @@ def _is_closed(value: Value) -> bool:
     return not any(number.variables for number in values.numbers_in(value))
 
 
+def _is_explicit(meaning: Meaning) -> bool:
+    """Whether it is a formula in its one argument alone."""
+    return isinstance(meaning, values.Formula) and meaning.body.variables <= {values.argument(0).name}
+
+
 class Tables:
     def __init__(self, question: Question, instance: Instance, certifier: Certifier) -> None:
         self._instance, self._certifier, self._reader = instance, certifier, _Reader(instance)
@@ -74,6 +80,7 @@ class Tables:
         self._is_endless = False
         used = [s for s in question.symbols.values() if not (s.origin and s.origin.kind in _IMPLIED)]
         self._letters = [x for x in _LETTERS if x not in question.symbols] + ["xi", "zeta"]
+        self._index = next((i for i in "tsij" if i not in question.symbols), "nu")
         self._entries = [entry for symbol in used for entry in self._entries_of(symbol)]
         self._values: dict[str, Shown] = {}
         self._outcomes: list[Outcome] = []
@@ -83,6 +90,9 @@ class Tables:
         lookups = [tuple(map(self._plain, args)) for args in list(self._reader.lookups.get(symbol.name, ()))]
         known = [args for args in lookups if _is_closed(args[:count])]
         self._is_endless |= len(known) < len(lookups) and any(isinstance(p, values.Sequence) for p in parts)
+        if count == symbol.arity == 1 and _is_explicit(parts[0]):
+            yield _Entry(symbol, (terms.var(self._index),), ())
+            return
         places = {tuple(map(values.number, args[:count])) for args in known}
         if count == 1 and len(known) < len(lookups):
             places |= {
@@ -132,6 +142,24 @@ class Tables:
                 return {self._key(atom): self.shown(mass) for atom, mass in masses.items()}
         raise UnsupportedError("a value cannot be shown")
 
+    def _shown_at(self, entry: _Entry, value: Value) -> Shown:
+        if isinstance(value, tuple):
+            return [self._shown_at(entry, member) for member in value]
+        sorts = (*entry.symbol.indices, *entry.symbol.arguments)
+        variables: list[Value] = []
+        for x, sort in zip((*entry.indices, *(entry.args or ())), sorts, strict=False):
+            parts = [x] * (not _is_closed(x))
+            for length in sort.shape:
+                parts = [
+                    each
+                    for part in parts
+                    for each in values.coordinates(part, self._reader.whole(length, {}))
+                ]
+            variables += parts
+        if not variables:
+            return self.shown(value)
+        return ShownFunction(tuple(map(self._node, variables)), self._node(value))
+
     def _formula(self, term: Term) -> Node:
         """The coordinates of an argument get subscripts."""
         term = values.number(self._plain(term))
@@ -179,7 +207,7 @@ class Tables:
     def _note(self, entry: _Entry, shown: Shown) -> None:
         """A symbol's values nest by its indices, and then by its arguments."""
         symbol = entry.symbol
-        keys: list[Key] = [self._key(entry.indices)] * bool(entry.indices)
+        keys: list[Key] = [self._key(entry.indices)] if entry.indices and _is_closed(entry.indices) else []
         if entry.args is None or (entry.args and _is_closed(entry.args)):
             keys.append(_ELSEWHERE if entry.args is None else self._key(entry.args))
         keys = [key[0] if isinstance(key, tuple) and len(key) == 1 else key for key in keys]
@@ -195,12 +223,12 @@ class Tables:
         for _, group in groupby(fixed, key=lambda entry: (entry.symbol.name, _row_of(entry))):
             pairs = [(entry, self._value(entry)) for entry in group]
             for entry, value in pairs:
-                self._note(entry, self.shown(value))
+                self._note(entry, self._shown_at(entry, value))
             rows.append(self._row(pairs))
         pieces: list[Message | Table | str] = [Table((), rows)] * bool(rows)
         pieces += self._random_tables([entry for entry in self._entries if entry.symbol.is_random])
         if self._is_endless:
-            pieces.append("At other indices, a sequence repeats its nearest value.")
+            pieces.append("At other indices, a sequence is as at the nearest one shown.")
         return ShownInstance(self._values, Message(*pieces))
 
     def place_of(self, outcome: Outcome) -> int | None:
@@ -255,7 +283,7 @@ class Tables:
             ]
             rows = [[Message("probability"), *(self.written(branch.probability) for branch, _ in found)]]
             for place, entry in enumerate(group):
-                self._note(entry, [self.shown(row[place]) for _, (_, row) in found])
+                self._note(entry, [self._shown_at(entry, row[place]) for _, (_, row) in found])
                 label = self._label(entry)
                 label = Message("cell of ", label) if entry.symbol.sort.kind == "sigma-algebra" else label
                 rows.append([label, *(self.written(row[place]) for _, (_, row) in found)])
@@ -271,7 +299,7 @@ def _row_of(entry: _Entry) -> object:
 
 
 def _coordinate(term: Term) -> Node:
-    indices = []
+    indices: list[Node] = []
     while term.op == "at":
         term, indices = term.args[0], [term_tree(term.args[1]), *indices]
     return written.indexed(term_tree(term), *indices)

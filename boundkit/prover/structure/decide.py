@@ -39,6 +39,11 @@ class StructuredDecision:
             return self._unknown("It does not follow from what is given.")
         if len(self.proofs) < len(self.goals):
             return self._unknown(self._what_remained())
+        return self.proved()
+
+    def proved(self) -> Verdict:
+        """The verdict once every goal has a proof."""
+        problem = self.problem
         if not self.refuter.meets_hypotheses(self.deadline):
             self._refuse_contradiction()
             reason = (

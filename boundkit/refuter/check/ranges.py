@@ -178,7 +178,8 @@ def _whole_numbers(
     grounder: "Grounder", x: Term, guard: Term
 ) -> Iterator[tuple[Term, tuple[Term, ...], Term]]:
     """Each integer that the guard allows, and a variable for each end at which they do not stop."""
-    lows, highs = [], []
+    lows: list[int] = []
+    highs: list[int] = []
     for part in conjuncts(guard):
         line = linear_form(part.args[0], x.name) if part.op in (">", ">=") else None
         if line and line[0].op == "num" and not line[1].variables:
@@ -232,7 +233,7 @@ def leaves(x: Term, *wholes: Term) -> list[Term]:
     def visit(term: Term) -> None:
         if x.name in term.variables and term not in seen:
             seen.add(term)
-            root, lengths = term, []
+            root, lengths = term, list[Term]()
             while root.op == "at":
                 root, lengths = root.args[0], [*lengths, root.args[2]]
             if root is x:

@@ -22,7 +22,7 @@ from boundkit.refuter.search.shrinking import as_fraction, shrunk
 from boundkit.refuter.search.sketch import Sketch
 
 _WORK_A_START, _WORK_AN_EQUATION, _WORK_A_CLIMB, _OPERATIONS_A_STEP = 60, 60, 35, 5
-_CLEAR_MISS = 0.02
+_CLEAR_MISS, _CLIMBS_TO_ALLOW = 0.02, 12
 
 
 class Attempt:
@@ -63,6 +63,14 @@ class Attempt:
             population.climb()
             self.work += self._work_a_climb
         return population.best[1] if population.best[0] <= 0 else None
+
+    def any_allowed(self, chance: Random) -> Array | None:
+        """A point that meets the hypotheses and the conditions. The smaller the choice, the rounder it is."""
+        for _ in range(_CLIMBS_TO_ALLOW):
+            if (points := self.population.allowed_points()).shape[1]:
+                return points[:, chance.randrange(points.shape[1])]
+            self.population.climb()
+        return None
 
     def simplest(self, point: Array, deadline: float) -> Array:
         """It must fail as before: by a false link, by a condition, or not at all."""

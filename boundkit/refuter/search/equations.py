@@ -39,8 +39,8 @@ def solved(hypotheses: list[Term], unknowns: Unknowns, chance: Random) -> tuple[
             continue
         elif truth.op == "=" and (zeros := _vanishing(truth.args[0])) != [truth.args[0]]:
             waiting += [terms.truth("=", zero) for zero in zeros]
-        elif _is_equation(truth) and (found := _solution(truth, unknowns, chance, probe, bounded)):
-            values[found[0]] = found[1]
+        elif _is_equation(truth) and (solution := _solution(truth, unknowns, chance, probe, bounded)):
+            values[solution[0]] = solution[1]
         elif truth.op == "or" and _is_equation(truth):
             waiting.append(chance.choice(truth.args))
         elif truth is not ONE:

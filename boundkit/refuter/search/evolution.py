@@ -134,6 +134,12 @@ class Population:
         place = self._fitness.argmin()
         return float(self._fitness[place]), self._points[:, place]
 
+    def allowed_points(self) -> Array:
+        """Those that meet the hypotheses and the conditions, to three decimals."""
+        points = self.landscape.confined(np.round(self._points, 3))
+        scores = self.landscape.scores(points)
+        return points[:, scores.hypotheses + scores.conditions <= 0]
+
     def _judged(self, points: Array) -> Array:
         scores = self.landscape.scores(points)
         self.tried += points.shape[1]

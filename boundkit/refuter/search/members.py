@@ -39,7 +39,7 @@ def _maximisers(binder: Term) -> Iterator[Value]:
 
 def _failures(binder: Term) -> Iterator[Value]:
     """The quantifiers inside get values too, but only that of the outermost is reported."""
-    unknowns, guards, body = Unknowns(), [], binder
+    unknowns, guards, body = Unknowns(), list[Term](), binder
     outermost: dict[Term, Term] = {}
     x = terms.var("%member")
     while body.op == "forall":

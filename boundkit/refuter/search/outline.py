@@ -114,7 +114,7 @@ class Outline:
     def _note_definition(self, statement: _Opened) -> None:
         for summand in terms.summands(statement.body.args[0]):
             share, core = terms.split_coefficient(summand)
-            value, coordinates = core - statement.body.args[0] / share, []
+            value, coordinates = core - statement.body.args[0] / share, list[Term]()
             while core.op == "at" and core.args[1] in statement.variables:
                 value = terms.bind("tuple", core.args[1].name, value, core.args[2])
                 core, coordinates = core.args[0], [*coordinates, core.args[1]]

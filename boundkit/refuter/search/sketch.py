@@ -229,6 +229,19 @@ class Sketch:
                 and self.shape.size(f"{symbol.name} follows", [False, True])
             ):
                 sources.append(other)
+        scale = next((each.constant for each in symbol.properties if each.name == "sub-gaussian"), None)
+        is_coin = len(sources) == 1 and len(self._atoms[own]) == 2 and not symbol.arguments
+        if scale and is_coin and self.shape.style("widest", [True, False]):
+            # A fair coin that is as wide as a sub-Gaussian variable may be.
+            centre, reach = (
+                self.unknowns.new(),
+                terms.called(scale, *map(argument, range(len(symbol.indices)))),
+            )
+            sides: dict[tuple[Value, ...], Meaning] = {
+                (ZERO,): Formula(centre + reach),
+                (ONE,): Formula(centre - reach),
+            }
+            return Random((self._draw(own, symbol),), sides)
         cases: dict[tuple[Value, ...], Meaning] = {}
         for place, atoms in enumerate(product(*(self._atoms[each] for each in sources))):
             is_cell = symbol.sort.kind == "sigma-algebra"

@@ -1,0 +1,130 @@
+"""The small changes that would undo a slip, such as a constant, a sign or an index."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fractions import Fraction
+
+from boundkit.syntax import tree
+from boundkit.syntax.tree import Node
+
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_ONE, _TWO = tree.number(1), tree.number(2)
+
+
+class Change(StrEnum):
+    CONSTANT = "a constant"
+    SIGN = "a sign"
+    EXPONENT = "an exponent"
+    INDEX = "an index"
+    LETTER = "a letter"
+    DIRECTION = "the direction"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`steps` pairs each part that changes with what it becomes, from the smallest to the whole relation."""
+
+    change: Change
+    side: int
+    steps: tuple[tuple[Node, Node], ...]
+
+    @property
+    def relation(self) -> Node:
+        return self.steps[-1][1]
+
+
+def _product(factors: Sequence[Node]) -> Node:
+    flat = [part for factor in factors for part in (factor.args if factor.kind == "multiply" else [factor])]
+    return tree.product([factor for factor in flat if factor != _ONE])
+
+
+def _rebuilt(parent: Node, position: int, child: Node) -> Node:
+    """The parent with another operand, written as an author would: no factor 1, and no first power."""
+    args = (*parent.args[:position], child, *parent.args[position + 1 :])
+    if parent.kind == "multiply" and (child == _ONE or child.kind == "multiply"):
+        return _product(args)
+    if parent.kind in ("power", "divide") and args[1] == _ONE:
+        return args[0]
+    return replace(parent, args=args)
+
+
+def _shifted(index: Node, by: int) -> Node:
+    """t + 1 for t, and t for t - 1."""
+    if index.kind == "number":
+        return tree.number(tree.value_of(index) + by)
+    terms = list(index.args) if index.kind == "add" else [index]
+    last = terms[-1].args[0] if terms[-1].kind == "negate" else terms[-1]
+    offset = Fraction(by)
+    if last.kind == "number":
+        offset += tree.value_of(last) * (-1 if terms.pop().kind == "negate" else 1)
+    terms += [tree.number(offset)] if offset else []
+    return terms[0] if len(terms) == 1 else Node("add", tuple(terms))
+
+
+def _other_numbers(numeral: Node, nearby: Sequence[Node]) -> Iterator[Node]:
+    value = tree.value_of(numeral)
+    others = [value / 2, value * 2, value - 1, value + 1, Fraction(1)]
+    others += [tree.value_of(node) for node in nearby if node.kind == "number"]
+    for other in dict.fromkeys(others):
+        if other != value and other > 0 and value > 0 and other.denominator == 1:
+            yield tree.number(other)
+
+
+def _lacks_coefficient(node: Node) -> bool:
+    has_number = node.kind != "power" and any(arg.kind == "number" and arg != _ONE for arg in node.args)
+    return node.kind != "negate" and bool(node.names()) and not node.is_statement and not has_number
+
+
+def _changes(
+    node: Node, parent: Node, position: int, nearby: Sequence[Node]
+) -> Iterator[tuple[Change, Node]]:
+    is_exponent = parent.kind == "power" and position == 1
+    is_index = parent.kind in ("indexed", "range") and position > 0
+    is_term = parent.kind in ("add", "relation", "call", "negate") or (parent.kind == "bind" and not position)
+    if is_index:
+        yield from ((Change.INDEX, _shifted(node, by)) for by in (1, -1))
+    elif node.kind == "number":
+        yield from (
+            (Change.EXPONENT if is_exponent else Change.CONSTANT, n) for n in _other_numbers(node, nearby)
+        )
+    elif (is_term or parent.kind == "divide") and _lacks_coefficient(node):
+        yield Change.CONSTANT, _product([_TWO, node])
+        if is_term:
+            yield Change.CONSTANT, Node("divide", (node, _TWO))
+    if node.kind == "name":
+        others = (other for other in nearby if other.kind == "name" and other != node)
+        yield from ((Change.INDEX if is_index else Change.LETTER, other) for other in others)
+    if node.kind == "negate":
+        yield Change.SIGN, node.args[0]
+    elif (parent.kind == "add" and position) or is_exponent or (parent.kind, parent.text) == ("call", "exp"):
+        yield Change.SIGN, Node("negate", (node,))
+    is_factor = parent.kind in ("multiply", "divide", "add", "negate", "relation", "call", "bind")
+    if is_factor and node.kind in ("name", "indexed", "apply", "operator", "call", "add", "bind"):
+        yield Change.EXPONENT, Node("power", (node, _TWO))
+
+
+def _within(
+    parent: Node, position: int, nearby: Sequence[Node]
+) -> Iterator[tuple[Change, list[tuple[Node, Node]]]]:
+    node = parent.args[position]
+    found = [(change, [(node, new)]) for change, new in _changes(node, parent, position, nearby)]
+    for inner in range(len(node.args)):
+        is_bound_letter = (node.kind, inner) in (("bind", 1), ("range", 0))
+        found += () if is_bound_letter else _within(node, inner, nearby)
+    for change, steps in found:
+        yield change, [*steps, (parent, _rebuilt(parent, position, steps[-1][1]))]
+
+
+def edits(relation: Node, nearby: Sequence[Node]) -> list[Edit]:
+    """Every small edit of a comparison. A letter or a number may be replaced by one of those `nearby`."""
+    found = [
+        Edit(change, side, tuple(steps))
+        for side in (1, 0)
+        for change, steps in _within(relation, side, nearby)
+    ]
+    if relation.text in _REVERSED:
+        found.append(
+            Edit(Change.DIRECTION, 1, ((relation, replace(relation, text=_REVERSED[relation.text])),))
+        )
+    return found
