@@ -8,6 +8,7 @@ from boundkit import worker
 from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.elaborate.abstraction import abstracted
 from boundkit.elaborate.definitions import Definitions, claim_of
+from boundkit.elaborate.lemmas import Induction, Lemma
 from boundkit.elaborate.quantifiers import Settled, settle
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.syntax import tree
@@ -107,6 +108,16 @@ def valid_timeout(timeout: object) -> float:
     return float(timeout)
 
 
+def judge_using(
+    claim: Node, given: Sequence[Node], timeout: float, lemmas: Sequence[Lemma], induction: Induction | None
+) -> Verdict:
+    """`judge` for a claim about numbers, with lemmas to be applied at whatever values fit."""
+    verdict = _in_worker(
+        "boundkit.prover.using.decide:decide_using", claim, given, timeout, lemmas, induction
+    )
+    return replace(verdict, claim=to_text(claim), statement=(claim, tuple(given)))
+
+
 def judge(
     claim: Node, given: Sequence[Node], subject: Subject, timeout: float, regime: Regime = NO_LIMITS
 ) -> Verdict:
@@ -153,6 +164,12 @@ def _decided(claim: Node, given: Sequence[Node], subject: Subject, seconds: floa
         function, details = "boundkit.growth.decide:decide_growth", (regime,)
     else:
         function, details = "boundkit.prover.decide:decide", ()
+    return _in_worker(function, claim, given, seconds, *details)
+
+
+def _in_worker(
+    function: str, claim: Node, given: Sequence[Node], seconds: float, *details: object
+) -> Verdict:
     try:
         verdict: Verdict = worker.run(function, claim, given, seconds, *details, seconds=seconds + _GRACE)
     except worker.TimeLimitError:

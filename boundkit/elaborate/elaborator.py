@@ -119,6 +119,8 @@ class Elaborator(Context):
         raise UnreadError
 
     def _binder(self, node: Node) -> Value:
+        if node.text in ("derivative", "gradient") and self.kinds.may_vary_unseen(node):
+            raise UnreadError("its other letters may depend on the one that varies")
         match node.text:
             case "sum" | "product":
                 return binding.total(self, node)
@@ -209,14 +211,14 @@ class Elaborator(Context):
             return equation
         if node.text not in RELATIONS:
             raise UnreadError("its sign does not compare two numbers")
-        first, second = self._side(left), self._side(right)
+        first, second = self.side(left), self.side(right)
         if not first.shape and not second.shape:
             return RELATIONS[node.text](first.term, second.term)
         if node.text not in ("=", "!="):
             raise UnreadError("vectors and matrices have several orders")
         return values.equal(first, second) if node.text == "=" else negation(values.equal(first, second))
 
-    def _side(self, node: Node) -> Value:
+    def side(self, node: Node) -> Value:
         try:
             return self.value(node)
         except UnreadError as error:
@@ -226,7 +228,7 @@ class Elaborator(Context):
         """Both sides, if a link compares two values of one shape."""
         if link.kind != "relation" or link.text not in RELATIONS or any(map(self._is_no_number, link.args)):
             return ()
-        left, right = map(self._side, link.args)
+        left, right = map(self.side, link.args)
         return (left, right) if left.shape == right.shape else ()
 
     def _is_no_number(self, node: Node) -> bool:

@@ -253,6 +253,17 @@ class Kinds:
         letters = set[str]().union(*map(linear_letters, counts), *map(self.whole_in, inside))
         return letters.difference(node.letters)
 
+    def may_vary_unseen(self, derivative: Node) -> bool:
+        """Whether what is differentiated may depend on the variable through another letter, as in dy/dx."""
+        inside, tied = set(derivative.args[0].names()), set(derivative.letters)
+        if inside and inside.isdisjoint(tied):
+            return True
+        equations = [set(node.names()) for node, _ in self.statements if node.text == "="]
+        while joined := [letters for letters in equations if letters & tied and not letters <= tied]:
+            tied.update(*joined)
+        plain = {use.family.base for use in occurrences(derivative.args[:1]) if not use.family.arguments}
+        return not plain.isdisjoint(tied.difference(derivative.letters))
+
     def is_declared(self, family: Family) -> bool:
         return bool(self.adjectives.get(family.head)) or family.head in self.memberships
 

@@ -43,7 +43,9 @@ def is_scalar(node: Node) -> bool:
     )
 
 
-def with_labels_settled(nodes: Sequence[Node], limits: Collection[str] = ()) -> list[Node]:
+def with_labels_settled(
+    nodes: Sequence[Node], limits: Collection[str] = (), keeps_indices: bool = False
+) -> list[Node]:
     """The formulas of one scope, with a plain name for each symbol whose indices or arguments only label it.
 
     What depends on one of the `limits`, as x_n does while n grows, is never one variable.
@@ -57,7 +59,7 @@ def with_labels_settled(nodes: Sequence[Node], limits: Collection[str] = ()) -> 
     labelled = {
         family
         for family, uses in found.items()
-        if all(_may_be_label(use, limits, family.base in declared) for use in uses)
+        if all(_may_be_label(use, limits, keeps_indices or family.base in declared) for use in uses)
     }
     while True:
         flat = [_flattened(node, labelled) for node in nodes]
@@ -121,12 +123,12 @@ def _declared(nodes: Sequence[Node]) -> set[str]:
     return {family.base for family in families if family}
 
 
-def _may_be_label(use: Occurrence, limits: Collection[str], is_declared: bool) -> bool:
+def _may_be_label(use: Occurrence, limits: Collection[str], is_sequence: bool) -> bool:
     head = head_of(use.node)
     if flat_name(head) is None or not use.bound.isdisjoint(head.names()):
         return False
     letters = head.names()[1:]
-    return not (letters and is_declared) and not any(letter in limits for letter in letters)
+    return not (letters and is_sequence) and not any(letter in limits for letter in letters)
 
 
 def _may_coincide(uses: Sequence[Occurrence], letters: set[str]) -> bool:

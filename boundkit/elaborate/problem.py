@@ -34,6 +34,8 @@ class Problem:
     - `premises`: the `hypotheses`, each with where it comes from.
     - `obstacles`: why no instance refutes it, in sentences that name the missing phrase.
     - `assumed_to_exist`: the expectations, integrals, series and suprema that are taken to be finite.
+
+    Given `asides`, even none, it is never scalar, and has their terms under that name.
     """
 
     is_scalar = True
@@ -48,12 +50,13 @@ class Problem:
         given: Sequence[Node],
         measured: Mapping[str, Term] | None = None,
         tail: Callable[[Term], Term] | None = None,
+        asides: Sequence[Node] | None = None,
     ) -> None:
         self.text = to_text(claim)
-        settled = settle(claim, given)
+        settled = settle(claim, given, asides=asides)
         claim, given = self.claim, self.given = settled.claim, settled.given
         self.measured, self.obstacles = measured or {}, settled.doubts
-        if not settled.is_scalar:
+        if asides is not None or not settled.is_scalar:
             self._elaborate(settled)
             return
         self._written = dict.fromkeys(name for node in (claim, *given) for name in node.names())
@@ -71,7 +74,8 @@ class Problem:
     def _elaborate(self, settled: Settled) -> None:
         from boundkit.elaborate.structured import Structured  # A claim about numbers does not wait for this.
 
-        found = Structured(settled.claim, settled.given)
+        found = Structured(settled.claim, settled.given, settled.asides)
+        self.asides = found.asides
         self.is_scalar, self.symbols, self.names = False, found.symbols, tuple(found.symbols)
         self.stated, self.premises, self.assumed_conditions = found.stated, found.premises, ()
         self.hypotheses = tuple(premise.prop for premise in found.premises)

@@ -5,12 +5,16 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from boundkit.elaborate.families import Family, clauses_of, is_binder, occurrences, parts_of
+from boundkit.elaborate.families import COUNTERS, Family, clauses_of, is_binder, occurrences, parts_of
 from boundkit.elaborate.labels import is_scalar, with_labels_settled
+from boundkit.elaborate.lowering import Lowering
+from boundkit.logic.signs import Signs
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.symbols import flat_name, flattened
 from boundkit.syntax.tree import Node
+
+_KINDS = ("integer", "declare", "member")
 
 
 @dataclass(frozen=True)
@@ -20,14 +24,18 @@ class Settled:
     claim: Node
     given: tuple[Node, ...]
     doubts: tuple[str, ...] = ()
+    asides: tuple[Node, ...] = ()
 
     @property
     def is_scalar(self) -> bool:
         return all(map(is_scalar, (self.claim, *self.given)))
 
 
-def settle(claim: Node, given: Sequence[Node], limits: Collection[str] = ()) -> Settled:
-    if (plain := Settled(claim, tuple(given))).is_scalar:
+def settle(
+    claim: Node, given: Sequence[Node], limits: Collection[str] = (), asides: Sequence[Node] | None = None
+) -> Settled:
+    """With `asides`, even none, x_t stays a member of a sequence, so that t can take other values."""
+    if asides is None and (plain := Settled(claim, tuple(given))).is_scalar:
         return plain
     doubts = [f"The condition {to_text(node)} was not read." for node in given if node.kind == "unread"]
     given = [link for node in given if node.kind != "unread" for link in node.links()]
@@ -36,13 +44,19 @@ def settle(claim: Node, given: Sequence[Node], limits: Collection[str] = ()) -> 
         if claim.kind == "implies":
             given, claim = [*given, *claim.args[0].links()], claim.args[1]
             continue
-        outer = [node for node in given if _is_overruled(node, claim)]
+        # What follows from such a hypothesis goes with it.
+        fixed = {
+            letter for letter in claim.letters if any(_is_overruled(node, letter, claim) for node in given)
+        }
+        outer = [node for node in given if fixed.intersection(node.names()) and node.kind not in _KINDS]
         doubts += [f"{to_text(node)} may or may not hold under the claim's own 'for all'." for node in outer]
-        given = [*(node for node in given if node not in outer), *_guards(claim)]
+        given = [*(node for node in given if node not in outer), *guards_of(claim)]
         claim = claim.args[0]
-    claim, *given = with_labels_settled([claim, *_needed(claim, given)], limits)
-    claim, *given = _with_counts([claim, *_needed(claim, given)])
-    return Settled(claim, tuple(given), tuple(doubts))
+    count = 1 + len(asides or ())
+    nodes = [claim, *(asides or ())]
+    nodes = with_labels_settled([*nodes, *_needed(nodes, given)], limits, keeps_indices=asides is not None)
+    nodes = _with_counts([*nodes[:count], *_needed(nodes[:count], nodes[count:], asides is not None)])
+    return Settled(nodes[0], tuple(nodes[count:]), tuple(doubts), tuple(nodes[1:count]))
 
 
 def _says_nothing(node: Node) -> bool:
@@ -86,11 +100,11 @@ def _variables(node: Node, symbols: set[str]) -> set[str]:
     return symbols.union(flattened(node).names())
 
 
-def _needed(claim: Node, given: Sequence[Node]) -> list[Node]:
+def _needed(claims: Sequence[Node], given: Sequence[Node], keeps_kinds: bool = True) -> list[Node]:
     """Without the structure that has no bearing, so that a claim about numbers stays one."""
-    bearing = set(bearing_on([claim], given))
+    bearing = set(bearing_on(claims, given))
     needed = [node for node in given if node in bearing or is_scalar(node) or _is_labelled(node)]
-    if all(is_scalar(node) or _is_plain_kind(node) for node in (claim, *needed)):
+    if not keeps_kinds and all(is_scalar(node) or _is_plain_kind(node) for node in (*claims, *needed)):
         return [node for node in needed if not _is_plain_kind(node)]
     return needed
 
@@ -103,7 +117,7 @@ def _is_plain_kind(node: Node) -> bool:
     return node.kind == "declare" and node.text in ("number", "constant")
 
 
-def _guards(quantifier: Node) -> list[Node]:
+def guards_of(quantifier: Node) -> list[Node]:
     """The clauses of a "for all" as hypotheses."""
     return [
         link
@@ -140,17 +154,27 @@ def is_infinite(end: Node) -> bool:
     return (end.args[0] if end.kind == "negate" else end).kind == "infinity"
 
 
-def _is_overruled(hypothesis: Node, quantifier: Node) -> bool:
-    """Whether a hypothesis fixes a letter of the claim's "for all", or bounds it as the claim does."""
-    letters = set(quantifier.letters)
-    if hypothesis.kind not in ("relation", "in") or letters.isdisjoint(hypothesis.names()):
+def _is_overruled(hypothesis: Node, letter: str, quantifier: Node) -> bool:
+    """Whether a hypothesis narrows a letter of the claim's "for all", and may be about another of that name.
+
+    "For all t" with no range of its own is taken to mean the rounds that the scope has.
+    """
+    guards, x = guards_of(quantifier), tree.name(letter)
+    if hypothesis.kind not in ("relation", "in") or hypothesis in guards or len(set(hypothesis.args)) == 1:
         return False
-    if hypothesis.text == "=":
-        left, right = hypothesis.args
-        return left != right and not letters.isdisjoint((left.text, right.text))
-    guards = _guards(quantifier)
-    ranged = {letter for guard in guards if guard.kind != "integer" for letter in guard.names()}
-    return set(hypothesis.names()) <= letters & ranged and hypothesis not in guards
+    if x not in hypothesis.args and hypothesis.names() != (letter,):
+        return False
+    if hypothesis.text == "=" or letter not in COUNTERS:
+        return not _is_implied(hypothesis, guards)
+    is_ranged = any(letter in guard.names() for guard in guards if guard.kind != "integer")
+    return is_ranged and hypothesis.names() == (letter,) and not _is_implied(hypothesis, guards)
+
+
+def _is_implied(hypothesis: Node, guards: Sequence[Node]) -> bool:
+    if not is_scalar(hypothesis):
+        return False
+    known = [Lowering().statement(guard) for guard in guards if is_scalar(guard)]
+    return Signs(known).shows(Lowering().statement(hypothesis))
 
 
 def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:

@@ -132,7 +132,11 @@ class Randomness:
     def _spread(self) -> None:
         """Z = X + Y makes Z random. X + Y = Z may, but X = c does not make c so."""
         statements = (node for node, _ in self._kinds.statements)
-        equations = [node.args for node in statements if node.kind == "member" or node.text == "="]
+        equations = [
+            node.args
+            for node in statements
+            if node.kind == "member" or (node.kind, node.text) == ("relation", "=")
+        ]
         before = None
         while before != (len(self.certain), len(self.possible)):
             before = len(self.certain), len(self.possible)

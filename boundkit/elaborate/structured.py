@@ -16,6 +16,7 @@ from boundkit.logic import binders, props
 from boundkit.logic.conditions import Condition
 from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import Prop, Rel, all_of, conjuncts
+from boundkit.logic.terms import Term
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
@@ -24,8 +25,8 @@ from boundkit.syntax.tree import Node
 class Structured:
     """See Problem. `stated` has one statement for each hypothesis."""
 
-    def __init__(self, claim: Node, given: Sequence[Node]) -> None:
-        nodes = prepared([claim, *given])
+    def __init__(self, claim: Node, given: Sequence[Node], asides: Sequence[Node] = ()) -> None:
+        nodes = prepared([claim, *given, *asides])
         self._context = context = Elaborator(Kinds(nodes))
         self._premises: dict[Prop, Hypothesis] = {}
         self._conditions: dict[Prop, Condition] = {}
@@ -35,11 +36,12 @@ class Structured:
                     is_whole = props.is_integer(context.term(tree.name(letter)))
                 self._assume(everywhere_in(frame, is_whole), "kind", None)
         # Those about numbers come first, so that what they make evident is seen in the others.
-        in_order = sorted(zip(given, nodes[1:], strict=True), key=lambda pair: not is_scalar(pair[0]))
+        in_order = sorted(zip(given, nodes[1:], strict=False), key=lambda pair: not is_scalar(pair[0]))
         stated = {source: self._hypothesis(source, node) for source, node in in_order}
         self.stated = tuple(stated[source] for source in given)
         context.is_assuming = False
         self.links = tuple(map(self._link, claim.links(), nodes[0].links()))
+        self.asides = tuple(map(self._aside, nodes[1 + len(given) :]))
         self.premises, self.conditions = tuple(self._premises.values()), tuple(self._conditions.values())
         self.symbols: Symbols = context.symbols
         self.obstacles = tuple(dict.fromkeys(context.obstacles))
@@ -77,6 +79,11 @@ class Structured:
             parts.append(everywhere_in(frame, prop))
             self._assume(parts[-1], role, source)
         return all_of(*parts)
+
+    def _aside(self, node: Node) -> Term:
+        """What it needs in order to be defined is left to whoever uses it."""
+        self._context.frames = [Frame(None)]
+        return self._context.side(node).term
 
     def _link(self, source: Node, node: Node) -> Link:
         with self._at_every_outcome() as frame:

@@ -1,80 +1,28 @@
 """A derivation file as the tasks that it sets."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
-from boundkit.api.checking import Subject
+from boundkit.catalogue.lookup import resolve
 from boundkit.catalogue.own import load_bounds
-from boundkit.elaborate.definitions import Definitions, assignments, claim_of
+from boundkit.elaborate.lemmas import Induction, as_values
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.papers.files import parts_of
+from boundkit.papers.library import files_by_theorem
+from boundkit.papers.links import citation, links, may_be_unread, written_claim
 from boundkit.papers.outline import Region, Shown, outline
-from boundkit.papers.parts import Block, located
+from boundkit.papers.parts import Block, Heading, located
 from boundkit.papers.scope import Scope
 from boundkit.papers.statements import Statement
-from boundkit.syntax import tree
-from boundkit.syntax.reading import as_hypotheses, as_one, as_statement
-from boundkit.syntax.regime import Regime, states_order
-from boundkit.syntax.symbols import flattened, from_flat
-from boundkit.syntax.tree import Node
-from boundkit.syntax.usage import Usage
+from boundkit.papers.tasks import Citation, Disproof, Place, Task, Use, with_what_they_use
+from boundkit.syntax.usage import NO_USAGE, Usage
 
+__all__ = ["Citation", "Derivation", "Displayed", "Disproof", "Place", "Task", "read_derivation"]
 
-@dataclass(frozen=True)
-class Place:
-    """`section` holds the level and title of each heading and theorem that the line is under."""
-
-    path: str
-    line: int
-    section: tuple[tuple[int, str], ...]
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}"
-
-
-@dataclass(frozen=True, eq=False)
-class Citation:
-    """A step taken on trust. `facts` is what it asserts, under `hypotheses`."""
-
-    place: Place
-    text: str
-    facts: tuple[Node, ...]
-    hypotheses: tuple[Node, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """One link to check or to refute. Of its hypotheses, `conditions` stand beside it in its display.
-
-    `definitions` are those in force, which hold in the steps that it uses too.
-    """
-
-    place: Place
-    keyword: str
-    name: str | None
-    claim: Node
-    hypotheses: tuple[Node, ...]
-    subject: Subject
-    uses: tuple["Task | Citation", ...]
-    point: tuple[Node, ...]
-    regime: Regime
-    conditions: tuple[Node, ...]
-    definitions: Definitions
-
-    @property
-    def facts(self) -> tuple[Node, ...]:
-        """An order of growth says nothing of any one point."""
-        return () if states_order(self.claim) else (self.claim,)
-
-
-@dataclass(frozen=True)
-class Disproof:
-    """A `false` statement: the section's result is false, for these reasons."""
-
-    place: Place
-    reasons: tuple[Task | Citation, ...]
+_RESULT_TITLE = re.compile(r"(theorem|lemma|proposition|corollary)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -89,126 +37,219 @@ class Displayed:
 
 @dataclass
 class Derivation:
+    """Each task comes after those that it uses. `unclaimed` has the titles of the results with no claim."""
+
     tasks: list[Task] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     disproofs: list[Disproof] = field(default_factory=list)
     displays: list[Displayed] = field(default_factory=list)
-    _named: dict[str, tuple[Task | Citation, ...]] = field(default_factory=dict)
-    _usages: dict[str, Usage] = field(default_factory=dict)
+    unclaimed: list[str] = field(default_factory=list)
+    named: dict[str, list[Task | Citation]] = field(default_factory=dict)
 
-    def add(self, statement: Statement, scope: Scope, region: Region) -> Scope:
-        """Returns what is in force afterwards: a := in a chain defines its name for what follows."""
-        place = Place(statement.path, statement.line, region.titles)
-        with located(statement.path, statement.line):
-            uses = tuple(dict.fromkeys(step for name in statement.using for step in self._earlier(name)))
-            if statement.keyword == "false":
-                self.disproofs.append(_disproof(place, statement, uses))
-                return scope
-            for step in uses:
-                if isinstance(step, Task) and step.keyword == "refute":
-                    raise BoundkitError(f"{step.name} is refuted, so it cannot serve as a fact.")
+
+@dataclass(eq=False)
+class _Entry:
+    """A statement that can be named, with the steps that it makes. A claim's are made last."""
+
+    statement: Statement
+    region: Region
+    scope: Scope
+    usage: Usage
+    earlier: dict[str, "_Entry"]
+    steps: list[Task | Citation] = field(default_factory=list)
+    induction: Induction | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.statement.path, self.statement.line, self.region.titles)
+
+    def is_proved_in(self, region: Region) -> bool:
+        """Whether a region is part of this claim's proof."""
+        return any(self.region in (outer, outer.is_about) for outer in region.around())
+
+
+class _Reading:
+    def __init__(self) -> None:
+        self.derivation = Derivation()
+        self._scopes: dict[Region, Scope] = {}
+        self._entries: list[_Entry] = []
+        self._named: dict[str, _Entry] = {}
+        self._labelled: dict[str, list[_Entry]] = {}
+        self._labels: list[str] = []  # Those of the latest display.
+
+    def take(self, region: Region, entry: Statement | Shown | None) -> None:
+        if entry is None:
+            self._scopes[region] = _entered(region, self._scopes)
+        elif isinstance(entry, Shown):
+            source = entry.display.source
+            place = Place(source.path, source.first_line, region.titles)
+            self.derivation.displays.append(Displayed(place, source, self._scopes[region], entry.is_marked))
+            self._labels = [label.name for label in entry.display.labels]
+        elif entry.keyword == "bounds":
+            with located(entry.path, entry.line):
+                load_bounds(Path(entry.path).parent / entry.body.strip())
+        else:
+            self._scopes[region] = self._stated(entry, region, self._scopes[region])
+
+    def _stated(self, statement: Statement, region: Region, scope: Scope) -> Scope:
+        """What is in force after a statement."""
+        earlier = {name: self._named[name] for name in statement.using if name in self._named}
         usage = region.usage
-        for name in statement.using:
-            usage |= self._usages[name]
-        made: tuple[Task | Citation, ...]
+        for used in earlier.values():
+            usage |= used.usage
+        entry = _Entry(statement, region, scope, usage, earlier)
+        self._entries.append(entry)
+        if statement.name:
+            self._named[statement.name] = entry
+        if statement.display:
+            self._labelled.update({label: [entry] for label in self._labels})
         with located(statement.source.path, statement.source.first_line):
             if statement.keyword == "cite":
-                made = (_citation(place, statement, scope, usage),)
-            else:
-                made = tuple(_steps(place, statement, scope, usage, uses))
-                lasting = claim_of(as_one(scope.read(statement, usage)), scope.definitions).lasting
-                scope = scope.defining(*lasting, is_local=True)
-        self.tasks += [step for step in made if isinstance(step, Task)]
-        self.citations += [step for step in made if isinstance(step, Citation)]
-        if statement.name:
-            self._named[statement.name], self._usages[statement.name] = made, usage
+                entry.steps.append(citation(entry.place, statement, scope, usage))
+            elif statement.keyword in ("check", "refute"):
+                entry.steps += links(entry.place, statement, scope, usage)
+                # A := in a chain defines its name for what follows.
+                return scope.defining(*written_claim(statement, scope, usage)[0].lasting, is_local=True)
+            elif statement.keyword == "induction":
+                return self._induction(statement, region, scope)
+            elif statement.keyword not in ("claim", "false"):
+                return scope.after(statement, usage)
         return scope
 
-    def _earlier(self, name: str) -> tuple[Task | Citation, ...]:
-        if name not in self._named:
-            raise BoundkitError(f"No earlier step is named {name}.{suggestion(name, self._named)}")
-        return self._named[name]
+    def _induction(self, statement: Statement, region: Region, scope: Scope) -> Scope:
+        claims = (each for each in reversed(self._entries) if each.statement.keyword == "claim")
+        claim = next((each for each in claims if each.is_proved_in(region)), None)
+        if claim is None or claim.induction:
+            raise BoundkitError("An induction needs a claim before it, and a claim has one induction.")
+        claim.induction = scope.induction(statement)
+        written, own = written_claim(claim.statement, self._scope_of(claim), claim.usage)
+        return scope.in_step(claim.induction, own.bind(written.formula), map(own.bind, written.conditions))
+
+    def _scope_of(self, claim: _Entry) -> Scope:
+        """A theorem's hypotheses may follow its claim. In a section, what follows is the proof."""
+        return self._scopes[claim.region].outside_cases if claim.region.is_result else claim.scope
+
+    def finish(self) -> Derivation:
+        claims = [entry for entry in self._entries if entry.statement.keyword == "claim"]
+        for claim in claims:
+            with located(claim.statement.source.path, claim.statement.source.first_line):
+                scope = self._scope_of(claim)
+                claim.steps += links(claim.place, claim.statement, scope, claim.usage, claim.induction)
+        for region in self._scopes:
+            self._note_result(region, claims)
+        for entry in self._entries:
+            with located(entry.statement.path, entry.statement.line):
+                self._connect(entry)
+        # A claim is listed after the last step of its proof.
+        positions = {entry: float(position) for position, entry in enumerate(self._entries)}
+        for claim in claims:
+            proof = self._add_proof(claim)
+            positions[claim] = max(positions[each] for each in (claim, *proof)) + 0.5
+        steps = [step for entry in sorted(self._entries, key=positions.__getitem__) for step in entry.steps]
+        self.derivation.tasks += with_what_they_use(steps)
+        self.derivation.citations += [step for step in steps if isinstance(step, Citation)]
+        self.derivation.named = {name: entry.steps for name, entry in self._named.items()}
+        return self.derivation
+
+    def _note_result(self, region: Region, claims: Sequence[_Entry]) -> None:
+        """A result's label names its claims, or else what it cites."""
+        is_headed = isinstance(region.opened_by, Heading) and _RESULT_TITLE.match(region.opened_by.title)
+        if not region.is_result and not is_headed:
+            return
+        own = [entry for entry in claims if region in (entry.region, entry.region.result)]
+        if not own:
+            self.derivation.unclaimed.append(region.titles[-1][1] if region.titles else "")
+        cited = [
+            entry for entry in self._entries if entry.region is region and entry.statement.keyword == "cite"
+        ]
+        if own or cited:
+            self._labelled.update(dict.fromkeys(region.labels, own or cited))
+
+    def _connect(self, entry: _Entry) -> None:
+        statement = entry.statement
+        uses = [
+            use
+            for name, values in zip(statement.using, statement.values, strict=True)
+            for use in self._uses(entry, name, values)
+        ]
+        if statement.keyword == "false":
+            self.derivation.disproofs.append(_disproof(entry.place, statement, [use.source for use in uses]))
+        for use in uses if statement.keyword != "false" else ():
+            if isinstance(use.source, Task) and use.source.keyword == "refute":
+                raise BoundkitError(f"{use.source.name} is refuted, so it cannot serve as a fact.")
+        for position, task in enumerate(entry.steps):
+            if isinstance(task, Task):
+                _refer(task, uses)
+                if task.keyword != "refute" and task.claim.reason:
+                    for label in task.claim.reason.labels:
+                        self._follow(label, task, entry, entry.steps[position:])
+
+    def _uses(self, entry: _Entry, name: str, values: str) -> list[Use]:
+        """The latest earlier step of a name, or else a label, a later claim, or a theorem of the library."""
+        later = self._named.get(name)
+        found = [entry.earlier[name]] if name in entry.earlier else self._labelled.get(name, [])
+        found = found or ([later] if later and later.statement.keyword == "claim" else [])
+        steps, theorem = [step for each in found for step in each.steps], None
+        if name in files_by_theorem() and not any(isinstance(step, Task) for step in steps):
+            steps, theorem = steps or classical(name), name
+        elif not found:
+            known = [*self._named, *self._labelled, *files_by_theorem()]
+            raise BoundkitError(f"No earlier step is named {name}.{suggestion(name, known)}")
+        equations = entry.statement.written(values).read(entry.usage) if values else ()
+        formulas = [node for step in steps for node in (*step.facts, *step.hypotheses)]
+        given = tuple(
+            replace(equation, args=(equation.args[0], entry.scope.bind(resolve(equation.args[1]))))
+            for equation in as_values(equations, name, formulas)
+        )
+        return [Use(step, given, theorem) for step in steps]
+
+    def _follow(self, label: str, task: Task, entry: _Entry, not_yet: Sequence[Task | Citation]) -> None:
+        """A \\ref in a reason is a `using`. A hypothesis or a definition that it names must be in force."""
+        found = self._labelled.get(label, [])
+        if found and all(each.statement in entry.scope.statements for each in found):
+            return
+        steps = [step for each in found for step in each.steps if step not in not_yet and step.facts]
+        facts = [step for step in steps if isinstance(step, Citation) or step.keyword != "refute"]
+        if not facts:
+            task.missing.append(f"The label {label} names nothing that was checked or cited.")
+        _refer(task, list(map(Use, facts)))
+
+    def _add_proof(self, claim: _Entry) -> list[_Entry]:
+        """Gives a claim the steps of its proof, but for those that rest on the claim itself."""
+        proof = [
+            entry
+            for entry in self._entries
+            if entry.steps and entry is not claim and entry.statement.keyword != "refute"
+            if claim.is_proved_in(entry.region)
+            if entry.statement.keyword != "claim" or entry.region is not claim.region
+        ]
+        circular = set(claim.steps)
+        for task in with_what_they_use(step for entry in proof for step in entry.steps):
+            if not circular.isdisjoint(task.uses):
+                circular.add(task)
+        steps = [step for entry in proof for step in entry.steps if step not in circular]
+        for task in claim.steps:
+            if isinstance(task, Task):
+                task.references.extend(Use(step, is_implicit=True) for step in steps if step not in task.uses)
+        return proof
 
 
-def _disproof(place: Place, statement: Statement, uses: tuple[Task | Citation, ...]) -> Disproof:
-    if statement.body.strip() or all(isinstance(step, Task) and step.keyword == "check" for step in uses):
+def _refer(task: Task, uses: Sequence[Use]) -> None:
+    """Adds uses, unless the task would then rest on itself."""
+    for use in uses:
+        if use not in task.references:
+            if use.theorem or task not in with_what_they_use([use.source]):
+                task.references.append(use)
+            else:
+                task.missing.append(
+                    f"The step at line {use.source.place.line} was not used: it rests on this one."
+                )
+
+
+def _disproof(place: Place, statement: Statement, reasons: Sequence[Task | Citation]) -> Disproof:
+    if statement.body.strip() or all(isinstance(step, Task) and step.keyword != "refute" for step in reasons):
         raise BoundkitError("Write: false using NAME, ..., naming a refute step or a citation.")
-    return Disproof(place, uses)
-
-
-def _may_be_unread(statement: Statement) -> bool:
-    """A citation without a colon takes the display after it on trust, whether or not that can be read."""
-    return statement.keyword == "cite" and statement.display is not None and not statement.awaits_display
-
-
-def _citation(place: Place, statement: Statement, scope: Scope, usage: Usage) -> Citation:
-    with suppress(*[BoundkitError] * _may_be_unread(statement)):
-        items = scope.read(statement, usage)
-        stated, conditions = tree.split_conditions(as_one(items)) if items else (None, ())
-        facts = tuple(map(scope.bind, as_hypotheses([stated] if stated else [])))
-        return Citation(place, statement.citation, facts, scope.assuming(*conditions).in_force)
-    return Citation(place, statement.citation, (), scope.in_force)
-
-
-def _steps(
-    place: Place, statement: Statement, scope: Scope, usage: Usage, uses: tuple[Task | Citation, ...]
-) -> Iterator[Task | Citation]:
-    stated = as_statement(as_one(scope.read(statement, usage)))
-    written = claim_of(stated, scope.definitions)
-    links, conditions = written.formula.links(), written.conditions
-    scope = scope.assuming(*conditions).defining(*written.local, *written.lasting, is_local=True)
-    if statement.keyword == "refute" and len(links) > 1:
-        raise BoundkitError("refute takes one link, so that it is clear which is false. Split the chain.")
-    lines = [statement.line_of(link.place) for link in links]
-    cited = {_cited_line(note, statement.source, lines): note for note in statement.cited_links}
-    for link, line in zip(links, lines, strict=True):
-        claim, here = scope.bind(link), replace(place, path=statement.source.path, line=line)
-        if line in cited:
-            yield Citation(here, cited[line].citation, (claim,), scope.in_force)
-            continue
-        point = tuple(_point(statement, claim, scope, usage))
-        yield Task(
-            here,
-            statement.keyword,
-            statement.name,
-            claim,
-            scope.in_force,
-            scope.subject,
-            uses,
-            point,
-            scope.regime,
-            conditions,
-            scope.definitions,
-        )
-
-
-def _cited_line(note: Statement, display: Block, lines: list[int]) -> int:
-    """A citation is for the link on its line or, if it has a line of its own, for the next."""
-    is_alone = display.text.split("\n")[note.line - display.first_line].lstrip().startswith("%")
-    near = (
-        [line for line in lines if line > note.line]
-        if is_alone
-        else [n for n in lines if n <= note.line][-1:]
-    )
-    if not near or lines.count(near[0]) > 1:
-        raise BoundkitError(
-            f"It is unclear which link line {note.line} cites. Give each link a line of its own."
-        )
-    return near[0]
-
-
-def _point(statement: Statement, claim: Node, scope: Scope, usage: Usage) -> Iterator[Node]:
-    names = (
-        {name for node in (claim, *scope.in_force) for name in flattened(node).names()}
-        if statement.at
-        else set()
-    )
-    for name, value in assignments(statement.written(statement.at).read(usage) if statement.at else ()):
-        if name not in names and not scope.subject.family:
-            raise BoundkitError(
-                f"The claim and its hypotheses have no free variable {name}.{suggestion(name, names)}"
-            )
-        yield tree.relation(from_flat(name), "=", scope.bind(value))
+    return Disproof(place, tuple(dict.fromkeys(reasons)))
 
 
 def _entered(region: Region, scopes: dict[Region, Scope]) -> Scope:
@@ -229,24 +270,28 @@ def read_derivation(path: Path) -> Derivation:
     entries = list(outline(parts_of(path)))
     for region, entry in entries:
         if isinstance(entry, Statement):
-            source = entry.source
-            with located(source.path, source.first_line), suppress(*[BoundkitError] * _may_be_unread(entry)):
-                if entry.formula:
-                    region.note(entry.formula.usage)
-    derivation, scopes = Derivation(), dict[Region, Scope]()
-    for region, entry in entries:
-        if entry is None:
-            scopes[region] = _entered(region, scopes)
-        elif isinstance(entry, Shown):
-            source = entry.display.source
-            place = Place(source.path, source.first_line, region.titles)
-            derivation.displays.append(Displayed(place, source, scopes[region], entry.is_marked))
-        elif entry.keyword == "bounds":
-            with located(entry.path, entry.line):
-                load_bounds(Path(entry.path).parent / entry.body.strip())
-        elif entry.keyword in ("check", "refute", "cite", "false"):
-            scopes[region] = derivation.add(entry, scopes[region], region)
-        else:
             with located(entry.source.path, entry.source.first_line):
-                scopes[region] = scopes[region].after(entry, region.usage)
-    return derivation
+                region.note(_usage(entry))
+    reading = _Reading()
+    for region, entry in entries:
+        reading.take(region, entry)
+    return reading.finish()
+
+
+def _usage(statement: Statement) -> Usage:
+    try:
+        return statement.formula.usage if statement.formula else NO_USAGE
+    except BoundkitError:
+        if not may_be_unread(statement):
+            raise
+        return NO_USAGE
+
+
+@cache
+def _library_file(path: Path) -> Derivation:
+    return read_derivation(path)
+
+
+def classical(name: str) -> list[Task | Citation]:
+    """The links of a theorem of the library, each with its hypotheses."""
+    return _library_file(files_by_theorem()[name]).named[name]

@@ -25,7 +25,7 @@ from boundkit.syntax.usage import NO_USAGE, Usage
 
 MAX_DEPTH = 100
 _ENVIRONMENT_LEVEL = 7
-_STEPS = ("check", "refute", "cite", "false")
+_STEPS = ("check", "refute", "cite", "false", "claim")
 
 
 @dataclass(eq=False)

@@ -1,18 +1,22 @@
 """What is in force at one place in a derivation: hypotheses, definitions, and what claims are about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from boundkit.api.checking import NUMBERS, Subject, declared_integers
+from boundkit.api.checking import NUMBERS, Subject, catalogue_hypotheses, declared_integers
 from boundkit.catalogue.lookup import resolve
 from boundkit.elaborate.definitions import Definitions, assignments
+from boundkit.elaborate.families import is_binder
+from boundkit.elaborate.labels import is_scalar
+from boundkit.elaborate.lemmas import Induction
+from boundkit.elaborate.quantifiers import guards_of
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.papers.statements import Statement
 from boundkit.simulation.quantities import QUANTITIES, QUANTITIES_OF
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
-from boundkit.syntax.reading import as_hypotheses, is_latex
+from boundkit.syntax.reading import as_hypotheses, is_latex, read_name
 from boundkit.syntax.regime import NO_LIMITS, Regime
 from boundkit.syntax.symbols import flattened
 from boundkit.syntax.tree import Node
@@ -47,6 +51,11 @@ class Scope:
     subject: Subject = NUMBERS
     inherited: int = 0
     regime: Regime = NO_LIMITS
+    before_case: "Scope | None" = None
+
+    @property
+    def outside_cases(self) -> "Scope":
+        return self.before_case or self
 
     def bind(self, node: Node) -> Node:
         return self.definitions.bind(resolve(node))
@@ -62,6 +71,13 @@ class Scope:
         match statement.keyword:
             case "given":
                 return self.assuming(*as_hypotheses(self.read(statement, usage)))
+            case "case":
+                inside = self.outside_cases.assuming(*as_hypotheses(self.read(statement, usage)))
+                return replace(inside, before_case=self.outside_cases)
+            case "end" if body or not self.before_case:
+                raise BoundkitError("'end' stands by itself, and ends a 'case'. None is open here.")
+            case "end":
+                return self.outside_cases
             case "integer":
                 return self.assuming(*declared_integers(list(_names(statement, body))))
             case "limit":
@@ -91,6 +107,36 @@ class Scope:
 
     def assuming(self, *hypotheses: Node) -> "Scope":
         return replace(self, hypotheses=(*self.hypotheses, *map(self.bind, hypotheses)))
+
+    def brought_by(self, formula: Node) -> list[Node]:
+        """The hypotheses of the catalogue's entries in a formula, unless they are in force already."""
+        brought = catalogue_hypotheses([formula], ()) if self.subject == NUMBERS else []
+        return [
+            node for node in brought if (bound := self.bind(node)).names() and bound not in self.hypotheses
+        ]
+
+    def induction(self, statement: Statement) -> Induction:
+        if not (match := re.fullmatch(r"(?:on\s+)?(\S+)\s+from\s+(-?\d{1,9})", statement.body.strip())):
+            raise BoundkitError("An induction is written as: induction n from 1.")
+        return Induction(read_name(match[1]), int(match[2]))
+
+    def in_step(self, induction: Induction, claim: Node, conditions: Iterable[Node]) -> "Scope":
+        """The claim holds at n, and the ranges of the hypotheses reach to n + 1."""
+        scope, n = self.outside_cases, tree.name(induction.letter)
+        stated = [*scope.hypotheses, *conditions]
+        while is_binder(claim, "forall") and induction.letter in claim.letters:
+            stated, claim = [*stated, *guards_of(claim)], claim.args[0]
+        if induction.letter not in claim.names():
+            raise BoundkitError(
+                f"The claim has no variable {induction.letter} for the induction to run over."
+            )
+        following = {induction.letter: Node("add", (n, tree.number(1)))}
+        ranged = [
+            node for node in stated if is_binder(node, "forall") or (node.text != "=" and is_scalar(node))
+        ]
+        counted = Node("integer", (n,)), tree.relation(n, ">=", tree.number(induction.first))
+        at_next = (node.substitute(following) for node in ranged)
+        return replace(scope, hypotheses=tuple(dict.fromkeys([*stated, *counted, *at_next, *claim.links()])))
 
     def defining(self, *equations: Node, is_local: bool = False) -> "Scope":
         """Each name is replaced wherever it is still free, in earlier statements too."""

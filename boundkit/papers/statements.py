@@ -11,9 +11,20 @@ from boundkit.syntax.reading import Written, is_latex, written
 from boundkit.syntax.tex.reader import Latex
 from boundkit.syntax.tex.source.macros import Macros
 
-_WITH_FORMULAS = ("given", "let", "check", "refute", "cite")
-KEYWORDS = (*_WITH_FORMULAS, "integer", "limit", "constant", "over", "model", "false", "bounds")
-_STEPS = ("check", "refute", "cite")
+_WITH_FORMULAS = ("given", "let", "check", "refute", "cite", "claim", "case")
+KEYWORDS = (
+    *_WITH_FORMULAS,
+    "integer",
+    "limit",
+    "constant",
+    "over",
+    "model",
+    "false",
+    "bounds",
+    "induction",
+    "end",
+)
+_STEPS = ("check", "refute", "cite", "claim")
 _RELATION = re.compile(r"[<>=≤≥≠⩽⩾∈]|\\(?:[lg]eq?(?:slant)?|neq?|in|[lg]t|lesssim|gtrsim|asymp)(?![A-Za-z])")
 _CONTINUES = re.compile(rf"{_RELATION.pattern}|!=|[-−+*/&]|\\(times|cdot)\b|(using|at)\s")
 _IS_OPEN = re.compile(rf"({_RELATION.pattern}|[-−+*/,:(]|\\\\)\s*$")
@@ -22,7 +33,9 @@ _NAME = re.compile(
     rf"\s*\((?:(\w[\w.:-]*)\)(?:\s*$|\s+(?!in\b|{_RELATION.pattern})(?=[\w(|.$\\]))|(\w+)\)\s+(?=[-−]\S))"
 )
 _FACTOR = re.compile(r"\s*\((\w-\w+|\w+-\w|\d+[A-Za-z])\)\s+(?!\$|using\b)")
-_USING = re.compile(r"(?<!\S)using\s+([\w.:-]+(?:\s*,\s*[\w.:-]+)*)")
+_USING = re.compile(r"(?<!\S)using\s+(?=[\w.:-])")
+_USED = re.compile(r"[\w.:-]+")
+_COMMA = re.compile(r"\s*,\s*(?=[\w.:-])")
 _COLON = re.compile(r"\$[^$]*\$|\{[^{}]*\}|\\.|:=|=:|(:)")
 
 
@@ -37,6 +50,7 @@ class Statement:
     body: str
     name: str | None = None
     using: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()  # For each name in `using`, what stands in its brackets.
     at: str | None = None
     citation: str = ""
     awaits_display: bool = False
@@ -97,7 +111,7 @@ def _statement(block: Block, line: int, text: str) -> Statement:
             f"'{text.split()[0]}' starts no statement.{suggestion(keyword.lower(), KEYWORDS)} "
             f"A line starts with one of: {', '.join(KEYWORDS)}; or with a relation, to continue a chain."
         )
-    if not body.strip() and (keyword == "cite" or keyword not in _WITH_FORMULAS):
+    if not body.strip() and (keyword == "cite" or keyword not in (*_WITH_FORMULAS, "end")):
         raise BoundkitError(f"Nothing follows '{keyword}'.")
     name = None
     is_factor = keyword != "cite" and is_latex(body) and _FACTOR.match(body)
@@ -112,13 +126,31 @@ def _statement(block: Block, line: int, text: str) -> Statement:
         return Statement(
             *start, fact.rstrip(), name, citation=" ".join(source.split()), awaits_display=awaits
         )
-    using: list[str] = []
-    at = None
-    if keyword in ("check", "refute", "false"):
-        using = [used.strip() for match in _USING.finditer(body) for used in match[1].split(",")]
-        body = _USING.sub(lambda match: "\n" * match[0].count("\n"), body)
+    using, values, at = list[str](), list[str](), None
+    while keyword in ("check", "refute", "false", "claim") and (match := _USING.search(body)):
+        end = match.end()
+        while used := _USED.match(body, end):
+            end = _after_brackets(body, used.end())
+            using.append(used[0])
+            values.append(body[used.end() + 1 : end - 1])
+            if not (comma := _COMMA.match(body, end)):
+                break
+            end = comma.end()
+        body = body[: match.start()] + "\n" * body.count("\n", match.start(), end) + body[end:]
     if keyword == "refute":
         body, *point = re.split(r"(?<!\S)at\s", body, maxsplit=1)
         at = point[0] if point else None
     awaits = keyword in _WITH_FORMULAS and not body.strip()
-    return Statement(*start, body, name, tuple(using), at, awaits_display=awaits)
+    return Statement(*start, body, name, tuple(using), tuple(values), at, awaits_display=awaits)
+
+
+def _after_brackets(text: str, start: int) -> int:
+    """Where the round brackets that open at `start` end. With none there, `start`."""
+    if not text.startswith("(", start):
+        return start
+    depth = 0
+    for position, character in enumerate(text[start:], start + 1):
+        depth += (character == "(") - (character == ")")
+        if not depth:
+            return position
+    raise BoundkitError("The bracket after a name in 'using' is never closed.")

@@ -1,17 +1,22 @@
 """From one task to its verdict."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from boundkit.api.checking import NUMBERS, judge, with_conditions
+from boundkit.api.checking import NUMBERS, judge, judge_using, with_conditions
 from boundkit.errors import BoundkitError
-from boundkit.papers.derivation import Citation, Task
+from boundkit.messages import joined
+from boundkit.papers.facts import Facts
+from boundkit.papers.tasks import Citation, Task
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
+
+_MAX_OBSTACLES = 3
+_FIRST_LOOK = 0.5  # Seconds for a counterexample to a step that will need lemmas. Most are found in far less.
 
 
 class Outcome(StrEnum):
@@ -22,12 +27,17 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Step:
-    """One link of a derivation. `rests_on` holds the citations and searched claims that it takes on trust."""
+    """One link of a derivation. `rests_on` holds the citations and searched claims that it takes on trust.
+
+    `theorems` are those of the library that it rests on, and `assumed` the formulas that it took on trust.
+    """
 
     task: Task
     verdict: Verdict
     outcome: Outcome
     rests_on: tuple[Task | Citation, ...] = ()
+    theorems: tuple[str, ...] = ()
+    assumed: tuple[Node, ...] = ()
 
     @property
     def path(self) -> str:
@@ -58,6 +68,7 @@ class Step:
             "outcome": self.outcome,
             "verdict": self.verdict.to_json(),
             "rests_on": [str(step.place) for step in self.rests_on],
+            "theorems": list(self.theorems),
         }
 
 
@@ -66,14 +77,6 @@ def _outcome(task: Task, verdict: Verdict) -> Outcome:
     if verdict.status is Status.UNKNOWN:
         return Outcome.UNKNOWN
     return Outcome.AS_STATED if verdict.status in wanted else Outcome.NOT_AS_STATED
-
-
-def bearing_on(facts: Sequence[Node], hypotheses: Sequence[Node]) -> list[Node]:
-    """The hypotheses that share a variable with the facts, directly or through each other."""
-    names = {name for fact in facts for name in fact.names()}
-    for _ in hypotheses:
-        names |= {name for h in hypotheses if names.intersection(h.names()) for name in h.names()}
-    return [hypothesis for hypothesis in hypotheses if names.intersection(hypothesis.names())]
 
 
 def _abbreviations(node: Node) -> list[Node]:
@@ -91,45 +94,41 @@ class Checker:
     def step(self, task: Task) -> Step:
         for undefined in self._undefined_definitions(task):
             return Step(task, undefined, _outcome(task, undefined))
-        facts: list[Node] = []
-        trusted: dict[Task | Citation, None] = {}
-        obstacles = []
-        for used in task.uses:
-            basis = self._basis(used)
-            trusted.update(dict.fromkeys(basis))
-            if task.subject == NUMBERS:
-                if obstacle := self._obstacle(used, task):
-                    obstacles.append(f"The step at line {used.place.line} was not used: {obstacle}.")
-                else:
-                    facts += map(task.definitions.bind, used.facts)
-        step = self._judged(task, [*task.hypotheses, *facts])
-        if obstacles and step.verdict.status is not Status.PROVED:
+        facts = Facts(task, self.earlier, self.timeout)
+        step = self._best(task, facts)
+        verdict = step.verdict
+        if (facts.obstacles or facts.is_doubtful) and verdict.status is not Status.PROVED:
             # A point that breaks what the claim was meant to rest on is no counterexample.
-            is_doubtful = bool(trusted)
-            verdict = Verdict(Status.UNKNOWN, step.verdict.claim, "") if is_doubtful else step.verdict
-            verdict = replace(verdict, message=" ".join([*obstacles, verdict.message]).strip())
-            step = Step(task, verdict, Outcome.UNKNOWN if is_doubtful else step.outcome)
-        return replace(step, verdict=with_conditions(step.verdict, task.conditions), rests_on=tuple(trusted))
+            verdict = (
+                Verdict(Status.UNKNOWN, verdict.claim, "")
+                if facts.is_doubtful and verdict.status is not Status.UNKNOWN
+                else verdict
+            )
+            reasons = filter(None, [*facts.obstacles[:_MAX_OBSTACLES], verdict.message])
+            verdict = replace(verdict, message=joined(reasons, " "))
+        outcome = Outcome.UNKNOWN if verdict.status is not step.verdict.status else step.outcome
+        verdict = with_conditions(verdict, task.conditions)
+        return Step(task, verdict, outcome, tuple(facts.trusted), tuple(facts.theorems), tuple(facts.assumed))
 
-    def _basis(self, used: Task | Citation) -> tuple[Task | Citation, ...]:
-        if isinstance(used, Citation) or used.subject != NUMBERS:
-            return (used,)
-        return self.earlier(used).rests_on
-
-    def _obstacle(self, used: Task | Citation, task: Task) -> str | None:
-        if isinstance(used, Task) and not self.earlier(used).ok:
-            return f"it is {self.earlier(used).verdict.status}"
-        # What a step rests on can tie its claim to further hypotheses.
-        facts = [fact for step in (used, *self._basis(used)) for fact in step.facts]
-        # Nothing shows which of its hypotheses a citation needs.
-        cited = [h for step in self._basis(used) if isinstance(step, Citation) for h in step.hypotheses]
-        bearing = bearing_on([*facts, *cited], used.hypotheses)
-        for hypothesis in (task.definitions.bind(h) for h in used.hypotheses if h in (*bearing, *cited)):
-            if hypothesis not in task.hypotheses and not judge(
-                hypothesis, task.hypotheses, NUMBERS, self.timeout
-            ):
-                return f"its hypothesis {to_text(hypothesis)} is not proved here"
-        return None
+    def _best(self, task: Task, facts: Facts) -> Step:
+        """With the facts as they stand, and then with them at other values."""
+        given = [*task.hypotheses, *facts.stated]
+        may_apply = task.keyword != "refute" and task.subject == NUMBERS and bool(task.facts)
+        is_read = all(part.kind != "remarked" for part in task.claim.walk())
+        if not (may_apply and is_read and (facts.lemmas or task.induction)):
+            return self._judged(task, given)
+        needs_lemmas = facts.needs_lemmas or task.induction is not None
+        first = replace(self, timeout=min(self.timeout, _FIRST_LOOK)) if needs_lemmas else self
+        plain = first._judged(task, given)
+        if plain.ok or (plain.verdict.status is not Status.UNKNOWN and not facts.is_doubtful):
+            return plain
+        applied = judge_using(task.claim, given, self.timeout, facts.lemmas, task.induction)
+        if applied.status is Status.PROVED:
+            return Step(task, applied, Outcome.AS_STATED)
+        if first.timeout < self.timeout and plain.verdict.status is Status.UNKNOWN:
+            plain = self._judged(task, given)
+        is_open = plain.verdict.status is Status.UNKNOWN or facts.is_doubtful
+        return replace(plain, verdict=applied) if is_open and (needs_lemmas or facts.is_doubtful) else plain
 
     def _undefined_definitions(self, task: Task) -> Iterator[Verdict]:
         """A hypothesis takes its own terms to be defined, but not a definition that it names."""

@@ -28,12 +28,14 @@ class Report(Reported):
     """`steps` has one entry for each link that was checked or refuted. Citations are listed apart.
 
     `unmarked` holds the places of the displays that no statement marks, of which nothing was checked.
+    `unclaimed` holds the titles of the results that have no `claim`, to which nothing ties their steps.
     """
 
     steps: tuple[Step, ...]
     citations: tuple[Citation, ...]
     disproofs: tuple[Disproof, ...]
     unmarked: tuple[Place, ...] = ()
+    unclaimed: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -57,7 +59,14 @@ class Report(Reported):
         ]
         steps = f"{len(self.steps)} step{'s' * (len(self.steps) != 1)}"
         unmarked = f" {len(self.unmarked)} display{'s' * (len(self.unmarked) != 1)} left unmarked."
-        return f"{steps}: {', '.join(counts)}. {len(self.citations)} cited.{unmarked * bool(self.unmarked)}"
+        summary = f"{steps}: {', '.join(counts)}. {len(self.citations)} cited."
+        if self.unmarked:
+            summary += unmarked
+        if self.unclaimed:
+            summary += (
+                f" {len(self.unclaimed)} result{'s' * (len(self.unclaimed) != 1)} with no claim checked."
+            )
+        return summary
 
     def __repr__(self) -> str:
         return f"<Report {self.summary}>"
@@ -87,6 +96,7 @@ class Report(Reported):
             "steps": [s.to_json() for s in self.steps],
             "citations": citations,
             "unmarked": [{"path": place.path, "line": place.line} for place in self.unmarked],
+            "unclaimed": list(self.unclaimed),
         }
 
 
@@ -164,4 +174,5 @@ def verify(
         tuple(
             shown.place for derivation in derivations for shown in derivation.displays if not shown.is_marked
         ),
+        tuple(title for derivation in derivations for title in derivation.unclaimed),
     )

@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from boundkit.api.checking import NUMBERS
+from boundkit.elaborate.quantifiers import bearing_on
 from boundkit.jobs import Jobs
 from boundkit.papers.derivation import Citation, Place, Task
-from boundkit.papers.steps import Step, bearing_on
+from boundkit.papers.steps import Step
 from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import (
     Badge,

@@ -1,0 +1,84 @@
+"""A step that has been proved, as a statement about any values of its symbols."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from boundkit.elaborate.families import family_of, head_of, is_binder, occurrences, parts_of
+from boundkit.elaborate.kinds import Kinds, prepared
+from boundkit.elaborate.quantifiers import settle
+from boundkit.elaborate.randomness import Randomness, is_average
+from boundkit.errors import BoundkitError, suggestion
+from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.symbols import flat_name
+from boundkit.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """`claim` holds wherever `given` does. `values` are equations such as t = T or f(x) = exp(x).
+
+    `name` is how a message speaks of it. One that `is_fixed` holds only at its own letters.
+    """
+
+    name: str
+    claim: Node
+    given: tuple[Node, ...]
+    values: tuple[Node, ...] = ()
+    is_fixed: bool = False
+
+
+@dataclass(frozen=True)
+class Induction:
+    letter: str
+    first: int
+
+
+def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) -> Iterator[Node]:
+    """Each equation with letters of its own for its indices and arguments. f = g is f(x) = g(x)."""
+    uses = [use for use in occurrences(formulas) if use.is_free or is_binder(use.binders[0], "forall")]
+    for equation in equations:
+        head = equation.args[0] if (equation.kind, equation.text) == ("relation", "=") else equation
+        family = family_of(head)
+        if head is equation or family is None:
+            raise BoundkitError(f"'{to_text(equation)}' gives no symbol a value. Write {name}(t=T).")
+        value, alike = equation.args[1], [use.node for use in uses if use.family == family]
+        related = [use.node for use in uses if use.family.base == family.base]
+        if not alike and related and head.kind == value.kind == "name":
+            head = related[0]
+            value = head.replace_outermost({tree.name(family.base): value}.get)
+        elif not alike and not any(flat_name(head) in (flat_name(use.node), "") for use in uses):
+            letters = {to_text(head_of(use.node)) for use in uses}
+            raise BoundkitError(f"{name} has no symbol {to_text(head)}.{suggestion(to_text(head), letters)}")
+        own = {
+            part.text: tree.name(f"parameter{position}")
+            for position, part in enumerate(parts_of(head))
+            if part.kind == "name"
+        }
+        yield tree.relation(head.substitute(own), "=", value.substitute(own))
+
+
+def means_the_same(fact: Node, given: Sequence[Node], claim: Node, elsewhere: Sequence[Node]) -> bool:
+    """Whether a fact, which holds under `given`, is read alike beside another claim and its hypotheses.
+
+    xy = yx is no fact about matrices, and E[cX] = cE[X] is none where c is random.
+    """
+    there = settle(claim, elsewhere)
+    if there.is_scalar:
+        return True
+    here, there = settle(fact, given, asides=()), settle(claim, elsewhere, asides=())
+    own, other = (Kinds(prepared([each.claim, *each.given])) for each in (here, there))
+    shared = {use.family for use in own.uses} & {use.family for use in other.uses if use.is_free}
+    parts = [part for node in own.nodes for part in node.walk()]
+    if any(part.text == "norm" for part in parts) and own.has_any_norm != other.has_any_norm:
+        return False
+    if any(len(own.shapes.of(family)) != len(other.shapes.of(family)) for family in shared):
+        return False
+    if any(part.kind == "draw" for part in parts) and not all(
+        set(other.hidden.get(family, ())) <= set(own.hidden.get(family, ())) for family in shared
+    ):
+        return False
+    if not any(map(is_average, parts)):
+        return True
+    was_random, is_random = Randomness(own), Randomness(other)
+    return all(family in was_random or family not in is_random for family in shared)

@@ -1,0 +1,110 @@
+"""The links of one statement, as tasks and citations."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from boundkit.elaborate.definitions import Claim, assignments, claim_of, is_definition
+from boundkit.elaborate.lemmas import Induction
+from boundkit.errors import BoundkitError, suggestion
+from boundkit.papers.parts import Block
+from boundkit.papers.scope import Scope
+from boundkit.papers.statements import Statement
+from boundkit.papers.tasks import Citation, Place, Task
+from boundkit.syntax import tree
+from boundkit.syntax.reading import as_hypotheses, as_one, as_statement
+from boundkit.syntax.symbols import flattened, from_flat
+from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import Usage
+
+
+def may_be_unread(statement: Statement) -> bool:
+    """A citation without a colon takes the display after it on trust, whether or not that can be read."""
+    return statement.keyword == "cite" and statement.display is not None and not statement.awaits_display
+
+
+def citation(place: Place, statement: Statement, scope: Scope, usage: Usage) -> Citation:
+    try:
+        items = scope.read(statement, usage)
+        stated, conditions = tree.split_conditions(as_one(items)) if items else (None, ())
+        local = [node for node in conditions if node.note == "definition" and is_definition(node)]
+        scope = scope.assuming(*(node for node in conditions if node not in local))
+        scope = scope.defining(*reversed(local), is_local=True)
+        facts = tuple(map(scope.bind, as_hypotheses([stated] if stated else [])))
+    except BoundkitError:
+        if not may_be_unread(statement):
+            raise
+        facts = ()
+    return Citation(place, statement.citation, facts, scope.in_force)
+
+
+def written_claim(statement: Statement, scope: Scope, usage: Usage) -> tuple[Claim, Scope]:
+    """The formula, and the scope with what stands beside that."""
+    stated = as_statement(as_one(scope.read(statement, usage)))
+    claim = claim_of(stated, scope.definitions)
+    if brought := scope.brought_by(stated) if statement.keyword != "refute" else ():
+        claim = replace(claim, conditions=(*claim.conditions, *brought))
+    return claim, scope.assuming(*claim.conditions).defining(*claim.local, *claim.lasting, is_local=True)
+
+
+def links(
+    place: Place, statement: Statement, scope: Scope, usage: Usage, induction: Induction | None = None
+) -> Iterator[Task | Citation]:
+    """A claim that is proved by induction is one task, since each link may need the others."""
+    written, scope = written_claim(statement, scope, usage)
+    parts = (written.formula,) if induction else written.formula.links()
+    if statement.keyword == "refute" and len(parts) > 1:
+        raise BoundkitError("refute takes one link, so that it is clear which is false. Split the chain.")
+    lines = [statement.line_of(link.links()[0].place) for link in parts]
+    cited = {_cited_line(note, statement.source, lines): note for note in statement.cited_links}
+    for link, line in zip(parts, lines, strict=True):
+        claim, here = scope.bind(link), replace(place, path=statement.source.path, line=line)
+        if line in cited:
+            yield Citation(here, cited[line].citation, () if _has_remark(claim) else (claim,), scope.in_force)
+            continue
+        point = tuple(_point(statement, claim, scope, usage))
+        yield Task(
+            here,
+            statement.keyword,
+            statement.name,
+            replace(claim, reason=link.reason),
+            scope.in_force,
+            scope.subject,
+            point,
+            scope.regime,
+            written.conditions,
+            scope.definitions,
+            induction,
+        )
+
+
+def _has_remark(claim: Node) -> bool:
+    return any(part.kind == "remarked" for part in claim.walk())
+
+
+def _cited_line(note: Statement, display: Block, lines: list[int]) -> int:
+    """A citation is for the link on its line or, if it has a line of its own, for the next."""
+    is_alone = display.text.split("\n")[note.line - display.first_line].lstrip().startswith("%")
+    near = (
+        [line for line in lines if line > note.line]
+        if is_alone
+        else [n for n in lines if n <= note.line][-1:]
+    )
+    if not near or lines.count(near[0]) > 1:
+        raise BoundkitError(
+            f"It is unclear which link line {note.line} cites. Give each link a line of its own."
+        )
+    return near[0]
+
+
+def _point(statement: Statement, claim: Node, scope: Scope, usage: Usage) -> Iterator[Node]:
+    names = (
+        {name for node in (claim, *scope.in_force) for name in flattened(node).names()}
+        if statement.at
+        else set()
+    )
+    for name, value in assignments(statement.written(statement.at).read(usage) if statement.at else ()):
+        if name not in names and not scope.subject.family:
+            raise BoundkitError(
+                f"The claim and its hypotheses have no free variable {name}.{suggestion(name, names)}"
+            )
+        yield tree.relation(from_flat(name), "=", scope.bind(value))

@@ -1,0 +1,99 @@
+"""What a derivation asks to be checked or trusted, and what each step may use."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from boundkit.api.checking import Subject
+from boundkit.elaborate.definitions import Definitions
+from boundkit.elaborate.lemmas import Induction
+from boundkit.syntax.regime import Regime, states_order
+from boundkit.syntax.tree import Node
+
+
+@dataclass(frozen=True)
+class Place:
+    """`section` holds the level and title of each heading and theorem that the line is under."""
+
+    path: str
+    line: int
+    section: tuple[tuple[int, str], ...]
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True, eq=False)
+class Citation:
+    """A step taken on trust. `facts` is what it asserts, under `hypotheses`."""
+
+    place: Place
+    text: str
+    facts: tuple[Node, ...]
+    hypotheses: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Use:
+    """A step as a fact, at the `values` named. One of the library has its name there as `theorem`.
+
+    One that `is_implicit` is a step of the proof of a claim, which nobody had to name.
+    """
+
+    source: "Task | Citation"
+    values: tuple[Node, ...] = ()
+    theorem: str | None = None
+    is_implicit: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One link to check or to refute. Of its hypotheses, `conditions` stand beside it in its display.
+
+    `definitions` are those in force, which hold in the steps that it uses too. `references` and `missing`
+    are filled in once the whole document is read: the latter says which references give no fact.
+    """
+
+    place: Place
+    keyword: str
+    name: str | None
+    claim: Node
+    hypotheses: tuple[Node, ...]
+    subject: Subject
+    point: tuple[Node, ...]
+    regime: Regime
+    conditions: tuple[Node, ...]
+    definitions: Definitions
+    induction: Induction | None = None
+    references: list[Use] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+    @property
+    def uses(self) -> tuple["Task | Citation", ...]:
+        """The steps of its own document that it may use."""
+        return tuple(dict.fromkeys(use.source for use in self.references if not use.theorem))
+
+    @property
+    def facts(self) -> tuple[Node, ...]:
+        """An order of growth says nothing of any one point."""
+        return () if states_order(self.claim) else (self.claim,)
+
+
+@dataclass(frozen=True)
+class Disproof:
+    """A `false` statement: the section's result is false, for these reasons."""
+
+    place: Place
+    reasons: tuple[Task | Citation, ...]
+
+
+def with_what_they_use(steps: Iterable[Task | Citation], seen: set[Task] | None = None) -> Iterator[Task]:
+    """Each task once, after all that it uses, directly or not. Those already `seen` are left out."""
+    seen = set() if seen is None else seen
+    waiting = [(step, False) for step in reversed(list(steps))]
+    while waiting:
+        step, is_ready = waiting.pop()
+        if is_ready and isinstance(step, Task):
+            yield step
+        elif isinstance(step, Task) and step not in seen:
+            seen.add(step)
+            waiting += [(step, True), *((used, False) for used in reversed(step.uses))]
