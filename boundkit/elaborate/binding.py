@@ -1,4 +1,4 @@
-"""Sums, products, integrals, suprema and derivatives."""
+"""Sums, products, integrals and suprema."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,10 +9,9 @@ from boundkit.elaborate.families import bare, clauses_of, family_of
 from boundkit.elaborate.quantifiers import as_relations, is_infinite
 from boundkit.elaborate.symbols import Origin
 from boundkit.elaborate.values import UnreadError, Value
-from boundkit.logic import binders, calculus, props, terms
+from boundkit.logic import binders, props, terms
 from boundkit.logic.props import TRUE, Prop, all_of, ge, gt, is_integer
 from boundkit.logic.series import closed_form
-from boundkit.logic.signs import Signs
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
@@ -261,26 +260,3 @@ def _is_limited(context: Context, node: Node) -> bool:
         link.kind == "relation" and tree.name(letter) in link.args and link.text != "=" for link in stated
     )
     return is_bounded or letter in kinds.whole_in(node.args[0])
-
-
-def derivative(context: Context, node: Node) -> Value:
-    """Computed, where the formula is explicit."""
-    if [clause.kind for clause in node.domain] != ["at"] or node.domain[0].text:
-        raise UnreadError("it is not a two-sided derivative in one variable")
-    letter, point = node.letters[0], context.term(node.domain[0].args[1])
-    with context.within(Frame(None), {letter: Value(point)}) as at_point:
-        context.term(node.args[0])
-    x = context.variable().term
-    with context.within(Frame(x), {letter: Value(x)}) as nearby:
-        body = context.term(node.args[0])
-        nearby.needs.clear()
-    if not calculus.has_derivative(body, x.name):
-        raise UnreadError("only explicit formulas are differentiated")
-    for condition in calculus.regularity(body, x.name, smooth=True):
-        condition = props.instantiate(condition, {x.name: point})
-        context.require(node, condition)
-        if not context.shows(condition) and not Signs([need.prop for need in at_point.needs]).shows(
-            condition
-        ):
-            context.obstacles.append(f"{to_text(node)} may exist at more points than its rules show.")
-    return Value(terms.substitute(calculus.derivative(body, x.name), {x.name: point}))

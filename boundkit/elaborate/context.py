@@ -13,6 +13,7 @@ from boundkit.elaborate.shapes import Shape
 from boundkit.elaborate.symbols import DIMENSION, INTEGER, NUMBER, Origin, Sort, Symbol
 from boundkit.elaborate.values import Value
 from boundkit.logic import binders, domains, props, terms
+from boundkit.logic.differentials import Gradient
 from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import TRUE, Prop, all_of, conjuncts
 from boundkit.logic.signs import Signs
@@ -62,6 +63,7 @@ class Context(Lowering):
         self.frames = [Frame(None)]
         self.known: list[Prop] = []
         self.is_assuming = True
+        self.gradients: list[Gradient] = []
         self.obstacles: list[str] = []
         self.assumed_to_exist: list[Node] = []
         self._made: dict[object, Symbol] = {}

@@ -1,6 +1,16 @@
 """From a formula with sequences, random variables, vectors or functions to its term."""
 
-from boundkit.elaborate import averages, binding, independence, linear, naming, phrases, sets, values
+from boundkit.elaborate import (
+    analysis,
+    averages,
+    binding,
+    independence,
+    linear,
+    naming,
+    phrases,
+    sets,
+    values,
+)
 from boundkit.elaborate.context import Context, Frame, provided
 from boundkit.elaborate.domains import DIMENSION_NODE
 from boundkit.elaborate.families import bare, family_of, is_binder, occurrences
@@ -53,6 +63,9 @@ class Elaborator(Context):
 
     def _value(self, node: Node) -> Value:
         if family := family_of(node):
+            if node.kind == "apply":
+                analysis.note_gradients(self, node, family)
+                analysis.note_slopes(self, node, family)
             return naming.symbol_value(self, node, family)
         match node.kind:
             case "defined":
@@ -128,8 +141,10 @@ class Elaborator(Context):
                 return binding.integral(self, node)
             case "sup" | "inf" | "max" | "min" | "argmax" | "argmin":
                 return binding.extreme(self, node)
-            case "derivative":
-                return binding.derivative(self, node)
+            case "derivative" | "gradient":
+                return analysis.derivative(self, node)
+            case "limit" | "limsup" | "liminf":
+                return Value(analysis.limit(self, node))
             case "expectation" | "probability" | "variance":
                 return averages.average(self, node)
             case "tuple":

@@ -104,7 +104,7 @@ def called(
         if shape or derivative == "hessian":
             raise UnreadError("the derivative of a vector is not known")
         shape = arguments[0].shape if len(arguments) == 1 else context.sizes(shapes.of(family, GRADIENT))
-        symbol = _gradient(context, symbol, shape, is_of_one=len(arguments) == 1)
+        symbol = gradient_of(context, symbol, shape, is_of_one=len(arguments) == 1)
     return Value(symbol.at(*leading, *(each.term for each in arguments), *_unwritten(context, family)), shape)
 
 
@@ -130,7 +130,7 @@ def callee(context: Context, head: Node, count: int) -> tuple[Symbol, list[Term]
     return symbol, [context.value(head).term], family
 
 
-def _gradient(context: Context, function: Symbol, shape: tuple[Term, ...], is_of_one: bool) -> Symbol:
+def gradient_of(context: Context, function: Symbol, shape: tuple[Term, ...], is_of_one: bool) -> Symbol:
     name = f"gradient#{function.name}"
     if name not in context.symbols:
         head, *slots = function.written.args

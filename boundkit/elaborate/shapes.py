@@ -266,7 +266,7 @@ class Shapes:
         self._counters += counters
         for clause in node.domain:
             self._infer(clause)
-        if node.text in ("argmin", "argmax") and len(node.letters) == 1:
+        if node.text in ("argmin", "argmax", "gradient") and len(node.letters) == 1:
             self._infer(node.args[0])
             shape = self._infer(node.args[1].args[0], wanted)
         else:

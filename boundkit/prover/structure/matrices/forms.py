@@ -57,6 +57,7 @@ class Forms:
         return Form(Array.of({(): ONE}, length, length))
 
     def _value(self, form: Form, p: Array, q: Array) -> Term:
+        self.search.keep_time()
         algebra = self.reader.algebra
         product = algebra.times(algebra.transposed(p.polynomial), form.matrix.polynomial, q.polynomial)
         return multiplied_out(algebra.trace(product, p.columns) if p.columns else product.get((), ZERO))

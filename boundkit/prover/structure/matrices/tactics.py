@@ -12,7 +12,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import matching, props, terms
 from boundkit.logic.matrices.reading import Reader
 from boundkit.logic.matrices.words import Letter
-from boundkit.logic.props import Junction, Prop, Rel, ge
+from boundkit.logic.props import Rel, ge
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, DeadEndError, Prover, first
 from boundkit.prover.structure.closing import close
@@ -28,24 +28,14 @@ Pairs = Sequence[tuple[Array, Array]]
 
 def _detach(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
     """What defines an inverse or a root is stated under the condition that it exists."""
-    for prop in (
-        prop for prop in goal.hypotheses if isinstance(prop, Junction) and any(map(has_matrix, sides(prop)))
-    ):
-        open_cases = [part for part in prop.parts if not goal.shows(props.negation(part))]
-        if len(open_cases) == 1:
+    vacuous = [u for u in universals(goal) if all(u.name not in arg.variables for arg in u.args)]
+    laws = search.usable((Instantiate(u, (terms.ZERO,)) for u in vacuous), goal, search.at(DIRECT))
+    spent = {props.gt(law.universal) for law in laws}
 
-            def rest(informed: Goal, spent: Prop = prop) -> Proof | None:
-                kept = (other for other in informed.hypotheses if other != spent)
-                return search.keeping(kept, informed, partial(_detach, search, then))
+    def rest(informed: Goal) -> Proof | None:
+        return search.keeping((prop for prop in informed.hypotheses if prop not in spent), informed, then)
 
-            return search.by(rules.Have(open_cases[0]), goal, partial(_one_case, search, prop), rest)
-    return then(goal)
-
-
-def _one_case(search: StructureSearch, cases: Junction, goal: Goal) -> Proof | None:
-    excluded = [props.negation(part) for part in cases.parts if part != goal.conclusion]
-    stated = partial(search.keeping, [cases, *excluded], then=partial(search.by, rules.Polynomial()))
-    return stated(goal)
+    return search.using(laws, goal, rest, DIRECT)
 
 
 def _is_over_coordinates(universal: Term) -> bool:
@@ -83,7 +73,11 @@ class _Candidates:
         self.norms: list[Norm] = [
             n for atom in self.known if atom.op == "sup" for n in self.forms.operator_norms(atom)
         ]
-        for p in (p for p, q in dict.fromkeys(written) if p == q and p.columns):
+        matrices = [p for p, q in written if p == q and p.columns]
+        matrices += [
+            p for p in self.arrays() if p.columns and p.length == 1 and self.forms.square(p) in self.known
+        ]
+        for p in {self.forms.square(p): p for p in matrices}.values():
             self.norms += self.forms.frobenius_norms(p)
 
     def arrays(self) -> list[Array]:
