@@ -17,7 +17,6 @@ Interval: TypeAlias = tuple[arb, arb]
 
 INFINITY, MINUS_INFINITY, _ZERO, _ONE = arb.pos_inf(), arb.neg_inf(), arb(0), arb(1)
 REALS = (MINUS_INFINITY, INFINITY)
-_BLOCKS = 300
 _MAX_SUMMED, _MAX_ERRORS, _MAX_CHANCE_BITS = 300, 20_000, 256
 
 
@@ -223,15 +222,3 @@ class Box:
                 start, count = start + 1, _nonnegative(add(count, (-_ONE, -_ONE)))
         rest = Box({**self.sides, term.name: (start, max(start, most))}).range(body)
         return add(total, multiply(count, rest))
-
-
-def long_sum(term: Term, sides: Mapping[str, Interval], first: int, last: int) -> Interval:
-    """By blocks of terms that grow geometrically, each as its length times the range of its terms."""
-    total, start = (_ZERO, _ZERO), first
-    growth = balls.exact((arb(last - first + 2).log() / _BLOCKS).expm1())
-    while start <= last:
-        end = min(last, start + int(((start - first) * growth).floor()))
-        block = Box({**sides, term.name: (_lower(arb(start)), _upper(arb(end)))})
-        total = add(total, multiply(around(arb(end - start + 1)), block.range(term.args[0])))
-        start = end + 1
-    return total

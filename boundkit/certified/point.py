@@ -8,6 +8,7 @@ from flint import arb, ctx, fmpq
 
 from boundkit.certified import balls, intervals, special
 from boundkit.certified.balls import NO_VALUE, Value
+from boundkit.certified.sums import long_sum
 from boundkit.logic import terms
 from boundkit.logic.conditions import Condition, Range
 from boundkit.logic.normal import Normaliser
@@ -116,7 +117,7 @@ class Point:
         if not (all(map(balls.is_whole, ends)) and all(map(balls.is_known, values.values()))):
             return NO_VALUE
         sides = {name: intervals.around(arb(value)) for name, value in values.items()}
-        low, high = intervals.long_sum(term, sides, int(ends[0].p), int(ends[1].p))
+        low, high = long_sum(term, sides, int(ends[0].p), int(ends[1].p))
         return low.union(high)
 
     def glance(self, prop: Prop) -> bool | None:

@@ -1,5 +1,6 @@
 """A certified witness as a verdict."""
 
+from boundkit.certified import balls
 from boundkit.certified.point import Point
 from boundkit.elaborate.display import show, term_tree
 from boundkit.elaborate.problem import Fault, Link, Problem
@@ -33,6 +34,8 @@ def side_values(link: Link, point: Point) -> tuple[str, str] | None:
     if link.source.kind != "relation":
         return None
     left, right = (terms.substitute(side, point.values) for side in link.sides)
+    if not all(balls.is_known(Point().value(side)) for side in (left, right) if side.height):
+        return None  # A long sum has a range, but its digits would take too long.
     shown = [(approximate(left, digits), approximate(right, digits)) for digits in _DIGITS]
     return next((pair for pair in shown if pair[0] != pair[1]), shown[0])
 
