@@ -25,6 +25,7 @@ class Request:
 
     paths: Sequence[str]
     survey: bool
+    marks: bool
     align: bool
     as_json: bool
     layout: str
@@ -37,7 +38,10 @@ class Request:
 
 @click.command("verify", epilog="Example: boundkit verify paper.tex")
 @click.argument("paths", nargs=-1, required=True)
-@click.option("--survey", is_flag=True, help="List which displays can be read and checked, marked or not.")
+@click.option(
+    "--survey", is_flag=True, help="Read an unmarked paper, folder or archive, and list suspect links."
+)
+@click.option("--marks", is_flag=True, help="With --survey, print a patch that marks the proved links.")
 @click.option("--align", is_flag=True, help="Print the checked chains as align* environments.")
 @click.option("--watch", is_flag=True, help="Check again whenever a file that was read is saved.")
 @click.option(
@@ -56,8 +60,12 @@ class Request:
 def command(watch: bool, **options: Any) -> int:
     """Check each step of Markdown and TeX derivations."""
     request = Request(**options)
-    if request.survey and (request.align or request.out):
-        raise click.UsageError("A survey checks no steps, so it has no --align or --out. Leave one out.")
+    if request.survey and request.align:
+        raise click.UsageError("A survey has no --align. Leave one out.")
+    if request.marks and (not request.survey or request.as_json or request.layout == "github"):
+        raise click.UsageError(
+            "--marks prints a patch. Use it with --survey, and without --json or --format."
+        )
     if request.layout == "github" and (request.as_json or request.align):
         raise click.UsageError("--format github has no --json or --align. Leave one out.")
     if watch and request.as_json:
@@ -85,7 +93,7 @@ def _run(request: Request, between_steps: Callable[[], None]) -> int:
     from boundkit.report.console import console, progress_bars
 
     if request.survey:
-        return run_survey(request.paths, request.timeout, request.as_json)
+        return run_survey(request)
     from boundkit.papers.verification import Step, verify
     from boundkit.report.derivations import closing_lines, step_lines
     from boundkit.report.github import annotations

@@ -43,8 +43,7 @@ def standing_alone(files: list[Path]) -> list[Path]:
     return [path for path in files if path.resolve() not in included]
 
 
-def named_files(paths: object) -> Iterator[tuple[Path, list[Path]]]:
-    """Each path that the user named, with the files that it stands for."""
+def paths_named(paths: object) -> list[Path]:
     sources = [source for path in one_or_many(paths) for source in one_or_many(path)]
     if not sources:
         raise BoundkitError("Name at least one derivation file.")
@@ -53,5 +52,10 @@ def named_files(paths: object) -> Iterator[tuple[Path, list[Path]]]:
         if not isinstance(source, str | os.PathLike):
             raise BoundkitError(f"Expected the path of a derivation file or a folder; got {source!r}.")
         named.append(Path(source))
-    for path in standing_alone(named):
+    return named
+
+
+def named_files(paths: object) -> Iterator[tuple[Path, list[Path]]]:
+    """Each path that the user named, with the files that it stands for."""
+    for path in standing_alone(paths_named(paths)):
         yield path, derivation_files(path) if path.is_dir() else [path]

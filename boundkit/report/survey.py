@@ -1,22 +1,57 @@
-"""The report of `verify --survey`."""
+"""The report of `verify --survey`: the suspects first, and then every link."""
 
 from collections.abc import Iterator
+from textwrap import indent
 
 from rich.text import Text
 
-from boundkit.papers.survey import Prospect, Survey
-from boundkit.report.console import DOUBTFUL, GOOD, QUIET
+from boundkit.papers.survey.findings import Finding, Link, Survey
+from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
+from boundkit.report.github import annotation
+
+_TONES = {Finding.SUSPECT: BAD, Finding.PROVED: GOOD, Finding.GUESSED: GOOD, Finding.OPEN: DOUBTFUL}
+
+
+def _headline(link: Link) -> Text:
+    finding = (link.finding, _TONES.get(link.finding, QUIET))
+    return Text.assemble(f"{link.path}:{link.line}: ", finding, f": {link.reading or link.reason}")
+
+
+def _grounds(link: Link) -> Iterator[str]:
+    for use in link.uses:
+        place = f"line {use.line}" if use.path == link.path else f"{use.path}:{use.line}"
+        yield f"From {place}: {use.reading}"
+    if link.assumes:
+        yield f"Guessed: {', '.join(link.assumes)}"
+
+
+def _case_against(link: Link) -> Iterator[str]:
+    yield link.reason
+    if link.repair:
+        yield f"Proved as: {link.repair}"
+    yield from _grounds(link)
+    yield f"Counterexample: {link.counterexample}"
 
 
 def survey_lines(survey: Survey) -> Iterator[Text]:
-    for finding in survey.displays:
-        tone = GOOD if finding.prospect in (Prospect.PROVED, Prospect.CONDITIONAL) else DOUBTFUL
-        marked = " (marked)" * finding.is_marked
-        yield Text.assemble(
-            f"{finding.place}: ", (finding.prospect, tone), f"{marked}: {finding.reading or finding.reason}"
-        )
-        if finding.needs:
-            yield Text(f"    It seems to need: {', '.join(finding.needs)}")
-        if finding.reading and finding.reason:
-            yield Text(f"    {finding.reason}", QUIET)
-    yield Text(f"\n{survey.summary}")
+    for link in survey.suspects:
+        yield _headline(link)
+        yield from (Text(indent(line, "    ")) for line in _case_against(link))
+        yield Text()
+    if not survey.suspects:
+        yield Text("No link looks like a slip. That says nothing of those that are open or not read.\n")
+    for link in survey.links:
+        if link.finding is not Finding.SUSPECT:
+            yield _headline(link)
+            yield from (Text(f"    {line}", QUIET) for line in _grounds(link))
+    yield Text()
+    yield from (Text(note, DOUBTFUL) for note in survey.notes)
+    if survey.suspects:  # After a long list, the top is off the screen.
+        yield Text(f"To look at: {', '.join(f'{link.path}:{link.line}' for link in survey.suspects)}")
+    yield Text(survey.summary)
+
+
+def survey_annotations(survey: Survey) -> Iterator[str]:
+    for link in survey.suspects:
+        message = "\n".join([f"suspect: {link.reading}", *_case_against(link)])
+        yield annotation("warning", link.path, link.line, "boundkit", message)

@@ -15,6 +15,7 @@ _VIEWS: dict[str, dict[View, str]] = {
         "plot": "plots.graph:plot_report",
         "document": "pages.derivations:report_document",
     },
+    "Survey": {"blocks": "pages.survey:survey_blocks", "document": "pages.survey:survey_document"},
     "Audit": {
         "blocks": "pages.audit:audit_blocks",
         "plot": "pages.audit:plot_audit",

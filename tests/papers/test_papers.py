@@ -1,15 +1,11 @@
-import json
 import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from support import ROOT
 
 import boundkit as bk
 from boundkit.catalogue.lookup import ENTRIES
-from boundkit.cli.verify import command
-from boundkit.papers.survey import survey
 
 PAPERS = Path(__file__).parent / "samples"
 
@@ -263,33 +259,3 @@ def test_files_that_multiply_are_refused(paper):
     files = {f"f{n}": f"\\input{{f{n + 1}}}" * 10 for n in range(9)}
     with pytest.raises(bk.BoundkitError, match="1,000 files"):
         bk.verify(paper("\\input{f0}", **files, f9=""))
-
-
-def test_a_survey_calls_nothing_false(paper):
-    displays = [
-        "x^2 \\ge 0",
-        "\\log(1 + x) \\le x",
-        "1 < 0",
-        "\\log x \\le \\mathbb{E}[X]",
-        "c = 2 d",
-        "a/2b",
-        "x",
-    ]
-    path = paper("\n".join(f"\\[ {display} \\]" for display in displays))
-    assert [(finding.prospect, finding.needs) for finding in survey(path).displays] == [
-        ("proved", ()),
-        ("proved under guessed hypotheses", ("x > -1",)),
-        ("needs more facts", ()),
-        ("needs more facts", ("x > 0",)),
-        ("a definition", ()),
-        ("not read", ()),
-        ("states nothing", ()),
-    ]
-    printed = CliRunner().invoke(command, ["--survey", str(path)], standalone_mode=False)
-    assert printed.return_value == 0
-    assert "Read 6 of 7 displays" in printed.stdout
-    assert not re.search("false|refuted", printed.stdout.replace(str(path), ""), re.IGNORECASE)
-    assert (
-        len(json.loads(CliRunner().invoke(command, ["--survey", "--json", str(path)]).stdout)["displays"])
-        == 7
-    )

@@ -20,7 +20,7 @@ from boundkit.watching import note_reading
 
 MAX_FILE_DEPTH = 20
 
-_SOURCES = words(".tex .ltx .sty .cls .def .clo .cfg")
+SOURCE_SUFFIXES = words(".tex .ltx .sty .cls .def .clo .cfg")
 # What drawing programs and BibTeX write for \input.
 _GENERATED = words(".tikz .pgf .pdf_tex .pdf_t .pstex_t .eps_tex .pdftex_t .pspdftex .bbl .ind .toc .aux")
 _MAY_INCLUDE = re.compile("input|include|import|file|load|execute", re.IGNORECASE)
@@ -62,7 +62,7 @@ class Includer:
 
     def _open(self, path: Path, at: Token, folders: tuple[Path, ...] = ()) -> OpenFile | None:
         tex, around = self.tex, self.tex.files[-1]
-        if path.resolve().suffix.lower() not in _SOURCES:
+        if path.resolve().suffix.lower() not in SOURCE_SUFFIXES:
             is_generated = path.suffix.lower() in _GENERATED
             if not is_generated or _has_marks(path):
                 self._note(f"{path.name} is not a TeX source, and is not read. Name it .tex", at)
@@ -206,7 +206,7 @@ class Includer:
         tex.put_back(taken)
         names = re.findall(r"\{([^{}]+)\}", characters(taken))
         for name in [*names, "/".join(names)] if names else ():
-            if (found := self._find(name)) and found.suffix in _SOURCES and _has_marks(found):
+            if (found := self._find(name)) and found.suffix in SOURCE_SUFFIXES and _has_marks(found):
                 self._note(f"{command.text} may include {name}, which has statements. Use \\input", command)
                 return
 

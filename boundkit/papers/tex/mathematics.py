@@ -10,7 +10,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.engine.arguments import STATEMENT
 from boundkit.syntax.tex.engine.formulas import BEGIN, END, formula_tokens, is_unknown, spelled_out
 from boundkit.syntax.tex.engine.meanings import UNKNOWN, UNKNOWN_TEXT, Meaning
-from boundkit.syntax.tex.source.tokens import RunawayError, Token, braced, made
+from boundkit.syntax.tex.source.tokens import RunawayError, Token, made
 from boundkit.syntax.tex.source.vocabulary import DISPLAYS, words
 
 # The formula reader refuses some of these, which is better than a mark that passes on to a later display.
@@ -61,7 +61,7 @@ def read_formula(tex: DocumentStream, closing: str) -> Formula:
                 formula.unknown[text] = UNKNOWN
             if text == r"\label" and tex.peek().text == "{":
                 formula.labels.append(Label(tex.word(token), tex.line(token.place)))
-                formula.tokens += [token, *braced(made(formula.labels[-1].name, token), token)]
+                formula.tokens += made(rf"\label{{{formula.labels[-1].name}}}", token)
             elif text != PARAGRAPH:
                 formula.tokens += spelled_out(token)
     finally:

@@ -29,6 +29,13 @@ class Math:
 
 
 @dataclass(frozen=True)
+class Quoted:
+    """An author's own LaTeX. A page typesets it if it can, and it never reaches TeX as anything but text."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Code:
     text: str
 
@@ -50,7 +57,7 @@ class Link:
     anchor: str
 
 
-Inline: TypeAlias = str | Math | Code | Strong | Badge | Link
+Inline: TypeAlias = str | Math | Quoted | Code | Strong | Badge | Link
 Words: TypeAlias = Sequence[Inline]
 
 

@@ -17,12 +17,13 @@ from boundkit.report.pages.blocks import (
     Math,
     Paragraph,
     Picture,
+    Quoted,
     Strong,
     Table,
     Tone,
     Words,
 )
-from boundkit.report.pages.mathml import to_mathml
+from boundkit.report.pages.mathml import quoted_mathml, to_mathml
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -37,6 +38,8 @@ def _inline(piece: Inline) -> str:
     match piece:
         case Math(latex):
             return to_mathml(latex)
+        case Quoted(text):
+            return quoted_mathml(text) or _inline(Code(text))
         case Code(text):
             return f"<code>{escape(text)}</code>"
         case Strong(text):

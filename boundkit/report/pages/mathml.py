@@ -1,6 +1,7 @@
 """LaTeX as MathML, which browsers typeset with no script and no network."""
 
 import html
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
@@ -17,6 +18,10 @@ _OPENINGS = set("([{,⌊⌈")
 _FENCES = set("|‖⌊⌋⌈⌉")
 _SHORT = 36  # Characters of LaTeX in a formula that is kept on one line.
 _THIN = "0.1667em"
+_LAYOUT_COMMANDS = re.compile(
+    r"\\(begin|end) ?\{(?!\w*matrix|array)\w+\*?\}|\\(label|tag)\*?\{[^{}]*\}|\\(nonumber|notag|qedhere)\b"
+    r"|(?<!\\)(\\[][]|\$\$|[&%]|\\\\)"
+)
 
 
 def _is_function(element: Element) -> bool:
@@ -83,3 +88,12 @@ def to_mathml(latex: str) -> str:
         piece.extend(children)
         pieces.append(f'<span class="math">{tostring(piece, encoding="unicode", method="html")}</span>')
     return "".join(pieces)
+
+
+def quoted_mathml(latex: str) -> str | None:
+    """An author's formula, without what only lays it out. None if the converter does not know all of it."""
+    try:
+        typeset = to_mathml(_LAYOUT_COMMANDS.sub(" ", latex) if "cases" not in latex else latex)
+    except Exception:  # The converter raises many kinds, with no common base.
+        return None
+    return None if "\\" in typeset else typeset

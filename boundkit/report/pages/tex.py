@@ -16,6 +16,7 @@ from boundkit.report.pages.blocks import (
     Math,
     Paragraph,
     Picture,
+    Quoted,
     Strong,
     Table,
     Tone,
@@ -51,7 +52,7 @@ def _inline(piece: Inline) -> str:
         case Math(latex):
             formula = rf"$\displaystyle {latex}$"
             return rf"\bkfit{{{formula}}}" if len(latex) > _LONG_FORMULA else formula
-        case Code(text):
+        case Code(text) | Quoted(text):
             return rf"\texttt{{{escape(text)}}}"
         case Strong(text):
             return rf"\textbf{{{escape(text)}}}"

@@ -1,0 +1,176 @@
+"""Scores the survey on a folder of papers, as they stand and with slips planted in them.
+
+    python benchmarks/survey.py FOLDER [--roots papers.tsv] [--labels links.jsonl] [--sample N]
+
+Each entry of FOLDER is one paper: a folder, an archive or a root file. A table of roots has the columns
+`name`
+and `root`. Labels say which links are right as printed; without them, every link in a proof counts as right.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from boundkit.jobs import Jobs
+from boundkit.papers.parts import Display
+from boundkit.papers.survey import SECONDS_A_TRY, read_paper
+from boundkit.papers.survey.answers import answer
+from boundkit.papers.survey.documents import Paper, papers_named
+from boundkit.papers.survey.findings import Finding, Link, Prospect, SurveyedDisplay
+from boundkit.papers.survey.reading import Question
+
+RELATION = re.compile(r"(?<![:<>])=|\\[lg]eq?(?:slant)?(?![a-zA-Z])")
+TURNED = {"l": "g", "g": "l"}
+# Slips are planted in the text, by code that shares nothing with the survey's own edits.
+SLIPS = {
+    "factor": (r"(?<![\^_\d])(?<![\^_]\{)(?<![a-z][-+])[2-9](?!\d)", lambda m: str(2 * int(m[0]))),
+    "sign": (r"(?<=[\s)}])[-+](?=[\s\\])", lambda m: "+" if m[0] == "-" else "-"),
+    "exponent": (r"\^(2|\{2\})", lambda m: ""),
+    "index": (r"_([ijkst])\b|_\{([ijkst])[-+]1\}", lambda m: f"_{{{m[1]}+1}}" if m[1] else f"_{m[2]}"),
+    "letter": (
+        r"(?<![\\a-zA-Z_])(?<![_a-z]\{)[nTxy](?![a-zA-Z])",
+        lambda m: dict(zip("nTxy", "mtyx", strict=True))[m[0]],
+    ),
+}
+
+
+def outer_relations(text: str) -> list[re.Match[str]]:
+    def depth(end: int) -> int:
+        return sum(map(text[:end].count, "{([")) - sum(map(text[:end].count, "})]"))
+
+    start = depth(2) if text.startswith(r"\[") else 0
+    return [match for match in RELATION.finditer(text) if depth(match.start()) == start]
+
+
+def planted(text: str, sign: re.Match[str], end: int, kind: str, chance: random.Random) -> str | None:
+    """The display with one slip in the sign, or in the right side that runs from it to `end`."""
+    if kind == "direction":
+        turned = re.sub("[lg]", lambda m: TURNED[m[0]], sign[0], count=1)
+        return None if sign[0] == "=" else text[: sign.start()] + turned + text[sign.end() :]
+    side = re.split(r"\\(?:label|tag|text|q?quad|end|nonumber|notag)|&&", text[sign.end() : end])[0]
+    pattern, change = SLIPS[kind]
+    if not (matches := list(re.finditer(pattern, side))):
+        return None
+    match = chance.choice(matches)
+    return text[: sign.end() + match.start()] + change(match) + text[sign.end() + match.end() :]
+
+
+def with_slips(
+    paper: Paper, right: list[Link], chance: random.Random
+) -> tuple[Paper, dict[tuple[str, int], str]]:
+    """At most one slip to a display, and none in neighbouring displays. Only a link alone on its line gets
+    one.
+    """
+    lines, slips, parts = {(link.path, link.line) for link in right}, {}, list(paper.parts)
+    is_due = True
+    for position, part in enumerate(parts):
+        if not isinstance(part, Display):
+            continue
+        source, was_due, is_due = part.source, is_due, True
+        signs = outer_relations(source.text)
+        places = [(source.path, source.first_line + source.text.count("\n", 0, s.start())) for s in signs]
+        options = [(n, kind) for n, place in enumerate(places) if place in lines and places.count(place) == 1
+                   for kind in (*SLIPS, "direction")]  # fmt: skip
+        chance.shuffle(options)
+        for number, kind in options if was_due else ():
+            end = signs[number + 1].start() if signs[number + 1 :] else len(source.text)
+            if text := planted(source.text, signs[number], end, kind, chance):
+                parts[position], is_due = replace(part, source=replace(source, text=text)), False
+                slips[places[number]] = kind
+                break
+    return replace(paper, parts=tuple(parts)), slips
+
+
+def labelled(displays: list[SurveyedDisplay], labels: list[dict]) -> Iterator[tuple[Link, str]]:
+    for row in labels:
+        for display in displays:
+            on_line = [k for k in display.links if k.line == row["line"] and k.path.endswith(row["file"])]
+            if on_line:
+                number = int(row["link"].split()[0]) - 1
+                counted = display.links[min(number, len(display.links) - 1)]
+                yield (counted if counted in on_line else on_line[-1]), row["label"]
+
+
+class Scorer:
+    def __init__(self, pool: Jobs, options: argparse.Namespace) -> None:
+        self.pool, self.options, self.counts = pool, options, Counter[str]()
+
+    def answered(self, links: list[Link], questions: list[Question]) -> list[Link]:
+        asked = {id(question.link): question for question in questions}
+        ask = partial(answer, seconds=self.options.timeout)
+        return list(self.pool.map(lambda k: ask(asked[id(k)]) if id(k) in asked else k, links))
+
+    def count(self, group: str, links: list[Link]) -> None:
+        for link in links:
+            finding = "proved" if link.finding.is_proved else link.finding
+            self.counts.update([group, f"{group}: {finding}"])
+            if self.options.list:
+                print(f"  {group}: {link!r} {link.suspicion or ''} {link.repair or ''} {link.reason}")
+
+    def score(self, paper: Paper, labels: list[dict] | None) -> None:
+        chance, size = random.Random(self.options.seed), self.options.sample
+        reading, _ = read_paper(paper)
+        displays = [item for item in reading.contents if isinstance(item, SurveyedDisplay)]
+        self.counts["displays"] += len(displays)
+        self.counts["displays: read"] += sum(display.prospect is not Prospect.UNREAD for display in displays)
+        claims = (Finding.OPEN, Finding.UNREAD)
+        right = [k for display in displays for k in display.links if k.is_in_proof and k.finding in claims]
+        if labels is None:
+            chosen = chance.sample(right, min(size, len(right)))
+        else:
+            pairs = list(labelled(displays, labels))
+            chosen = [link for link, label in pairs if label == "right"]
+            self.count(
+                "real slips", self.answered([k for k, label in pairs if label == "slip"], reading.questions)
+            )
+        self.count("right links", self.answered(chosen, reading.questions))
+        if not self.options.slips:
+            return
+        changed, slips = with_slips(paper, right, chance)
+        places = chance.sample(sorted(slips), min(self.options.slips, len(slips)))
+        reading, _ = read_paper(changed)
+        links = [k for item in reading.contents if isinstance(item, SurveyedDisplay) for k in item.links]
+        for place, link in {(k.path, k.line): k for k in reversed(links)}.items():
+            if place in places:
+                self.count("planted slips", self.answered([link], reading.questions))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--roots", type=Path)
+    parser.add_argument("--labels", type=Path)
+    parser.add_argument("--only", nargs="*", help="the names of the papers to score")
+    parser.add_argument("--sample", type=int, default=10**9, help="links to draw from each paper's proofs")
+    parser.add_argument("--slips", type=int, default=10**9, help="slips to plant in each paper")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--timeout", type=float, default=SECONDS_A_TRY)
+    parser.add_argument("--list", action="store_true", help="print each link that is scored")
+    options = parser.parse_args()
+    rows = csv.DictReader(options.roots.read_text().splitlines(), delimiter="\t") if options.roots else ()
+    roots = {row["name"]: row["root"] for row in rows}
+    labels = options.labels and [json.loads(line) for line in options.labels.read_text().splitlines()]
+    start = time.monotonic()
+    with Jobs(options.jobs) as pool:
+        scorer = Scorer(pool, options)
+        for name in options.only or roots or sorted(os.listdir(options.folder)):
+            for paper in papers_named(options.folder / name / roots.get(name, "")):
+                scorer.score(paper, labels and [row for row in labels if row["doc"] == name])
+    for key, count in sorted(scorer.counts.items()):
+        total = scorer.counts[key.partition(":")[0]]
+        print(f"{key}: {count}" + f" ({count / total:.0%})" * (":" in key))
+    print(f"{time.monotonic() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    main()

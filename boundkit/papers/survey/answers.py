@@ -1,0 +1,107 @@
+"""From a question to its link's finding."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from boundkit import worker
+from boundkit.errors import BoundkitError, StoppedError, described_fault
+from boundkit.papers.survey import shapes
+from boundkit.papers.survey.attempts import Outcome, Trial
+from boundkit.papers.survey.facts import Fact
+from boundkit.papers.survey.findings import Finding, Link
+from boundkit.papers.survey.reading import Question
+from boundkit.papers.survey.selection import is_exact, selections, statement_of
+from boundkit.papers.survey.suspects import Suspicion
+from boundkit.verdict import Status
+
+# A call makes many tries, each within its own time. This only ends one that hangs.
+_TRIES_A_CALL, _SPARE_SECONDS = 30, 5
+_LACKS_FACTS = "It does not follow from the facts that were found."
+_LARGEST_LINK = 600
+
+
+def answer(question: Question, seconds: float) -> Link:
+    """A fault in one link costs that link alone."""
+    try:
+        return _answer(question, seconds)
+    except CancelledError:
+        raise
+    except (BoundkitError, StoppedError) as error:
+        return replace(question.link, reason=str(error))
+    except Exception as error:
+        return replace(question.link, reason=described_fault(error))
+
+
+def _trial(question: Question, facts: Sequence[Fact], seconds: float) -> Trial:
+    assert question.link.node
+    nodes = tuple(statement_of(fact, question.facts) for fact in facts)
+    defining = (n for n, fact in enumerate(facts) if fact.defines and nodes[n] is fact.node and fact.is_total)
+    return Trial(question.link.node, nodes, tuple(defining), question.usage, seconds)
+
+
+def _answer(question: Question, seconds: float) -> Link:
+    link, claim = question.link, question.link.node
+    assert claim
+    if not is_exact(claim):
+        return replace(link, reason="It is approximate, or comes with words that were not read.")
+    if claim.size > _LARGEST_LINK:
+        return replace(link, reason="It is too long to be tried.")
+    tried: list[tuple[tuple[Fact, ...], Outcome]] = []
+    for selection in selections(question):
+        facts = tuple(sorted(selection, key=lambda fact: fact.order))
+        outcome: Outcome = _run("attempts:attempt", _trial(question, facts, seconds), seconds=seconds)
+        if outcome.verdict:
+            return _with_outcome(link, Finding.GUESSED if outcome.guesses else Finding.PROVED, facts, outcome)
+        tried.append((facts, outcome))
+    # Suspicion takes the most facts with which the link could be put to the prover at all.
+    facts, outcome = next((each for each in reversed(tried) if each[1].is_understood), tried[0])
+    has_failed = outcome.verdict.status is Status.REFUTED
+    link = replace(link, reason=_LACKS_FACTS if has_failed else outcome.verdict.message)
+    if not shapes.is_comparison(shapes.core(claim)):
+        return link
+    trial = _trial(question, facts, seconds)
+    found: Suspicion | None = _run(
+        "suspects:suspicion", trial, question.neighbours, has_failed, seconds=seconds
+    )
+    if found is None:
+        return link
+    suspect = _with_outcome(link, Finding.SUSPECT, facts, found.outcome)
+    return replace(suspect, reason=found.reason, repaired=found.repaired, suspicion=found.score)
+
+
+def _run(function: str, *args: object, seconds: float) -> Any:
+    return worker.run(f"{__package__}.{function}", *args, seconds=_SPARE_SECONDS + _TRIES_A_CALL * seconds)
+
+
+def _with_outcome(link: Link, finding: Finding, facts: Sequence[Fact], outcome: Outcome) -> Link:
+    uses = tuple(facts[position].use for position in outcome.used)
+    return replace(link, finding=finding, uses=uses, guesses=outcome.guesses, verdict=outcome.verdict)
+
+
+def reconsidered(questions: Sequence[Question], links: Sequence[Link]) -> Iterator[tuple[int, Question]]:
+    """Each question whose answer took a suspect link as a fact, without the suspect links."""
+    doubted = {(link.path, link.line) for link in links if link.finding is Finding.SUSPECT}
+
+    def trusted(facts: Sequence[Fact]) -> tuple[Fact, ...]:
+        return tuple(fact for fact in facts if (fact.path, fact.line) not in doubted)
+
+    for number, (question, link) in enumerate(zip(questions, links, strict=True)):
+        if any((use.path, use.line) in doubted for use in link.uses):
+            yield number, replace(question, facts=trusted(question.facts), named=trusted(question.named))
+
+
+def without_repeats(links: Sequence[Link]) -> Iterator[Link]:
+    """A slip in the middle of a chain breaks the links on both its sides. Only the first is listed."""
+    for before, link in pairwise([None, *links]):
+        if before and before.finding is link.finding is Finding.SUSPECT and before.node and link.node:
+            first, second = shapes.core(before.node), shapes.core(link.node)
+            mended = shapes.core(link.repaired).args[0] if link.repaired else None
+            if first.args[1] == second.args[0] != mended and (before.repaired or not link.repaired):
+                reason = f"It starts from the side that looks wrong at line {before.line}."
+                link = Link(
+                    link.path, link.line, link.node, Finding.OPEN, reason=reason, is_in_proof=link.is_in_proof
+                )
+        yield link

@@ -1,0 +1,128 @@
+"""One link with one selection of facts, before the prover and refuter of `check`. This runs in a worker."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from boundkit.elaborate.definitions import Definitions
+from boundkit.errors import BoundkitError
+from boundkit.papers.survey import shapes
+from boundkit.papers.survey.deciding import Try
+from boundkit.papers.survey.guesses import Guesses, guesses_for
+from boundkit.syntax import tree
+from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import Usage
+from boundkit.verdict import Status, Verdict
+
+_UNKNOWN = Verdict(Status.UNKNOWN, "", "No proof was found.")
+_LEAST_SECONDS = 0.05
+# These say what a symbol is. Without one, the link could be proved as a claim about something else.
+_KINDS = ("vector", "matrix", "symmetric", "positive semidefinite", "positive definite", "probability vector")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`definitions` holds the positions of the facts that are written out wherever their symbols occur."""
+
+    claim: Node
+    facts: tuple[Node, ...]
+    definitions: tuple[int, ...]
+    usage: Usage
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`used` holds the positions of the facts that the proof or the counterexample took."""
+
+    verdict: Verdict
+    used: tuple[int, ...] = ()
+    guesses: tuple[Node, ...] = ()
+    is_understood: bool = True
+
+
+def _unfolded(trial: Trial, kept: Sequence[int]) -> tuple[Node, list[Node]]:
+    """The claim and the kept facts. A definition that cannot be written out stays an equation."""
+    definitions, facts = Definitions(), []
+    claim, conditions = tree.split_conditions(trial.claim)
+    for position in kept:
+        fact = trial.facts[position]
+        if position in trial.definitions:
+            with suppress(BoundkitError):
+                extended = definitions.then(definitions.of(shapes.core(fact)))
+                extended.bind(claim)
+                definitions = extended
+                continue
+        facts.append(fact)
+    return definitions.bind(claim), [definitions.bind(fact) for fact in (*facts, *conditions)]
+
+
+class Attempt:
+    def __init__(self, trial: Trial) -> None:
+        self.trial, self.everything = trial, tuple(range(len(trial.facts)))
+        self.claim, self.given = _unfolded(trial, self.everything)
+        self.guesses: Guesses = guesses_for(self.claim, self.given, trial.usage)
+        self.guessed = (*self.guesses.defined, *self.guesses.signs, *self.guesses.kinds)
+
+    def under(self, kept: Sequence[int], guesses: Sequence[Node], seconds: float = 0) -> Try:
+        claim, given = _unfolded(self.trial, kept)
+        return Try(claim, [*given, *guesses, *self.guesses.cautions], seconds or self.trial.seconds)
+
+    def whole(self, seconds: float = 0) -> Try:
+        """With every fact, and with every guess that fits the symbols."""
+        with suppress(BoundkitError):
+            return self.under(self.everything, self.guessed, seconds)
+        self.guessed = self.guesses.defined
+        return self.under(self.everything, self.guessed, seconds)
+
+    def outcome(self) -> Outcome:
+        whole = self.whole()
+        if (failure := whole.failure()) is not None:
+            return Outcome(failure, self.everything, self.guessed)
+        start = time.monotonic()
+        if not whole.follows():
+            return Outcome(_UNKNOWN)
+        return self._minimal(whole, min(self.trial.seconds, _LEAST_SECONDS + 2 * (time.monotonic() - start)))
+
+    def _minimal(self, best: Try, seconds: float) -> Outcome:
+        """The proof without the guesses and facts that it does not need."""
+        used, guesses = list(self.everything), list(self.guessed)
+
+        def holds_with(facts: list[int], guessed: list[Node]) -> bool:
+            nonlocal best, used, guesses
+            with suppress(BoundkitError):
+                fewer = self.under(facts, guessed, seconds)
+                if (
+                    (facts, guessed) != (used, guesses)
+                    and not fewer.fails()
+                    and fewer.follows(best.level + 1)
+                ):
+                    best, used, guesses = fewer, facts, guessed
+                    return True
+            return False
+
+        firm = [position for position in used if self._gives_kind(self.trial.facts[position])]
+        if not holds_with(firm, []):
+            if not holds_with(used, []):
+                holds_with(used, [guess for guess in guesses if guess in self.guesses.defined])
+                for guess in reversed(list(guesses)) if len(guesses) > 1 else ():
+                    holds_with(used, [other for other in guesses if other != guess])
+            if not (guesses and holds_with(firm, guesses)):
+                for position in [position for position in used if position not in firm]:
+                    holds_with([other for other in used if other != position], guesses)
+        best.seconds = self.trial.seconds
+        return Outcome(best.proof(), tuple(used), tuple(guesses))
+
+    def _gives_kind(self, fact: Node) -> bool:
+        said = shapes.core(fact)
+        is_array = said.text in _KINDS or (said.kind == "member" and said.args[1].text == "power")
+        is_random = said.kind == "draw" or (said.kind == "declare" and said.text == "random")
+        return (is_array or is_random) and not shapes.subjects(fact).isdisjoint(self.claim.names())
+
+
+def attempt(trial: Trial) -> Outcome:
+    try:
+        return Attempt(trial).outcome()
+    except BoundkitError as error:
+        return Outcome(replace(_UNKNOWN, message=str(error)), is_understood=False)

@@ -1,0 +1,111 @@
+"""The prover and refuter of `check`, with the small effort that a survey can spend on each of many tries."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from boundkit.certified import balls
+from boundkit.certified.point import QUICK_BITS
+from boundkit.elaborate.problem import Problem
+from boundkit.kernel import rules
+from boundkit.prover.decide import Decision
+from boundkit.prover.search import OutOfTimeError
+from boundkit.prover.structure.decide import StructuredDecision
+from boundkit.prover.structure.refuting import instance_verdict
+from boundkit.prover.witness import fault_verdict
+from boundkit.syntax.tree import Node
+from boundkit.verdict import Verdict
+
+_LEVELS, _ROUNDS = 2, 2
+_POINTS = 24
+
+
+_MOST_LOAD = 6
+
+
+class _Load:
+    """How many seconds pass, on a busy machine, for each that this process gets."""
+
+    def __init__(self) -> None:
+        self.passed = self.spent = 0.01
+        self._last = time.monotonic(), time.process_time()
+
+    def now(self) -> float:
+        last, self._last = self._last, (time.monotonic(), time.process_time())
+        passed, spent = self._last[0] - last[0], self._last[1] - last[1]
+        if passed < 2 * _MOST_LOAD * spent:  # Otherwise the process was waiting for its next call.
+            kept = 0.5 ** (spent / 0.5)
+            self.passed, self.spent = kept * self.passed + passed, kept * self.spent + spent
+        return min(max(self.passed / self.spent, 1), _MOST_LOAD)
+
+
+_LOAD = _Load()
+
+
+def deadline_after(seconds: float) -> float:
+    """The seconds are of processor time, so that a finding does not depend on what else the machine does."""
+    return time.monotonic() + seconds * _LOAD.now()
+
+
+class Try:
+    """One claim under some hypotheses. Raises BoundkitError if they make no sense together.
+
+    A symbol whose kind nobody stated is taken to be arbitrary, so a failure only suggests a slip.
+    """
+
+    def __init__(self, claim: Node, given: Sequence[Node], seconds: float) -> None:
+        rules.forget()
+        self.problem, self.seconds = Problem(claim, given), seconds
+        self.problem.obstacles = ()
+        self.level = 0
+
+    def _decision(self) -> Decision | StructuredDecision:
+        kind = Decision if self.problem.is_scalar else StructuredDecision
+        return kind(self.problem, deadline_after(self.seconds))
+
+    def _stated(self, verdict: Verdict) -> Verdict:
+        return replace(verdict, statement=(self.problem.claim, self.problem.given))
+
+    def failure(self) -> Verdict | None:
+        """A verdict of refuted or undefined, if a short search gives one."""
+        with balls.precision(QUICK_BITS), suppress(OutOfTimeError):
+            decision = self._decision()
+            if isinstance(decision, Decision):
+                refuter, deadline = decision.refuter, decision.deadline
+                fault = refuter.glance(deadline)
+                return (
+                    self._stated(fault_verdict(self.problem, refuter.shrink(fault, deadline)))
+                    if fault
+                    else None
+                )
+            for _ in range(_ROUNDS):
+                if found := decision.refuter.round(decision.deadline):
+                    return self._stated(instance_verdict(self.problem, found))
+        return None
+
+    def fails(self) -> bool:
+        """The shortest search, with no words for what it finds."""
+        with balls.precision(QUICK_BITS), suppress(OutOfTimeError):
+            decision = self._decision()
+            if isinstance(decision, Decision):
+                return decision.refuter.glance(decision.deadline, _POINTS) is not None
+            return decision.refuter.round(decision.deadline) is not None
+        return False
+
+    def follows(self, levels: int = _LEVELS) -> bool:
+        """Whether the search finds a proof. That is no verdict yet: the hypotheses may have no instance."""
+        with balls.precision(QUICK_BITS), suppress(OutOfTimeError):
+            self._found = self._decision()
+            for self.level in range(levels):
+                if self._found.prove(self.level):
+                    return True
+        return False
+
+    def proof(self) -> Verdict:
+        """The verdict, once the claim `follows`: the kernel checks the proof, and the refuter the
+        hypotheses.
+        """
+        self._found.deadline = deadline_after(self.seconds)
+        with balls.precision(QUICK_BITS):
+            return self._stated(self._found.verdict(0))

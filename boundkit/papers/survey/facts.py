@@ -1,0 +1,208 @@
+"""The facts of a paper, and which of them are in force at each place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from boundkit.papers.outline import Region
+from boundkit.papers.parts import Heading, Opening
+from boundkit.papers.survey import shapes
+from boundkit.papers.survey.discourse import Role
+from boundkit.papers.survey.findings import Use
+from boundkit.syntax.tree import Node
+
+# How many facts back a link looks in each region, so that time grows linearly with the paper.
+_REACH = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """`hypotheses` were assumed where it was stated, and must hold wherever it is used."""
+
+    path: str
+    line: int
+    node: Node
+    role: Role
+    region: Region
+    order: int
+    hypotheses: tuple["Fact", ...] = ()
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.node.names())
+
+    @cached_property
+    def defines(self) -> Node | None:
+        return shapes.defined_symbol(self.node) if self.role is Role.DEFINES else None
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it comes with no condition, other than the set that a letter is from."""
+        node = self.node
+        while (node.kind, node.text) == ("bind", "forall") and all(
+            c.kind in ("member", "range") for c in node.domain
+        ):
+            node = node.args[0]
+        return node.kind == "relation"
+
+    @cached_property
+    def subjects(self) -> set[str]:
+        return shapes.subjects(self.node)
+
+    @cached_property
+    def parts(self) -> frozenset[Node]:
+        return frozenset(shapes.parts(shapes.core(self.node)))
+
+    @property
+    def use(self) -> Use:
+        return Use(self.path, self.line, self.node, bool(self.defines) and self.is_total)
+
+
+def enclosing(region: Region) -> Region:
+    """The nearest region that limits what is said in it. A list or a box does not."""
+    while (
+        isinstance(part := region.opened_by, Opening) and not (part.title or part.is_proof) and region.parent
+    ):
+        region = region.parent
+    return region
+
+
+def is_running_text(region: Region) -> bool:
+    return not isinstance(region.opened_by, Opening)
+
+
+def is_in_proof(region: Region) -> bool:
+    return any(
+        part.is_proof
+        if isinstance(part, Opening)
+        else isinstance(part, Heading) and "proof" in part.title.lower()
+        for part in (around.opened_by for around in _outwards(region))
+    )
+
+
+def _outwards(region: Region | None) -> Iterator[Region]:
+    while region:
+        yield region
+        region = region.parent
+
+
+def results_of(region: Region) -> list[Region]:
+    """The results that are stated or proved here."""
+    found = (each for around in _outwards(region) for each in (around, around.result, around.is_about))
+    return list(dict.fromkeys(each for each in found if each and each.is_result))
+
+
+def _key(symbol: Node) -> tuple[object, ...]:
+    """f(x) and f(y) are one symbol, but x_1 and x_t are two."""
+    slots = (slot if slot.kind != "name" else None for slot in shapes.slots_of(symbol))
+    return shapes.head_of(symbol), *slots
+
+
+@dataclass
+class Ledger:
+    """`standing` holds the definitions and assumptions that reach beyond their section, by their symbols."""
+
+    stated: dict[Region, list[Fact]] = field(default_factory=dict)
+    conclusions: dict[Region, list[Fact]] = field(default_factory=dict)
+    labelled: dict[str, list[Fact]] = field(default_factory=dict)
+    standing: dict[str, list[Fact]] = field(default_factory=dict)
+    withdrawn: set[Fact] = field(default_factory=set)
+    introduced: set[str] = field(default_factory=set)
+    _with_parts: set[Region] = field(default_factory=set)
+
+    def add(self, fact: Fact) -> None:
+        region = fact.region
+        self.introduced |= fact.names
+        if region.is_result and fact.role is Role.ASSERTS:
+            self.conclusions.setdefault(region, []).append(fact)
+            return
+        self.stated.setdefault(region, []).append(fact)
+        for name in self._reaches_beyond(fact):
+            self.standing.setdefault(name, []).append(fact)
+
+    def _reaches_beyond(self, fact: Fact) -> set[str]:
+        opening = fact.region.opened_by
+        kind = opening.kind.lower() if isinstance(opening, Opening) else ""
+        if "assum" in kind and fact.role is not Role.RESTRICTS:
+            return set(fact.names)
+        if not (kind.startswith(("defin", "notation")) or is_running_text(fact.region)) or is_in_proof(
+            fact.region
+        ):
+            return set()
+        if fact.defines:
+            head = shapes.head_of(fact.defines) or ""
+            # A plain letter is soon used for something else.
+            return {head} if kind or fact.defines.kind != "name" or "_" in head else set()
+        return set(fact.names) if shapes.is_recursion(fact.node) and fact.role is Role.DEFINES else set()
+
+    def _withdraw(self, region: Region, role: Role) -> None:
+        self.withdrawn.update(fact for fact in self.stated.get(region, [])[-_REACH:] if fact.role is role)
+
+    def end_case(self, region: Region) -> None:
+        """What a proof supposed for one case does not hold in the next."""
+        if is_in_proof(region):
+            self._withdraw(region, Role.ASSUMES)
+
+    def end_restrictions(self, region: Region, is_replaced: bool) -> None:
+        """An "if" ends with its sentence. In a result it is a hypothesis, unless another "if" follows."""
+        if not region.is_result:
+            self._withdraw(region, Role.RESTRICTS)
+        elif is_replaced and (region in self.conclusions or region in self._with_parts):
+            self._with_parts.add(region)
+            self._withdraw(region, Role.RESTRICTS)
+
+    def close(self, region: Region) -> None:
+        """A result's labels name its conclusions. Of a result in parts, no part's "if" holds in all the
+        proof.
+        """
+        self.labelled |= dict.fromkeys(region.labels, self.conclusions.get(region, []))
+        if region in self._with_parts:
+            self._withdraw(region, Role.RESTRICTS)
+
+    def assumptions(self, region: Region) -> tuple[Fact, ...]:
+        """Those in force that a fact stated here may depend on."""
+        regions = dict.fromkeys([region, *results_of(region)])
+        stated = (fact for each in regions for fact in self.stated.get(each, [])[-_REACH:])
+        return tuple(fact for fact in stated if fact.role is not Role.ASSERTS and fact not in self.withdrawn)
+
+    def in_force(self, region: Region, names: frozenset[str]) -> list[Fact]:
+        """The newest first. Of the facts from afar, only those that speak of the names."""
+        found: dict[Fact, None] = {}
+        for around in dict.fromkeys([*_outwards(region), *results_of(region)]):
+            is_near = around is region or not is_running_text(around) or is_in_proof(around)
+            for fact in self.stated.get(around, [])[-_REACH:]:
+                if fact not in self.withdrawn and (is_near or _outlasts_its_paragraph(fact)):
+                    found[fact] = None
+        for _ in range(2):  # A definition may rest on another.
+            far = [fact for name in sorted(names) for fact in self.standing.get(name, [])[-5:]]
+            found |= dict.fromkeys(far)
+            names = names.union(*(fact.names for fact in far if fact.defines))
+        own = {fact.node for result in results_of(region) for fact in self.conclusions.get(result, [])}
+        newest_first = sorted(found, key=lambda fact: -fact.order)
+        return [fact for fact in _current(newest_first, region) if fact.node not in own]
+
+    def named(self, labels: list[str], region: Region) -> list[Fact]:
+        """What the labels stand for. That is never the conclusion that is being proved, nor a copy of it."""
+        own = {fact.node for result in results_of(region) for fact in self.conclusions.get(result, [])}
+        return [fact for label in labels for fact in self.labelled.get(label, []) if fact.node not in own]
+
+
+def _outlasts_its_paragraph(fact: Fact) -> bool:
+    """What the text before a result says of its symbols holds in the result. Its other claims need not."""
+    return fact.role is Role.DEFINES or (fact.role is Role.ASSUMES and bool(fact.subjects))
+
+
+def _current(newest_first: list[Fact], region: Region) -> Iterator[Fact]:
+    """Without the facts about a letter's earlier meaning."""
+    definitions: dict[tuple[object, ...], Fact] = {}
+    stale: dict[str, int] = {}
+    inner = {region, *results_of(region)}
+    for fact in newest_first:
+        if fact.defines and (newer := definitions.setdefault(_key(fact.defines), fact)).node != fact.node:
+            stale.setdefault(shapes.head_of(fact.defines) or "", newer.order)
+        if fact.role is Role.DEFINES and fact.region in inner and not is_running_text(fact.region):
+            # "Let x > 0" starts afresh with the letter.
+            definitions |= {(name,): fact for name in fact.subjects if (name,) not in definitions}
+    for fact in newest_first:
+        if not any(fact.order < stale.get(name, -1) for name in fact.names):
+            yield fact

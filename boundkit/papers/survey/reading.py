@@ -1,0 +1,257 @@
+"""One pass over a paper: it collects the facts, and makes a question of each link."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from boundkit.papers.derivation import Place
+from boundkit.papers.outline import Region
+from boundkit.papers.parts import Block, Display, Opening
+from boundkit.papers.survey import shapes
+from boundkit.papers.survey.discourse import Role, Sentence
+from boundkit.papers.survey.facts import Fact, Ledger, enclosing, is_in_proof
+from boundkit.papers.survey.findings import Finding, Link, Passage, SurveyedDisplay
+from boundkit.papers.survey.formulas import Read, ReadDisplay, ReadSentence
+from boundkit.syntax import tree
+from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import Usage
+
+_NEIGHBOURS = 20  # On each side.
+
+
+@dataclass(frozen=True)
+class Question:
+    """Is this link right? `named` are the facts that its reason points to, and `facts` all those in force.
+
+    `neighbours` are the formulas around it, the nearest first, from which its parts may have been copied.
+    """
+
+    link: Link
+    facts: tuple[Fact, ...]
+    named: tuple[Fact, ...]
+    neighbours: tuple[Node, ...]
+    usage: Usage
+
+
+@dataclass
+class Reading:
+    """The links in `contents` that have a question are open until it is answered."""
+
+    contents: list[SurveyedDisplay | Passage] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.reading, self.ledger, self.order = Reading(), Ledger(), count()
+        self.lead: Sentence | None = None  # The sentence before the next display.
+        self.lead_facts: list[Fact] = []
+        self.quantifiers: tuple[Node, ...] = ()
+
+    def _fact(self, source: Block, offset: int, node: Node, role: Role, region: Region) -> Fact:
+        line = source.first_line + source.text.count("\n", 0, offset)
+        hypotheses = self.ledger.assumptions(region) if role is Role.ASSERTS else ()
+        if role in (Role.DEFINES, Role.ASSUMES):
+            hypotheses = tuple(f for f in self.ledger.assumptions(region) if f.role is Role.RESTRICTS)
+        return Fact(source.path, line, node, role, region, next(self.order), hypotheses)
+
+    def _facts_in(self, read: ReadSentence, region: Region) -> Iterator[Fact]:
+        """A condition comes first, since it covers what stands before it in the sentence too."""
+        for offset, node, role in sorted(read.facts, key=lambda stated: stated.role is not Role.RESTRICTS):
+            if role is not Role.RESTRICTS:
+                node = _quantified(node, read.quantifiers)
+            yield self._fact(read.sentence.source, offset, node, self._settled(role, node, region), region)
+
+    def _settled(self, role: Role, node: Node, region: Region) -> Role:
+        """An equation for a symbol that has not occurred before defines it, whatever the words."""
+        symbol = shapes.defined_symbol(node)
+        if shapes.core(node).note == "definition" and role is not Role.MENTIONS:
+            return Role.DEFINES
+        if symbol and role is Role.ASSERTS and shapes.head_of(symbol) not in self.ledger.introduced:
+            return role if region.is_result else Role.DEFINES
+        if role is Role.ASSERTS and _is_stipulated(region):
+            return Role.DEFINES if symbol or shapes.is_recursion(node) else Role.ASSUMES
+        return role
+
+    def sentence(self, read: ReadSentence, region: Region, starts_paragraph: bool) -> None:
+        sentence, ledger = read.sentence, self.ledger
+        is_new = starts_paragraph or self.lead is None or self.lead.is_ended or sentence.words[:1].isupper()
+        if is_new and sentence.opens_case and not region.is_result:
+            ledger.end_case(region)
+        if is_new and (starts_paragraph or not sentence.goes_on):
+            ledger.end_restrictions(
+                region, is_replaced=bool(re.search(r"\b([Ii]f|[Ww]hen)\b", sentence.words))
+            )
+        self.lead, self.lead_facts, self.quantifiers = sentence, [], read.quantifiers
+        for fact in self._facts_in(read, region):
+            ledger.add(fact)
+            self.lead_facts.append(fact)
+        if region.is_result or _is_stipulated(region):
+            self._passage(sentence.source, region)
+
+    def _passage(self, source: Block, region: Region) -> None:
+        contents, place = self.reading.contents, Place(source.path, source.first_line, region.titles)
+        if contents and isinstance(last := contents[-1], Passage) and last.place.section == place.section:
+            contents[-1] = replace(
+                last, source=replace(last.source, text=f"{last.source.text} {source.text}")
+            )
+        else:
+            contents.append(Passage(place, source))
+
+    def display(self, read: ReadDisplay, region: Region, after: Sequence[ReadSentence]) -> None:
+        display, ledger = read.display, self.ledger
+        source = display.source
+        role = self.lead.role_of_display if self.lead else Role.ASSERTS
+        explained = self._explanations(after, region)
+        labels = [
+            label for each in (self.lead, *(s.sentence for s in after)) if each for label in each.references
+        ]
+        quantifiers = [*(self.quantifiers if self.lead and not self.lead.is_ended else ())]
+        quantifiers += after[0].quantifiers if after and after[0].sentence.words.startswith("for") else ()
+        links: list[Link] = []
+        stated: list[Fact] = []
+        for number, (offset, node, cause) in enumerate(read.links):
+            line = source.first_line + source.text.count("\n", 0, offset)
+            link = Link(source.path, line, node, Finding.OPEN, is_in_proof=is_in_proof(region))
+            if node is None:
+                links.append(replace(link, finding=Finding.UNREAD, reason=cause))
+                continue
+            before = read.links[number - 1].node if number else None
+            is_first = before is None or not _continues(before, node)
+            # Only the first link of a chain defines or assumes. The rest of it works that out.
+            is_range = role in (Role.ASSUMES, Role.RESTRICTS) and shapes.core(node).text != "="
+            own_role = role if is_first or is_range or role is Role.MENTIONS else Role.ASSERTS
+            own_role = _of_link(
+                self._settled(own_role, node, region) if is_first or _is_marked(node) else own_role, node
+            )
+            fact = self._fact(source, offset, _quantified(node, quantifiers), own_role, region)
+            if own_role in (Role.ASSERTS, Role.MENTIONS):
+                own_labels = [*(node.reason.labels if node.reason else ()), *labels]
+                named = [*ledger.named(own_labels, region), *explained, *self.lead_facts]
+                facts = ledger.in_force(region, fact.names)
+                question = Question(link, tuple(facts), tuple(named), (), read.usage)
+                self.reading.questions.append(question)
+            else:
+                link = replace(
+                    link, finding=Finding.DEFINITION if own_role is Role.DEFINES else Finding.PREMISE
+                )
+                ledger.add(fact)
+            links.append(link)
+            stated += [fact] if own_role is not Role.MENTIONS else []
+        self._record(stated, display, region)
+        place = Place(source.path, source.first_line, region.titles)
+        self.reading.contents.append(
+            SurveyedDisplay(place, source, read.is_marked, tuple(links), read.expressions)
+        )
+        self.lead, self.lead_facts = self.lead and replace(self.lead, is_ended=True), []
+
+    def _explanations(self, after: Sequence[ReadSentence], region: Region) -> list[Fact]:
+        """The facts in "where the last step uses ...", which are not yet in the ledger."""
+        if region.is_result:  # Those words belong to the conclusion.
+            return [fact for read in after for fact in self._facts_in(read, region) if fact.defines]
+        return [fact for read in after for fact in self._facts_in(read, region)]
+
+    def _record(self, stated: list[Fact], display: Display, region: Region) -> None:
+        """A link is no fact for the others of its display: one slip would then vouch for its own undoing."""
+        claims = [fact for fact in stated if fact.role is Role.ASSERTS]
+        ends = [replace(chain[-1], node=node) for chain in _chains(stated) if (node := _end_to_end(chain))]
+        for fact in [*claims, *ends]:
+            self.ledger.add(fact)
+        for label in display.labels:
+            self.ledger.labelled[label.name] = [*ends, *stated]
+
+
+def _quantified(node: Node, quantifiers: Sequence[Node]) -> Node:
+    for quantifier in quantifiers:
+        if not set(quantifier.letters).isdisjoint(node.names()):
+            node = replace(quantifier, args=(node, *quantifier.args[1:]))
+    return node
+
+
+def _is_stipulated(region: Region) -> bool:
+    part = region.opened_by
+    return isinstance(part, Opening) and part.kind.lower().startswith(
+        ("defin", "assum", "notation", "condit")
+    )
+
+
+def _is_marked(node: Node) -> bool:
+    return shapes.core(node).note == "definition"
+
+
+def _of_link(role: Role, node: Node) -> Role:
+    """After "let", what defines nothing is assumed."""
+    is_definition = shapes.defined_symbol(node) or shapes.is_recursion(node) or _is_marked(node)
+    return Role.ASSUMES if role is Role.DEFINES and not is_definition else role
+
+
+def _continues(before: Node, link: Node) -> bool:
+    first, second = shapes.core(before), shapes.core(link)
+    return first.kind == second.kind == "relation" and first.args[1] == second.args[0]
+
+
+def _chains(facts: list[Fact]) -> Iterator[list[Fact]]:
+    chain: list[Fact] = []
+    for fact in facts:
+        if chain and not _continues(chain[-1].node, fact.node):
+            yield chain
+            chain = []
+        chain.append(fact)
+    yield chain
+
+
+def _end_to_end(chain: list[Fact]) -> Node | None:
+    """a <= c, from a <= b = c."""
+    if len(chain) < 2 or not all(shapes.is_comparison(fact.node) for fact in chain):
+        return None
+    directions = {fact.node.text[0] for fact in chain} - {"="}
+    if len(directions) > 1:
+        return None
+    sign = f"{directions.pop()}=" if directions else "="
+    return tree.relation(chain[0].node.args[0], sign, chain[-1].node.args[1])
+
+
+def read(items: Sequence[tuple[Region, Read]]) -> Reading:
+    reader, last = _Reader(), None
+    for position, (inner, item) in enumerate(items):
+        region = enclosing(inner)
+        if last is not None and region is not last:
+            reader.ledger.close(last)
+            reader.lead, reader.lead_facts = None, []
+        last = region
+        if isinstance(item, ReadSentence):
+            reader.sentence(item, region, item.starts_paragraph)
+        else:
+            reader.display(item, region, list(_reasons_after(items, position)))
+    return replace(reader.reading, questions=list(_with_neighbours(reader.reading.questions, items)))
+
+
+def _with_neighbours(questions: list[Question], items: Sequence[tuple[Region, Read]]) -> Iterator[Question]:
+    formulas = [
+        node
+        for _, item in items
+        for node in (
+            [f.node for f in item.facts] if isinstance(item, ReadSentence) else [k.node for k in item.links]
+        )
+        if node
+    ]
+    positions = {id(node): position for position, node in enumerate(formulas)}
+    for question in questions:
+        here = positions[id(question.link.node)]
+        around = range(max(here - _NEIGHBOURS, 0), min(here + _NEIGHBOURS + 1, len(formulas)))
+        nearest_first = sorted(around, key=lambda position: abs(position - here))[1:]
+        yield replace(question, neighbours=tuple(formulas[position] for position in nearest_first))
+
+
+def _reasons_after(items: Sequence[tuple[Region, Read]], position: int) -> Iterator[ReadSentence]:
+    for region, item in items[position + 1 : position + 4]:
+        if region is not items[position][0] or not isinstance(item, ReadSentence):
+            return
+        # "By Lemma 1," with a capital, leads up to the next step.
+        words = item.sentence.words
+        if not item.sentence.explains or (
+            words[:1].isupper() and not words.startswith(("Here", "The", "In"))
+        ):
+            return
+        yield item

@@ -1,0 +1,132 @@
+"""Questions about the shape of a formula: what it defines, what it is made of, and what a step changes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from boundkit.syntax import tree
+from boundkit.syntax.symbols import base_of
+from boundkit.syntax.tree import Node
+
+COMPARISONS = ("<", "<=", "=", ">=", ">")
+ARITHMETIC = ("add", "negate", "multiply", "divide", "power", "call")
+
+
+def core(statement: Node) -> Node:
+    """The statement without its conditions, remarks and "for all"."""
+    while statement.kind in ("provided", "remarked") or (statement.kind, statement.text) == (
+        "bind",
+        "forall",
+    ):
+        statement = statement.args[0]
+    return statement
+
+
+def with_core(statement: Node, new: Node) -> Node:
+    if core(statement) is statement:
+        return new
+    return replace(statement, args=(with_core(statement.args[0], new), *statement.args[1:]))
+
+
+def is_comparison(node: Node) -> bool:
+    return node.kind == "relation" and node.text in COMPARISONS
+
+
+def has_unread(node: Node) -> bool:
+    return any(part.kind == "unread" for part in node.walk())
+
+
+def head_of(symbol: Node) -> str | None:
+    """The name of x, x_t or f_t(x). Anything else has none."""
+    base = base_of(symbol.args[0] if symbol.kind == "apply" else symbol)
+    return base.text if base.kind == "name" else None
+
+
+def slots_of(symbol: Node) -> tuple[Node, ...]:
+    """The indices and arguments of a symbol."""
+    if symbol.kind == "apply":
+        return (*slots_of(symbol.args[0]), *symbol.args[1:])
+    return symbol.args[1:] if symbol.kind == "indexed" else ()
+
+
+def defined_symbol(statement: Node) -> Node | None:
+    """The symbol that an equation could define: one alone on its left, and absent from its right."""
+    equation = core(statement)
+    if equation.kind != "relation" or equation.text != "=":
+        return None
+    symbol, value = equation.args
+    head = head_of(symbol)
+    has_order = any(
+        part.kind == "call" and part.text[0].isupper() and part.text != "Gamma" for part in value.walk()
+    )
+    if head is None or head in value.names() or has_order:
+        return None
+    return symbol if all(slot.kind in ("name", "number", "indexed") for slot in slots_of(symbol)) else None
+
+
+def is_recursion(statement: Node) -> bool:
+    """x_{t+1} = x_t - eta g_t"""
+    equation = core(statement)
+    if equation.kind != "relation" or equation.text != "=" or equation.args[0].kind != "indexed":
+        return False
+    return equation.args[0] not in set(equation.args[1].walk())
+
+
+def subjects(statement: Node) -> set[str]:
+    """The symbols whose kind or range the statement gives: X is random, 0 < x_t, n in N."""
+    said = core(statement)
+    if said.kind in ("declare", "integer", "member", "draw", "in", "range"):
+        first = said.args[0]
+        return {
+            head for each in (first.args if first.kind == "tuple" else [first]) if (head := head_of(each))
+        }
+    if said.kind == "relation" and said.text != "=":
+        for side, other in (said.args, said.args[::-1]):
+            if (head := head_of(side)) and not other.names():
+                return {head}
+    return set()
+
+
+def matches(pattern: Node, node: Node, letters: frozenset[str], found: dict[str, Node]) -> bool:
+    """Whether values of the letters make the pattern into the node. They are collected in `found`."""
+    if pattern.kind == "name" and pattern.text in letters:
+        return found.setdefault(pattern.text, node) == node
+    if (pattern.kind, pattern.text, len(pattern.args)) != (node.kind, node.text, len(node.args)):
+        return False
+    return all(
+        matches(one, other, letters, found) for one, other in zip(pattern.args, node.args, strict=True)
+    )
+
+
+def occurs(symbol: Node, among: Iterable[Node]) -> bool:
+    """Whether the symbol is there, at any values of the letters in its indices and arguments."""
+    letters = frozenset(slot.text for slot in slots_of(symbol) if slot.kind == "name")
+    function = symbol.args[0] if symbol.kind == "apply" else None
+    return any(part == function or matches(symbol, part, letters, {}) for part in among)
+
+
+def atoms(node: Node) -> Iterator[Node]:
+    """What the arithmetic of a formula is applied to: its symbols, sums, norms and so on."""
+    if node.kind in (*ARITHMETIC, "relation", "and"):
+        for arg in node.args:
+            yield from atoms(arg)
+    elif node.kind not in ("number", "constant"):
+        yield node
+
+
+def parts(node: Node) -> Counter[Node]:
+    """The subformulas that are more than a number."""
+    return Counter(part for part in node.walk() if part.kind not in ("number", "tuple") and part.names())
+
+
+def changed_parts(statement: Node) -> set[Node]:
+    """The subformulas that are not equally often on both sides of a relation."""
+    relation = core(statement)
+    if relation.kind != "relation":
+        return set(parts(relation))
+    left, right = map(parts, relation.args)
+    return set((left - right) + (right - left))
+
+
+def for_all(statement: Node, letters: list[str], *domain: Node) -> Node:
+    return tree.bind("forall", statement, letters, *domain) if letters else statement

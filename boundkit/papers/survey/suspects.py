@@ -1,0 +1,168 @@
+"""Whether a link that was not proved looks like a slip, or merely lacks a fact. This runs in a worker.
+
+It looks like one if a small edit makes it provable, if a part of it seems miscopied, or if it is an identity
+that fails while no fact could be missing. A suspect must also fail on an instance.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from boundkit.elaborate.abstraction import abstracted
+from boundkit.errors import BoundkitError
+from boundkit.messages import Message
+from boundkit.papers.survey import shapes
+from boundkit.papers.survey.attempts import Attempt, Outcome, Trial
+from boundkit.papers.survey.deciding import Try
+from boundkit.papers.survey.echoes import Echo, Surroundings
+from boundkit.papers.survey.edits import Change, Edit
+from boundkit.syntax.tree import Node
+from boundkit.verdict import Status
+
+# The odds at which an echo is worth a try at a proof, and at which it makes a suspect by itself.
+_PLAUSIBLE, _LIKELY = 2.5, 4.8
+# What a proved repair adds to them, and what other grounds are worth on the same scale.
+_PROVED, _FALSE_NUMBERS, _FAILED_IDENTITY = 6.0, 9.0, 4.0
+_MOST_ECHOES, _MOST_EDITS, _TRIES_OF_TIME = 3, 24, 2
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    score: float
+    reason: str
+    outcome: Outcome
+    repaired: Node | None = None
+
+
+def _priority(edit: Edit) -> tuple[bool, bool, int]:
+    """Numerals and signs first, and the right side before the left."""
+    is_plain = edit.old.kind == "number" or edit.change is Change.SIGN
+    return not is_plain, not edit.side, len(edit.path)
+
+
+class _Inquiry:
+    def __init__(self, trial: Trial, neighbours: Sequence[Node], has_failed: bool) -> None:
+        self.trial, self.has_failed = trial, has_failed
+        self.relation = shapes.core(trial.claim)
+        self.surroundings = Surroundings(self.relation, neighbours)
+        self.echoes = self.surroundings.echoes()
+        self.attempt = Attempt(trial)
+
+    def _loose_names(self) -> set[str]:
+        """Those on one side only, of which no fact says more than a range. Most likely a fact is missing."""
+        left, right = (set(side.names()) for side in shapes.core(self.attempt.claim).args)
+        spoken_of = {name for fact in self.attempt.given if _is_substantial(fact) for name in fact.names()}
+        return (left ^ right) - spoken_of
+
+    def _candidates(self) -> Iterator[tuple[Edit, float]]:
+        yield from ((echo.edit, echo.odds) for echo in self.echoes[:_MOST_ECHOES] if echo.odds > _PLAUSIBLE)
+        edits, loose = self.surroundings.edits, self._loose_names()
+        is_converse = any(set(shapes.core(fact).args) == set(self.relation.args) for fact in self.trial.facts)
+        yield from ((edit, 1) for edit in edits[:1] if edit.change is Change.DIRECTION and not is_converse)
+        if not self.has_failed or len(loose) > (2 if self.relation.text == "=" else 3):
+            return
+        blind = [edit for edit in edits if edit.path and self._is_worth_trying(edit, loose)]
+        yield from ((edit, 0) for edit in sorted(blind, key=_priority)[:_MOST_EDITS])
+
+    def _is_worth_trying(self, edit: Edit, loose: set[str]) -> bool:
+        own, other = self.surroundings.own[edit.side], self.surroundings.own[1 - edit.side]
+        if edit.old.kind == edit.new.kind == "name":  # A letter that stands once, for no reason.
+            return own[edit.old] == 1 and edit.old not in other and edit.new in other
+        if self.surroundings.is_copied(edit):
+            return False
+        if self.relation.text == "=":
+            return all(own[name] + other[name] > 1 for name in map(_name, loose))
+        return edit.change is not Change.INDEX
+
+    def _is_proved(self, relation: Node) -> bool:
+        with suppress(BoundkitError):
+            whole = Attempt(replace(self.trial, claim=shapes.with_core(self.trial.claim, relation))).whole()
+            return not whole.fails() and whole.follows() and bool(whole.proof())
+        return False
+
+    def repair(self) -> tuple[Edit, float] | None:
+        """No author writes a = a, so an edit that makes the sides alike explains nothing."""
+        deadline, tried = time.process_time() + _TRIES_OF_TIME * self.trial.seconds, set[Node]()
+        for edit, odds in self._candidates():
+            relation = edit.relation
+            if time.process_time() > deadline:
+                break
+            if relation not in tried and relation.args[0] != relation.args[1] and self._is_proved(relation):
+                return edit, odds
+            tried.add(relation)
+        return None
+
+    def is_failed_identity(self) -> bool:
+        """Both sides are sizeable formulas in the same terms, as after a step of algebra."""
+        left, right = (set(shapes.atoms(side)) for side in self.relation.args)
+        is_sizeable = all(side.size > 4 for side in self.relation.args)
+        return self.has_failed and self.relation.text == "=" and left == right and is_sizeable
+
+    def counterexample(self) -> Outcome | None:
+        """One that keeps to the usual ranges of its letters. Where the link holds on those, it is no
+        suspect.
+        """
+        attempt = self.attempt
+        with suppress(BoundkitError):
+            attempt.whole()
+            usual = attempt.under(attempt.everything, [*attempt.guessed, *attempt.guesses.usual])
+            failure = usual.failure()
+            if failure is not None and failure.status is Status.REFUTED:
+                return Outcome(failure, attempt.everything, attempt.guessed)
+            if usual.follows():
+                return None
+            if self.has_failed and usual.problem.is_scalar:
+                return None
+        plain = abstracted(shapes.core(attempt.claim), [*attempt.given, *attempt.guessed])
+        failure = Try(plain.claim, plain.given, self.trial.seconds).failure() if plain.terms else None
+        if failure is None or failure.status is not Status.REFUTED:
+            return None
+        message = Message("With each term taken as a number of its own: ", failure.message)
+        return Outcome(replace(failure, message=message), attempt.everything, attempt.guessed)
+
+    def simpler(self, outcome: Outcome, repaired: Node) -> Outcome:
+        """A counterexample under only those facts and guesses that the repair needs."""
+        with suppress(BoundkitError):
+            needed = Attempt(replace(self.trial, claim=repaired)).outcome()
+            failure = self.attempt.under(
+                needed.used, [*outcome.guesses, *self.attempt.guesses.usual]
+            ).failure()
+            if needed.verdict and failure is not None and failure.status is Status.REFUTED:
+                return Outcome(failure, needed.used, needed.guesses)
+        return outcome
+
+
+def _name(text: str) -> Node:
+    return Node("name", text=text)
+
+
+def _is_substantial(fact: Node) -> bool:
+    said = shapes.core(fact)
+    return not shapes.subjects(fact) or (said.kind == "declare" and len(said.args) > 1) or said.kind == "draw"
+
+
+def _miscopied(echo: Echo) -> Message:
+    return Message("It has ", echo.written, " where the formulas around it have ", echo.usual, ".")
+
+
+def suspicion(trial: Trial, neighbours: tuple[Node, ...], has_failed: bool) -> Suspicion | None:
+    """`has_failed` says that the refuter found an instance with all the trial's facts."""
+    inquiry, repaired = _Inquiry(trial, neighbours, has_failed), None
+    reason: str
+    if repair := inquiry.repair():
+        edit, odds = repair
+        score, reason = _PROVED + odds, f"It fails as printed, and is proved once {edit.change} is changed."
+        repaired = shapes.with_core(trial.claim, edit.relation)
+    elif has_failed and not trial.claim.names() and not shapes.has_unread(trial.claim):
+        score, reason = _FALSE_NUMBERS, "It fails, and has no symbol that a missing fact could be about."
+    elif inquiry.echoes and inquiry.echoes[0].odds > _LIKELY:
+        score, reason = min(inquiry.echoes[0].odds, _PROVED), _miscopied(inquiry.echoes[0])
+    elif inquiry.is_failed_identity():
+        score, reason = _FAILED_IDENTITY, "It looks like a step of algebra, and its sides differ."
+    else:
+        return None
+    outcome = inquiry.counterexample()
+    if outcome and repaired:
+        outcome = inquiry.simpler(outcome, repaired)
+    return Suspicion(score, reason, outcome, repaired) if outcome else None

@@ -1,0 +1,213 @@
+import gzip
+import io
+import json
+import shutil
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+from support import ROOT
+
+import boundkit as bk
+from boundkit.cli.verify import command
+from boundkit.papers.survey import archives
+from boundkit.papers.survey.marks import patch
+
+PROVED = ("proved", "proved under guessed hypotheses")
+SQUARE = r"\[ x^2 \le x \]"
+
+
+def document(body):
+    return f"\\documentclass{{article}}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+@pytest.fixture
+def survey(tmp_path):
+    def of(body):
+        (tmp_path / "paper.tex").write_text(document(body), encoding="utf-8")
+        return bk.survey(tmp_path / "paper.tex", timeout=2, jobs=1)
+
+    return of
+
+
+def test_the_example_has_one_suspect_and_none_once_it_is_mended(tmp_path):
+    example = ROOT / "examples" / "descent.tex"
+    found = bk.survey(example, timeout=2)
+    (suspect,) = found.suspects
+    assert (suspect.line, suspect.repair.partition(" = ")[2]) == (31, "D*G*sqrt(T)")
+    by_convexity = next(link for link in found.links if link.line == 25)
+    assert [(use.line, use.reading) for use in by_convexity.uses] == [(8, "f is convex")]
+    mended = example.read_text("utf-8").replace(r"\frac{D G \sqrt{T}}{2}", r"D G \sqrt{T}")
+    (tmp_path / "mended.tex").write_text(mended, encoding="utf-8")
+    assert bk.survey(tmp_path / "mended.tex", timeout=2).links[-1].finding in PROVED
+
+
+def test_each_finding(survey):
+    found = survey(
+        "\\[ x^2 \\ge 0 \\] \\[ \\log(1 + x) \\le x \\] \\[ (a + b)^2 = a^2 + 4ab + b^2 \\]\n"
+        "\\[ r \\le s \\] Define \\[c = 2d.\\] Assume that \\[ u + v \\le w . \\] \\[(a<1\\] \\[x\\]"
+        ""
+    )
+    assert [link.finding for link in found.links[:6]] == [
+        *PROVED,
+        "suspect",
+        "open",
+        "a definition",
+        "a premise",
+    ]
+    assert [display.prospect for display in found.displays[-2:]] == ["not read", "states nothing"]
+    assert found.links[1].assumes == ("1 + x > 0",)
+    assert found.suspects[0].repair == "(a + b)^2 = a^2 + 2*a*b + b^2"
+
+
+@pytest.mark.parametrize(
+    ("before", "is_in_force"),
+    [
+        (r"Let $0 < x \le 1$. Then", True),
+        (r"If $x \in (0, 1)$, then", True),
+        (r"\begin{lemma}Suppose that $0 < x < 1$. Then all is well.\end{lemma}\begin{proof}", True),
+        (r"If $x \in (0, 1)$, it is easy. In general,", False),
+        (r"We want to show that $x \le 1$. Now", False),
+        (r"It is not true that $x \le 1$. But", False),
+        (r"\begin{lemma}Let $0 < x < 1$.\end{lemma}", False),
+        (r"\begin{lemma}For $x > 0$, $x \le 1$.\end{lemma}\begin{proof}", False),
+        (
+            r"\begin{lemma}Let $x > 0$. Then \[ x \le 1 \label{a} \]\end{lemma}\begin{proof}By \eqref{a},",
+            False,
+        ),
+        (r"\begin{proof}Case 1: $x \le 1$. So $2x \le 2$. Case 2: $x > 0$. Then", False),
+        (r"\begin{proof}Assume $x > 2$ and $x < 1$. Then", False),
+        (r"\begin{proof}Let $x = 1/2$. So $x \le 1$. Now let $x = 1 + y$. Then", False),
+        (r"\begin{lemma}\label{a}If $y < 1$ and $x < y$, then $x < 1$.\end{lemma} By Lemma~\ref{a},", False),
+        (r"\begin{lemma}\label{a}If $x < y$, then $x < 1$.\end{lemma} Let $x < y$. By Lemma~\ref{a},", True),
+        (f"Recall that {SQUARE} Again,", False),
+    ],
+)
+def test_which_facts_are_in_force(survey, before, is_in_force):
+    assert (survey(f"{before} {SQUARE}").links[-1].finding in PROVED) == is_in_force
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"Let $A, B$ be matrices. Then \[ A B = B A \]",
+        r"Let $X$ be a random variable. Then \[ \mathbb{E}[X Y] = \mathbb{E}[X] \mathbb{E}[Y] \]",
+        r"\[ (a + b)^2 = a^2 + b^2 \] Hence \[ 2 a b = 0 \]",
+        r"\[ (a + 1)^2 = a^2 + 4a + 1 \] Hence \[ 3 a^2 = 0 \]",
+    ],
+)
+def test_nothing_is_proved_by_a_misreading_or_from_a_slip(survey, body):
+    assert survey(body).links[-1].finding not in PROVED
+
+
+def test_a_theorem_is_no_definition(survey):
+    (link,) = survey(r"By Taylor's theorem, \[ f(x) = f(a) + f'(a) (x - a) + f''(\xi) (x - a)^2 / 2 \]").links
+    assert link.finding == "open"
+
+
+def test_a_miscopied_part_is_suspect_without_a_proof(survey):
+    term = r"\sqrt{\frac{\log(%d/\delta)}{n}}"
+    chain = "\\begin{align} R &\\le A + @ \\\\\n &= B + @ \\\\\n &= C + @ \\end{align}"
+    for middle, lines in ((2, []), (4, [4])):
+        body = chain.replace("@", term % 2, 1).replace("@", term % middle, 1).replace("@", term % 2)
+        assert [link.line for link in survey(body).suspects] == lines
+
+
+def test_the_command_opens_with_the_suspects_and_writes_a_page(tmp_path):
+    path = tmp_path / "paper.tex"
+    path.write_text(document("\\section{<b>A</b>}\\[0<1\\]\n\\[ 2 + 2 = 5 \\]\n\\[<script>(\\]\\input{gone}"))
+    printed = CliRunner().invoke(
+        command, ["--survey", str(path), "--out", str(tmp_path)], standalone_mode=False
+    )
+    assert printed.return_value == 0
+    assert printed.stdout.startswith(f"{path}:4: suspect: 2 + 2 = 5")
+    assert "There is no file gone" in printed.stdout
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.index("Counterexample") < page.index("&lt;b&gt;A")
+    assert "<script" not in page
+    data = json.loads(CliRunner().invoke(command, ["--survey", "--json", str(path)]).stdout)
+    assert [(link["line"], link["rank"]) for link in data["links"][:2]] == [(3, None), (4, 1)]
+    assert len(data["displays"]) == 3
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_marks_check_the_proved_links(tmp_path, newline):
+    path = tmp_path / "my paper.tex"
+    body = "Café. Let $0 < x < 1$, and define $c = 2x$. Then\n"
+    body += "\\begin{align}\n c^2 &= 4x^2 \\\\\n &\\le 4x \\\\\n"
+    body += " &\\le q\n\\end{align}\nand \\[ r \\le \\log(1 + y) \\le y \\]"
+    path.write_bytes(document(body).rstrip().replace("\n", newline).encode("latin-1"))
+    found = bk.survey(path, timeout=2, jobs=1)
+    subprocess.run(["git", "apply"], input=patch(found), cwd=tmp_path, check=True, capture_output=True)
+    report = bk.verify(path)
+    assert (report.ok, len(report.steps)) == (True, 3)
+    path.write_bytes(path.read_bytes().replace(b"&= 4x^2", b"&= 2x^2"))
+    assert not bk.verify(path).ok
+
+
+FILES = {
+    "p/top.tex": document(r"\input{sec/a}\[ 1 < 2 \]\input{../../outside}"),
+    "p/sec/a.tex": r"\[ 2 < 3 \]",
+    "p/old.tex": document(r"\[ 1 < 2 \]"),
+    "p/scrap.tex": r"\[ 7 < 8 \]",
+    "p/._top.tex": "\0",
+}
+
+
+def packed(path, files):
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, text in files.items():
+                archive.writestr(name, text)
+        return path
+    with tarfile.open(path, "w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            if text.startswith("->"):
+                member.type, member.linkname = tarfile.SYMTYPE, text[2:]
+            else:
+                member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.gz", "2401.00001"])
+def test_an_archive_is_read_from_its_root_and_only_within_itself(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    (tmp_path / "outside.tex").write_text(r"\[ 5 < 6 \]")
+    found = bk.survey(packed(tmp_path / name, FILES), jobs=1)
+    assert [(link.path, link.reading) for link in found.links] == [
+        ("p/sec/a.tex", "2 < 3"),
+        ("p/top.tex", "1 < 2"),
+    ]
+    assert "p/old.tex looks like another version" in found.notes[0]
+
+
+def test_a_single_compressed_file(tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(document(r"\[ 1 < 2 \]").encode()))
+    assert [link.path for link in bk.survey(tmp_path / "a.gz", jobs=1).links] == ["a.tex"]
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "cause"),
+    [
+        ("a.zip", {"../a.tex": "a"}, "points outside"),
+        ("a.tgz", {"a.tex": "->../b.tex"}, "points outside"),
+        ("a.tgz", {"a.pdf": "a" * 2_000}, "too large"),
+        ("a.zip", {"a.pdf": "a"}, "has no TeX"),
+    ],
+)
+def test_bad_archives(name, files, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1_000)
+    with pytest.raises(bk.BoundkitError, match=cause):
+        bk.survey(packed(tmp_path / name, files))
+
+
+def test_a_cut_archive(tmp_path):
+    path = packed(tmp_path / "a.tar.gz", FILES)
+    path.write_bytes(path.read_bytes()[:60])
+    with pytest.raises(bk.BoundkitError, match="Cannot unpack"):
+        bk.survey(path)
