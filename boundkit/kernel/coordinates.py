@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 
 from boundkit.kernel.goal import Goal, require
 from boundkit.logic import binders, terms
-from boundkit.logic.props import Prop, eq, ge
+from boundkit.logic.props import eq, ge
 from boundkit.logic.terms import ONE, Term
 
 
@@ -14,12 +14,11 @@ from boundkit.logic.terms import ONE, Term
 class Coordinates:
     """The integral of weight*f*g is the dot product of new variables that stand for f and for g.
 
-    `functions` and `weight` are terms in the variable x, which ranges as in the integral `over`.
-    The weight must not be negative.
+    `over` lists integrals, the outermost first, each with a new variable for its range. `functions` and
+    `weight` are terms in those variables. The weight must not be negative.
     """
 
-    over: Term
-    x: str
+    over: tuple[tuple[Term, str], ...]
     functions: tuple[Term, ...]
     stem: str
     weight: Term = ONE
@@ -27,32 +26,36 @@ class Coordinates:
     def _coordinates(self, index: int) -> list[Term]:
         return [terms.var(f"{self.stem}{index + 1}_{axis + 1}") for axis in range(index + 1)]
 
+    def integral(self, f: Term, g: Term) -> Term:
+        body = self.weight * f * g
+        for integral, x in reversed(self.over):
+            body = binders.with_body(integral, terms.var(x), body)
+        return body
+
     @cached_property
-    def products(self) -> dict[Term, Term]:
+    def products(self) -> list[tuple[Term, Term]]:
         """Each integral, with its value in coordinates."""
-        products: dict[Term, Term] = {}
-        for (i, f), (j, g) in combinations_with_replacement(enumerate(self.functions), 2):
-            body = self.weight * f * g
-            mass = binders.mass(self.over) if body is ONE else None
-            integral = mass or binders.with_body(self.over, terms.var(self.x), body)
-            products.setdefault(
-                integral, terms.add(*map(terms.mul, self._coordinates(i), self._coordinates(j)))
-            )
-        return products
+        return [
+            (self.integral(f, g), terms.add(*map(terms.mul, self._coordinates(i), self._coordinates(j))))
+            for (i, f), (j, g) in combinations_with_replacement(enumerate(self.functions), 2)
+        ]
 
     def premises(self, goal: Goal) -> list[Goal]:
-        x, own = terms.var(self.x), (*self.functions, self.weight)
-        require(self.over.op in binders.INTEGRALS and self.over in goal.parts, "the integral does not occur")
-        require(self.x not in goal.variables and self.x[0] != "#", "the variable is not new")
-        require(all(part.variables <= {self.x, *goal.variables} for part in own), "a variable is new")
-        new = [self._coordinates(index) for index in range(len(self.functions))]
-        require(
-            {self.x, *goal.variables}.isdisjoint(c.name for row in new for c in row), "not new coordinates"
-        )
-        inside = goal.assuming(binders.membership(self.over, x))
-        facts: list[Prop] = [eq(integral, value) for integral, value in self.products.items()]
+        points, own = [x for _, x in self.over], (*self.functions, self.weight)
+        rows = [self._coordinates(index) for index in range(len(self.functions))]
+        new = [*points, *(coordinate.name for row in rows for coordinate in row)]
+        require(len(set(new) - goal.variables) == len(new) and not any(x[0] == "#" for x in new), "not new")
+        require(all(part.variables <= {*points, *goal.variables} for part in own), "a variable is new")
+        for integral, _ in self.over:
+            require(integral.op in binders.INTEGRALS and integral.variables <= goal.variables, "not a range")
+        inside = goal.assuming(*(binders.membership(integral, terms.var(x)) for integral, x in self.over))
+        ranges = [
+            binders.with_body(integral, terms.var(x), ONE)
+            for integral, x in self.over
+            if integral not in goal.parts
+        ]
         return [
+            *goal.in_turn(goal.needs([*ranges, *(integral for integral, _ in self.products)])),
             *inside.in_turn([*inside.needs(own), ge(self.weight)]),
-            *goal.in_turn(goal.needs(self.products)),
-            goal.assuming(*facts, *(ge(row[-1]) for row in new)),
+            goal.assuming(*(eq(*pair) for pair in self.products), *(ge(row[-1]) for row in rows)),
         ]

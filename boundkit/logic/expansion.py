@@ -77,9 +77,13 @@ class Expansion:
         if term.op in ("apply", "at"):
             return self._defined(terms.rebuilt(term, *map(multiplied_out, args)))
         result = terms.rebuilt(term, *args)
+        if result.op == ">=" and (opposite := -result.args[0]).op in (*terms.RELATIONS, "and", "or"):
+            result = props.holds(props.negation(props.statement(opposite)))
         if result.op in terms.RELATIONS:
             return self._decided(result)
         base, exponent = terms.split_exponent(result)
+        if base.op == "abs" and (exponent / 2).q == 1:
+            return base.args[0] ** exponent
         return base if base.op in terms.TRUTHS and exponent > 0 else result
 
     def _decided(self, truth: Term) -> Term:

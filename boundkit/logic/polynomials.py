@@ -65,4 +65,4 @@ def apart(term: Term, x: str) -> Shares:
 def multiplied_out(term: Term) -> Term:
     if term.op not in ("add", "mul", "pow"):
         return term
-    return _joined(_shares(term, lambda part: part.op in ("add", "mul", "pow")))
+    return _joined(_shares(term, lambda _: True))

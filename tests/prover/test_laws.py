@@ -118,8 +118,8 @@ SQUARES = terms.bind("sum", x.name, a(x) ** 2, ONE, m)
         (Goal.of([], gt(LARGEST, c)), Attain(LARGEST, "k"), Attain(LARGEST, "c")),
         (
             Goal.of([], gt(SQUARES, c)),
-            Coordinates(SQUARES, x.name, (a(x),), "k"),
-            Coordinates(SQUARES, "c", (a(c),), "k"),
+            Coordinates(((SQUARES, x.name),), (a(x),), "k"),
+            Coordinates(((SQUARES, "c"),), (a(c),), "k"),
         ),
     ],
 )
@@ -140,7 +140,7 @@ def test_only_a_finite_range_has_a_maximum():
 
 
 def test_coordinates_need_a_weight_that_is_not_negative():
-    rule = Coordinates(SQUARES, x.name, (a(x), terms.apply("b", x)), "k", terms.apply("w", x))
+    rule = Coordinates(((SQUARES, x.name),), (a(x), terms.apply("b", x)), "k", terms.apply("w", x))
     assert ge(terms.apply("w", x)) in [
         p.conclusion
         for p in rules.premises(rule, Goal.of([], eq(SQUARES, terms.apply("w", terms.apply("b", c)))))

@@ -108,7 +108,9 @@ def _may_be_null(goal: Goal) -> Iterator[Term]:
 def null_integrals(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """An integral that may vanish is a case of its own."""
     for base in _may_be_null(goal) if depth >= 1 else ():
-        is_open = base.op in binders.INTEGRALS and not goal.shows(gt(base)) and not goal.shows(ge(-base))
+        is_open = base.op in binders.INTEGRALS and not any(
+            search.prove(goal.asking(sign), DIRECT) for sign in (gt(base), ge(-base))
+        )
         if is_open and goal.shows(ge(base)) and not is_opened(goal, [base]):
             return search.by(
                 rules.Cases(gt(base)), goal, search.at(depth), partial(_vanishing, search, base, depth)

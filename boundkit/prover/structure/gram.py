@@ -1,7 +1,10 @@
 """Quadratic claims about vectors and random variables, in as many coordinates as there are of them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import combinations
+from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
@@ -10,19 +13,25 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import new_point
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
+from boundkit.logic.expansion import SPLIT, Expansion
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import ge
 from boundkit.logic.terms import HALF, ONE, Term
+from boundkit.prover.search import DIRECT
 from boundkit.prover.structure.closing import by_algebra
 from boundkit.prover.structure.search import (
     StructureSearch,
+    atoms,
     ground,
     integrals_by_range,
     is_about_vectors,
+    is_opened,
     sides,
 )
 
 _MAX_FUNCTIONS = 6
+
+Nest: TypeAlias = tuple[tuple[Term, str], ...]
 
 
 def _square_root(monomial: Term) -> Term | None:
@@ -39,16 +48,43 @@ def _square_root(monomial: Term) -> Term | None:
     return terms.mul(*halves)
 
 
-def _bases(goal: Goal, group: list[Term], x: Term) -> Iterator[tuple[Term, list[Term]]]:
+def _flattened(goal: Goal, integral: Term) -> tuple[Nest, Term]:
+    """The ranges of an integral and of one inside it, and the integrand under them."""
+    x = new_point(goal)
+    y, body = new_point(goal, x), binders.body_at(integral, x)
+    inner = [factor for factor in terms.factors(body) if factor.op in SPLIT]
+    if len(inner) != 1 or x.name in binders.range_of(inner[0]).variables:
+        return ((binders.range_of(integral), x.name),), body
+    nest = (binders.range_of(integral), x.name), (binders.range_of(inner[0]), y.name)
+    return nest, body / inner[0] * binders.body_at(inner[0], y)
+
+
+def _families(goal: Goal, group: list[Term]) -> dict[Nest, list[Term]]:
+    """The integrands of a group as they stand, and those of its double integrals."""
+    x = new_point(goal)
+    families = {((group[0], x.name),): [binders.body_at(integral, x) for integral in group]}
+    for nest, body in (_flattened(goal, integral) for integral in group):
+        if len(nest) > 1:
+            families.setdefault(((group[0], x.name), nest[1]), []).append(body)
+    return families
+
+
+def _bases(goal: Goal, nest: Nest, bodies: list[Term]) -> Iterator[tuple[Term, list[Term]]]:
     """A weight, and functions whose products with it are the integrands."""
-    bodies = [binders.body_at(integral, x) for integral in group]
-    inside = goal.context.assuming(binders.membership(group[0], x))
+    inside = goal.context.assuming(
+        props.all_of(*(binders.membership(over, terms.var(x)) for over, x in nest))
+    )
     common = (factor for body in bodies for factor in terms.factors(body) if inside.shows(ge(factor)))
     weights = [
         w
         for w in dict.fromkeys(common)
         if w.op in ("apply", "exp") and sum(w in terms.factors(b) for b in bodies) > 1
     ]
+    for first, second in combinations((body for body in bodies if inside.shows(ge(body))), 2):
+        # A third integrand may be the geometric mean of two that are no squares.
+        roots = [terms.mul(*(factor**HALF for factor in terms.factors(body))) for body in (first, second)]
+        if not _square_root(first) and Expansion.given(inside).term(roots[0] * roots[1]) in bodies:
+            yield ONE, roots
     for weight in (ONE, *weights[:2]):
         reduced = [body / weight for body in bodies]
         functions = dict.fromkeys(filter(None, map(_square_root, reduced)))
@@ -56,7 +92,9 @@ def _bases(goal: Goal, group: list[Term], x: Term) -> Iterator[tuple[Term, list[
             factors = terms.factors(body)
             if len(factors) == 2 and all(factor.op == "at" for factor in factors):
                 functions |= dict.fromkeys(factors)
-        if any(body in functions for body in reduced) and (weight is not ONE or binders.mass(group[0])):
+        if any(body in functions for body in reduced) and (
+            weight is not ONE or (len(nest) == 1 and binders.mass(nest[0][0]))
+        ):
             functions[ONE] = None
         # An absolute value has the square of what is inside it.
         for body in reduced:
@@ -100,26 +138,53 @@ def _fewest(functions: list[Term], product: Callable[[Term, Term], Term], whole:
     ]
 
 
+def _nearest_first(group: list[Term], goal: Goal) -> Iterator[list[Term]]:
+    """The inner products among the vectors of the conclusion, and then all."""
+    x = new_point(goal)
+    vectors = {total: set(atoms(binders.body_at(total, x))) for total in group}
+    asked = set().union(*(vectors.get(atom, ()) for atom in atoms(*sides(goal.conclusion))))
+    near = [total for total in group if vectors[total] <= asked]
+    if len(asked) > 1 and len(near) < len(group):
+        yield near
+    yield group
+
+
 def in_coordinates(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    x, whole = new_point(goal), sides(goal.conclusion, *ground(goal))
-    stem = terms.fresh_name({name.partition("@")[0] for name in goal.variables}, "c#") + "@"
+    whole = sides(goal.conclusion, *ground(goal))
+    stem = _new_stem(goal)
     asked = {binders.range_of(group[0]) for group in integrals_by_range(*sides(goal.conclusion))}
-    for group in integrals_by_range(*whole):
-        if depth < 1 and binders.range_of(group[0]) not in asked and not any(map(is_about_vectors, group)):
-            continue
-        for weight, functions in _bases(goal, group, x):
-
-            def product(f: Term, g: Term, over: Term = group[0], weight: Term = weight) -> Term:
-                return binders.with_body(over, x, weight * f * g)
-
-            fewest = functions if ONE in functions else _fewest(functions, product, whole)
-            if 0 < len(fewest) <= _MAX_FUNCTIONS:
-                rule = Coordinates(group[0], x.name, tuple(fewest), stem, weight)
-                if proof := search.by(
-                    rule, goal, partial(search.expanded, then=partial(_close, search, stem))
-                ):
+    groups = [
+        group
+        for group in integrals_by_range(*whole)
+        if depth >= 1 or binders.range_of(group[0]) in asked or any(map(is_about_vectors, group))
+    ]
+    for group in (part for alike in groups for part in _nearest_first(alike, goal)):
+        for nest, bodies in _families(goal, group).items() if not is_opened(goal, group) else ():
+            for weight, functions in _bases(goal, nest, bodies):
+                rule = Coordinates(nest, tuple(functions), stem, weight)
+                if ONE not in functions and len(nest) == 1:
+                    rule = replace(rule, functions=tuple(_fewest(functions, rule.integral, whole)))
+                then = partial(search.expanded, then=partial(_close, search, stem))
+                is_small = 0 < len(rule.functions) <= _MAX_FUNCTIONS
+                if is_small and (proof := search.by(rule, goal, then, sides=search.at(DIRECT))):
                     return proof
     return None
+
+
+def as_written(search: StructureSearch, goal: Goal) -> Proof | None:
+    """For vectors that are sums or means themselves, which the normal form would take apart."""
+    x, stem = new_point(goal), _new_stem(goal)
+    for group in integrals_by_range(*sides(goal.conclusion)):
+        roots = tuple(filter(None, (_square_root(binders.body_at(total, x)) for total in group)))
+        if len(roots) > 1 and any(root.op in SPLIT for root in roots):
+            return search.by(
+                Coordinates(((group[0], x.name),), roots, stem), goal, partial(_close, search, stem)
+            )
+    return None
+
+
+def _new_stem(goal: Goal) -> str:
+    return terms.fresh_name({name.partition("@")[0] for name in goal.variables}, "c#") + "@"
 
 
 def _close(search: StructureSearch, stem: str, goal: Goal) -> Proof | None:

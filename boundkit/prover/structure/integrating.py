@@ -9,9 +9,10 @@ from boundkit.kernel.laws import Integrate, new_point
 from boundkit.logic import binders, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.contexts import Context
+from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import Rel, ge
 from boundkit.logic.solving import linear_form
-from boundkit.logic.terms import ONE, Term
+from boundkit.logic.terms import HALF, ONE, Term
 from boundkit.prover.structure import events
 from boundkit.prover.structure.preparing import at_once
 from boundkit.prover.structure.search import (
@@ -36,8 +37,15 @@ def _of_hypotheses(goal: Goal, integral: Term, x: Term, inside: Context) -> Iter
     instances = (
         fact for term in universals(goal) for fact in inside.instances(term, body, *sides(goal.conclusion))
     )
-    for fact in dict.fromkeys(instances):
-        if not isinstance(fact, Rel) or fact.op not in (">", ">=", "=") or x.name not in fact.term.variables:
+    known = [fact for fact in dict.fromkeys(instances) if isinstance(fact, Rel)]
+    for lower, upper in combinations((fact.term for fact in known if fact.op in (">", ">=")), 2):
+        # Between two bounds, a square lies below its chord.
+        if x.name in lower.variables - (lower + upper).variables and body in terms.summands(
+            multiplied_out(-lower * upper)
+        ):
+            yield from integral_of(integral, x, lower * upper)
+    for fact in known:
+        if fact.op not in (">", ">=", "=") or x.name not in fact.term.variables:
             continue
         shared = [atom for atom in atoms(fact.term) if atom in atoms(body) and x.name in atom.variables]
         for atom in shared:
@@ -59,6 +67,13 @@ def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[tuple[Integrat
     """Jensen's inequality for the outermost function in the integrand, by its tangent at the mean."""
     body, mass, t = binders.body_at(integral, x), binders.mass(integral), terms.var("t#")
     for factor in terms.factors(body) if mass else ():
+        if factor.op == "log" and factor.args[0] in terms.factors(body):
+            # An entropy is the mean of log(1/p).
+            p = factor.args[0]
+            mean = mass / binders.with_body(integral, x, p)
+            slack = p * (terms.log(mean) + factor - 1) + 1 / mean
+            yield from ((law, "log") for law in integral_of(integral, x, slack))
+            continue
         is_function = factor.op in ("exp", "log", "abs") or (
             factor.op == "pow" and x.name not in factor.args[1].variables
         )
@@ -72,6 +87,12 @@ def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[tuple[Integrat
         outer = terms.rebuilt(factor, t, *factor.args[1:])
         if factor.op == "abs":
             slacks = [factor + argument, factor - argument]
+        elif outer is t**HALF:
+            # The tangent of the square, unlike that of the root, is there at 0 too.
+            slacks = [
+                argument - 2 * factor * integral / total + (integral / total) ** 2,
+                *_of_norm(integral, x, factor),
+            ]
         elif has_derivative(outer, t.name):
             value, slope = (with_atoms(part, {t: mean}) for part in (outer, derivative(outer, t.name)))
             slacks = [way * (factor - value - slope * (argument - mean)) for way in _bends(outer)]
@@ -79,6 +100,17 @@ def _of_tangents(goal: Goal, integral: Term, x: Term) -> Iterator[tuple[Integrat
             continue
         name = {"pow": "a power", "abs": "the absolute value"}.get(factor.op, factor.op)
         yield from ((law, name) for slack in slacks for law in integral_of(integral, x, weight * slack))
+
+
+def _of_norm(integral: Term, x: Term, norm: Term) -> Iterator[Term]:
+    """A norm is at least the length of its vector along the integral of those vectors."""
+    squares, i = norm.args[0], terms.unique_variable()
+    if squares.op == "sum" and x.name not in binders.range_of(squares).variables:
+        coordinate, exponent = terms.split_exponent(binders.body_at(squares, i))
+        whole = binders.with_body(integral, x, binders.body_at(integral, x) / norm * coordinate)
+        if exponent == 2:
+            length = binders.with_body(squares, i, whole**2) ** HALF
+            yield norm * length - binders.with_body(squares, i, coordinate * whole)
 
 
 def _bends(function: Term) -> tuple[int, ...]:
@@ -91,20 +123,26 @@ def _bends(function: Term) -> tuple[int, ...]:
 
 def _comparisons(integrals: list[Term]) -> Iterator[Integrate]:
     for first, second in combinations(integrals, 2):
-        if not first.variables.isdisjoint(second.variables) and not is_about_vectors(first):
+        if not first.variables.isdisjoint(second.variables) and not any(
+            part.op == "at" for part in binders.all_parts(first)
+        ):
             for way in (ONE, -ONE):
                 yield Integrate(((first, way), (second, -way)))
 
 
-def facts(search: StructureSearch, goal: Goal) -> list[Integrate]:
+def facts(search: StructureSearch, goal: Goal, old: list[Term]) -> list[Integrate]:
+    """Given the `old` integrals of an earlier round, it only brings the hypotheses to bear on the others."""
     candidates: list[Integrate] = []
     for group in integrals_by_range(*sides(goal.conclusion, *ground(goal))):
         x = new_point(goal)
         inside = goal.context.assuming(binders.membership(group[0], x))
         for integral in () if is_opened(goal, group) else group:
-            candidates += _of_hypotheses(goal, integral, x, inside)
+            if integral not in old:
+                candidates += _of_hypotheses(goal, integral, x, inside)
+            if old:
+                continue
             for law, name in _of_tangents(goal, integral, x) if not is_about_vectors(integral) else ():
                 candidates.append(search.named(law, f"by Jensen's inequality for {name}"))
             candidates += (search.named(*pair) for pair in events.bounds(goal, integral, group, x))
-        candidates += _comparisons(group)
+        candidates += () if old or is_opened(goal, group) else _comparisons(group)
     return search.usable(islice(dict.fromkeys(candidates), _MAX_TRIED), goal, partial(at_once, search))

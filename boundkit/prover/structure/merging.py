@@ -10,26 +10,28 @@ from itertools import islice
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Integrate
+from boundkit.kernel.laws import Integrate, new_point
 from boundkit.kernel.quantifiers import Expand
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, terms
+from boundkit.logic import binders, matching, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import Prop, Rel, Sign, ge
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import roots
-from boundkit.logic.terms import ONE, ZERO, Term
-from boundkit.prover.search import first
+from boundkit.logic.terms import HALF, ONE, ZERO, Term
+from boundkit.prover.search import DIRECT, first
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.search import (
     StructureSearch,
     atoms,
     ground,
     integrals_by_range,
+    is_about_vectors,
     is_identity,
     is_opened,
     sides,
+    universals,
     with_atoms,
 )
 
@@ -66,7 +68,7 @@ def _weights(goal: Goal, over: Term) -> Iterator[tuple[Term, Term]]:
                 atom for atom in atoms(prop.term) if atom.op == over.op and binders.range_of(atom) is over
             ]
             line = tangent(prop.term, found) if len(found) == 1 else None
-            if line and line[2] and line[1] is not ZERO:
+            if line and line[2]:
                 yield found[0], -line[1] / line[0][found[0]]
 
 
@@ -75,10 +77,18 @@ def _spreads(goal: Goal, shares: dict[Term, Term], rest: Term, sign: Sign) -> It
     integral = next(iter(shares))
     mass = binders.mass(integral)
     if rest is not ZERO:
-        for weight, total in _weights(goal, binders.range_of(integral)):
+        weights = _weights(goal, binders.range_of(integral))
+        for weight, total in ((weight, total) for weight, total in weights if total is not ZERO):
             yield Integrate(
                 tuple((shares | {weight: shares.get(weight, ZERO) + rest / total}).items()), ZERO, sign
             )
+        for own in shares:
+            if all(
+                own in terms.factors(part) or own**2 in terms.factors(part) for part in terms.summands(rest)
+            ):
+                yield Integrate(
+                    tuple((shares | {own: shares[own] + multiplied_out(rest / own)}).items()), ZERO, sign
+                )
     if mass and (rest is not ZERO or sign == ">"):
         yield Integrate(
             tuple(shares.items()), collected(rest / mass) if rest.is_scalar else rest / mass, sign
@@ -101,6 +111,19 @@ def _cancelling(slack: Term, hypothesis: Term) -> Iterator[Term]:
     yield from (own[part] / other[part] for part in terms.in_order(other) if part in own)
 
 
+def _at_the_mean(goal: Goal, shares: dict[Term, Term], over: Term) -> Iterator[Term]:
+    """Where a hypothesis gives the mean of a quantity, the slope of the integrand at that value."""
+    x, t = new_point(goal), terms.var("t#")
+    bodies = (
+        share * binders.body_at(own, x) for own, share in shares.items() if binders.range_of(own) is over
+    )
+    integrand = terms.add(*bodies)
+    for integral, total in _weights(goal, over):
+        plain = with_atoms(integrand, {binders.body_at(integral, x): t})
+        if x.name not in plain.variables and has_derivative(plain, t.name):
+            yield with_atoms(derivative(plain, t.name), {t: total / (binders.mass(over) or ONE)})
+
+
 def _slacks(goal: Goal, over: Term) -> Iterator[Term]:
     """The slack, less a multiple of one hypothesis about integrals over the range."""
     for prop in ground(goal):
@@ -111,8 +134,9 @@ def _slacks(goal: Goal, over: Term) -> Iterator[Term]:
         groups = [group for group in integrals_by_range(prop.term) if binders.range_of(group[0]) is over]
         if not groups or is_identity(goal, prop) or (prop.op != "=" and prop.term in groups[0]):
             continue
-        slopes = (tangent(_slack(goal), atoms(_slack(goal))) or ({}, ZERO, False))[0].values()
-        usual = [way * size for size in dict.fromkeys([ONE, *slopes]) for way in (1, -1)]
+        slopes = (tangent(_slack(goal), atoms(_slack(goal))) or ({}, ZERO, False))[0]
+        usual = [way * size for size in dict.fromkeys([ONE, *slopes.values()]) for way in (1, -1)]
+        usual = [*_at_the_mean(goal, slopes, over), *usual]
         for multiple in dict.fromkeys([*_cancelling(_slack(goal), prop.term), *usual]):
             if prop.op == "=" or goal.shows(ge(multiple)):
                 yield _slack(goal) - multiple * prop.term
@@ -128,8 +152,8 @@ def _merge(
     line = tangent(slack, integrals)
     if not line or line[2] != linear or (sign == "=" and not linear):
         return None
-    laws = _spreads(goal, line[0], line[1], sign)
-    return first(search.using([law], goal, partial(close, search), depth) for law in laws)
+    laws, pointwise = _spreads(goal, line[0], line[1], sign), search.at_point(goal, depth)
+    return first(search.using([law], goal, partial(close, search), sides=pointwise) for law in laws)
 
 
 def _ranges(goal: Goal) -> list[Term]:
@@ -139,33 +163,85 @@ def _ranges(goal: Goal) -> list[Term]:
     return [binders.range_of(group[0]) for group in groups if not is_opened(goal, group)]
 
 
+def _is_entangled(goal: Goal, over: Term) -> bool:
+    """Whether the rest of the slack seems tied to the integrals, as the ends of a telescoping sum are."""
+    found = [atom for atom in atoms(_slack(goal)) if atom.op == "apply" or atom.op in binders.INTEGRALS]
+    own = [atom for atom in found if binders.range_of(atom) is over]
+    if all(map(is_about_vectors, own)):
+        # Inner products can be compared coordinate by coordinate only with one another.
+        return not all(
+            any(atom in own for atom in atoms(part)) for part in terms.summands(multiplied_out(_slack(goal)))
+        ) and not any(
+            slot[:2] == ("@at", 1) for term in universals(goal) for slot, _ in matching.patterns(term)
+        )
+    inside = {slot for atom in own for slot, _ in matching.patterns(atom) if slot[0] != "@at"}
+    others = [atom for atom in found if atom not in own]
+    inside |= {
+        slot for term in universals(goal) for slot, shift in matching.patterns(term) if shift is not ZERO
+    }
+    return any(slot in inside for atom in others for slot, _ in matching.arguments(atom)) or any(
+        part.op == over.op and part.args[1:] == over.args[1:]
+        for atom in others
+        for part in binders.all_parts(atom)
+    )
+
+
 def pointwise(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """For a slack that is linear in the integrals over some range."""
-    return first(_merge(search, goal, _slack(goal), over, 0, True) for over in _ranges(goal))
+    ranges = [over for over in _ranges(goal) if not _is_entangled(goal, over)]
+    return first(_merge(search, goal, _slack(goal), over, 0, True) for over in ranges)
 
 
 def pointwise_with_guesses(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Guesses at a point help only where an integrand has structure of its own."""
     nested = [atom for atom in atoms(_slack(goal)) if atom.op in binders.INTEGRALS and atom.height > 1]
-    ranges = [over for over in _ranges(goal) if depth >= 1 and over in map(binders.range_of, nested)]
-    return first(_merge(search, goal, _slack(goal), over, depth, True) for over in ranges)
+    for over in _ranges(goal) if depth >= 1 else ():
+        inner_depth = depth if over in map(binders.range_of, nested) else 0
+        if proof := _merge(search, goal, _slack(goal), over, inner_depth, True):
+            return proof
+    return None
 
 
 def isolated(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Solves for an integral that stands once under a function, as in log(S) <= c, and bounds it so."""
     unknown = terms.var("t#")
     for integral in atoms(_slack(goal)) if depth >= 1 and goal.is_inequality else ():
-        line = tangent(_slack(goal), [integral]) if integral.op in binders.INTEGRALS else None
-        if not line or line[2] or is_opened(goal, [integral]):
+        is_integral = integral.op in binders.INTEGRALS and not is_opened(goal, [integral])
+        if not is_integral or _is_linear_in(goal.conclusion, integral):
             continue
         ends = roots(with_atoms(_slack(goal), {integral: unknown}), unknown.name)[:2]
         for claim in (ge(way * (end - integral)) for end in ends if end is not ZERO for way in (1, -1)):
-            suffices = _is_linear_in(claim, integral) and close(search, goal.assuming(claim))
+            is_simpler = _is_linear_in(claim, integral) or integral**HALF in goal.parts
+            suffices = is_simpler and claim not in goal.hypotheses and close(search, goal.assuming(claim))
             if suffices and (
-                proof := search.by(rules.Have(claim), goal, search.at(depth - 1), partial(close, search))
+                proof := search.by(
+                    rules.Have(claim), goal, search.at(depth), partial(close, search), sides=search.at(DIRECT)
+                )
             ):
                 return proof
     return None
+
+
+def linearised(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """With log(u) <= u - 1 and exp(u) >= 1 + u, which are sharp for a small step."""
+    if depth < 1 or not goal.is_inequality:
+        return None
+    slack = _slack(goal)
+    functions = [
+        part for part in terms.subterms([slack]) if part.op in ("log", "exp") and integrals_by_range(part)
+    ]
+    lines = {f: f.args[0] - 1 if f.op == "log" else f.args[0] + 1 for f in functions}
+    claim = ge(with_atoms(slack, lines))
+    ranges = [binders.range_of(group[0]) for group in integrals_by_range(*sides(claim))]
+    if (
+        not functions
+        or not all(_is_linear_in(claim, over) for over in ranges)
+        or not close(search, goal.assuming(claim))
+    ):
+        return None
+    return search.by(
+        rules.Have(claim), goal, search.at(depth), partial(close, search), sides=search.at(DIRECT)
+    )
 
 
 def _is_linear_in(claim: Prop, integral: Term) -> bool:

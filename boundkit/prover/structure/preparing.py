@@ -9,13 +9,14 @@ from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Congruence, Instantiate, OneTerm, UpperBound, new_point
 from boundkit.kernel.quantifiers import Expand, Generalise, Law, Witness
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, matching, props, relevance, terms, vectors
+from boundkit.logic import binders, matching, props, relevance, terms
 from boundkit.logic.expansion import SPLIT, solved_for
 from boundkit.logic.polynomials import apart
 from boundkit.logic.props import Rel, ge, variables_of
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, DeadEndError, Prover
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.gram import as_written
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
 
 _MAX_INSTANCES = 40
@@ -101,37 +102,26 @@ def _vector_definitions(goal: Goal) -> Iterator[tuple[Term, Congruence]]:
     x = new_point(goal)
     for universal in universals(goal):
         equation = binders.body_at(universal, x)
-        if equation.op != "=":
-            continue
-        shares = apart(equation.args[0], x.name)
+        shares = apart(equation.args[0], x.name) if equation.op == "=" else {}
         options = [
             part for part in shares if part.op == "at" and part.args[1] is x and _is_plain(part.args[0])
         ]
-        # The latest iterate is defined by the earlier ones, and a gradient by nothing but a constant.
-        for part in sorted(
-            options,
-            key=lambda part: (
-                shares[part].op != "num",
-                -part.args[0].size if _is_iterate(part.args[0], options) else part.args[0].size,
-            ),
-        ):
+        for part in sorted(options, key=lambda part: (shares[part].op != "num", _preference(part, options))):
             whole, _, length = part.args
             rest = terms.add(*(share * other for other, share in shares.items() if other is not part))
-            is_everywhere = binders.membership(universal, x) == props.statement(
-                props.holds(binders.between(x, ONE, length))
-            )
-            if (
-                is_everywhere
-                and x.name not in whole.variables
-                and not _occurs(whole, rest)
-                and goal.shows(props.ne(shares[part]))
-            ):
-                value = vectors.vector(lambda i: terms.substitute(-rest / shares[part], {x.name: i}), length)  # noqa: B023
+            is_everywhere = props.holds(binders.between(x, ONE, length)) is terms.opened(universal, x)[1]
+            is_solved = x.name not in whole.variables and not _occurs(whole, rest)
+            if is_everywhere and is_solved and goal.shows(props.ne(shares[part])):
+                value = terms.bind("tuple", x.name, -rest / shares[part], length)
                 yield universal, Congruence(whole, value, length)
 
 
-def _is_iterate(whole: Term, options: list[Term]) -> bool:
-    return sum(part.args[0].name == whole.name for part in options) > 1
+def _preference(coordinate: Term, options: list[Term]) -> tuple[int, int]:
+    """The latest iterate is defined by the earlier ones, and otherwise the simplest vector by the others."""
+    whole = coordinate.args[0]
+    others = [part.args[0] for part in options if whole.args and part.args[0].name == whole.name]
+    steps = (whole.args[0] - other.args[0] for other in others if other.args)
+    return -sum(step.op == "num" and step.value > 0 for step in steps), whole.size
 
 
 def put_in_definitions(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -257,6 +247,9 @@ def instantiate(search: StructureSearch, then: Prover, goal: Goal) -> Proof | No
 
 def at_once(search: StructureSearch, goal: Goal) -> Proof | None:
     """For a guess that is more often false than true, and so deserves no search."""
+    inner = (atom for atom in atoms(*sides(goal.conclusion)) if atom.op in terms.BINDERS)
+    if any(name.startswith("x#") for atom in inner for name in atom.variables):
+        return as_written(search, goal) or search.prove(goal, 0)
     if binders.universal(goal.conclusion):
-        return search.prove(goal, 0)
+        return search.prove(goal, DIRECT)
     return expand(search, partial(instantiate, search, partial(expand, search, partial(close, search))), goal)

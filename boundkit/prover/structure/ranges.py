@@ -11,7 +11,8 @@ from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import Prop, Rel, eq, ge, is_integer
 from boundkit.logic.terms import ZERO, Term
-from boundkit.prover.search import Prover, first
+from boundkit.prover.search import DIRECT, Prover, first
+from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
 
 _RANGED = (*terms.SERIES, "series")
@@ -40,11 +41,11 @@ def _split(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
     return then(goal)
 
 
-def _reindexed(total: Term, name: str | None) -> Reindex | None:
-    """So that the sequence `name`, or else the earliest of all, is taken at the index itself."""
+def _reindexed(total: Term) -> Reindex | None:
+    """So that the earliest member of a sequence is taken at the index itself."""
     x = terms.unique_variable()
     pairs = matching.arguments(binders.body_at(total, x))
-    indices = [arg for slot, arg in pairs if x.name in arg.variables and name in (None, slot[0])]
+    indices = [arg for _, arg in pairs if x.name in arg.variables]
     shifts = [index - x for index in indices if x.name not in (index - x).variables]
     if shifts:
         least = min(shifts, key=lambda shift: (shift.op != "num", shift.value if shift.op == "num" else 0))
@@ -53,27 +54,21 @@ def _reindexed(total: Term, name: str | None) -> Reindex | None:
     return Reindex(total, mirrored[0], reverses=True) if mirrored and total.op != "series" else None
 
 
+def _aligned(search: StructureSearch, goal: Goal, depth: int, laws: list[Reindex]) -> Proof | None:
+    def changed(aligned: Goal) -> Proof | None:
+        return search.prove(aligned, depth) if set(_sums(aligned)) != set(_sums(goal)) else None
+
+    pairs = [(law.whole, law.result) for law in laws]
+    return search.using(laws, goal, partial(search.replacing, pairs, partial(_split, search, changed)))
+
+
 def align(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """After this, a telescoping sum cancels."""
-    sums = _sums(goal)
-
-    def changed(aligned: Goal) -> Proof | None:
-        return search.prove(aligned, depth) if set(_sums(aligned)) != set(sums) else None
-
-    names = sorted(
-        {slot[0] for total in sums for slot, shift in matching.patterns(total) if shift is not ZERO}
+    laws = list(filter(None, (_reindexed(total) for total in _sums(goal))))
+    is_worth_shifting = laws and len(_sums(goal)) > 1
+    return (_aligned(search, goal, depth, laws) if is_worth_shifting else None) or _aligned(
+        search, goal, 0 if laws else depth, []
     )
-    shifts = (
-        tuple(filter(None, (_reindexed(total, name) for total in sums)))
-        for name in (None, *names[: 2 * depth])
-    )
-    for laws in dict.fromkeys([*shifts, ()]):
-        pairs = [(law.whole, law.result) for law in laws]
-        if proof := search.using(
-            laws, goal, partial(search.replacing, pairs, partial(_split, search, changed))
-        ):
-            return proof
-    return None
 
 
 def empty_range(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -141,6 +136,12 @@ def _moved(term: Term, old: Term, new: Term) -> Term:
     )
 
 
+def unroll(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Where a hypothesis is a recursion, induction is the first thing to try."""
+    shifts = (shift for term in universals(goal) for _, shift in matching.patterns(term))
+    return induct(search, goal, depth) if any(shift is not ZERO for shift in shifts) else None
+
+
 def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     relation = goal.conclusion
     if depth < 1 or not isinstance(relation, Rel):
@@ -159,4 +160,14 @@ def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
 
 
 def _by_induction(search: StructureSearch, rule: rules.Induct, depth: int, goal: Goal) -> Proof | None:
-    return search.by(rule, goal, search.at(depth), search.at(depth))
+    def step(after: Goal) -> Proof | None:
+        """Where the slack only grows, all that came before cancels."""
+        slacks = sides(after.conclusion, after.hypotheses[-1])
+        if after.is_inequality and _sums(Goal((), after.conclusion)):
+            growth = rules.Have(ge(slacks[0], slacks[-1]))
+            alone = partial(search.keeping, after.hypotheses[:-1], then=search.at(depth))
+            if proof := search.by(growth, after, alone, partial(close, search)):
+                return proof
+        return search.prove(after, depth)
+
+    return search.by(rule, goal, search.at(depth), step, sides=search.at(DIRECT), last_first=True)

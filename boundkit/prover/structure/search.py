@@ -50,6 +50,10 @@ class StructureSearch(Search):
         rule = Use(tuple(laws), tuple(self._reasons.get(law, "") for law in laws))
         return self.by(rule, goal, then, sides=sides or self.at(depth)) if laws else then(goal)
 
+    def at_point(self, outer: Goal, depth: int) -> Prover:
+        """For the conditions of a law: the one at a new point gets a search, and the others must be easy."""
+        return lambda goal: self.prove(goal, DIRECT if goal.variables <= outer.variables else depth)
+
     def usable(self, laws: Iterable[SomeLaw], goal: Goal, prover: Prover | None = None) -> list[SomeLaw]:
         """The laws that state something new, and whose conditions can be proved. The proofs are kept."""
         found: dict[Prop, SomeLaw] = {}

@@ -6,14 +6,25 @@ from itertools import islice
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
 from boundkit.logic.ring import TooLargeError
+from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, Search
-from boundkit.prover.structure import cases, events, gram, integrating, merging, preparing, ranges, suprema
+from boundkit.prover.structure import (
+    cases,
+    events,
+    gram,
+    integrating,
+    merging,
+    minimising,
+    preparing,
+    ranges,
+    suprema,
+)
 from boundkit.prover.structure.analysis import comparing, existence
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.matrices.tactics import by_words
 from boundkit.prover.structure.probability.distributions import with_supports
 from boundkit.prover.structure.probability.strategy import around
-from boundkit.prover.structure.search import StructureSearch, StructureTactic
+from boundkit.prover.structure.search import StructureSearch, StructureTactic, atoms, sides
 
 MAX_LEVEL = 3
 _MAX_CONGRUENCES = 8
@@ -33,18 +44,25 @@ def _first(
 
 
 def _with_integrated_facts(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    if depth < 1 or not (laws := integrating.facts(search, goal)):
-        return None
-    finish = partial(_first, (close, ranges.align, merging.pointwise, gram.in_coordinates), search, 0)
-    return search.using(
-        laws,
-        goal,
-        partial(
-            preparing.expand,
-            search,
-            partial(preparing.instantiate, search, partial(preparing.expand, search, finish)),
-        ),
-    )
+    """The integrals that the first facts bring in may have bounds of their own."""
+
+    def with_facts(old: list[Term], then: Prover, rest: Goal) -> Proof | None:
+        laws = integrating.facts(search, rest, old)
+        instantiated = partial(preparing.instantiate, search, partial(preparing.expand, search, then))
+        return search.using(laws, rest, partial(preparing.expand, search, instantiated)) if laws else None
+
+    def finish(tactics: tuple[StructureTactic, ...], rest: Goal) -> Proof | None:
+        return _first(tactics, search, 0, rest)
+
+    def once_more(rest: Goal) -> Proof | None:
+        old = atoms(*sides(goal.conclusion, *goal.hypotheses))
+        return (
+            finish((close, ranges.align), rest)
+            or with_facts(old, partial(finish, (close,)), rest)
+            or finish((gram.in_coordinates,), rest)
+        )
+
+    return with_facts([], once_more, goal) if depth >= 1 else None
 
 
 def _with_congruences(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -73,16 +91,20 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     cases.open_absolute_values,
     suprema.attain,
     cases.both_ways,
+    minimising.by_gradient_step,
+    minimising.from_minimiser,
+    ranges.unroll,
     events.by_cells,
+    merging.linearised,
     merging.isolated,
     _with_integrated_facts,
+    cases.null_integrals,
     merging.by_tangent,
     merging.other_order,
     suprema.at_maximisers,
     _with_congruences,
     merging.with_hypotheses,
     ranges.induct,
-    cases.null_integrals,
     ranges.empty_range,
     merging.pointwise_with_guesses,
 )

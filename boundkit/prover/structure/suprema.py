@@ -15,6 +15,7 @@ from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.numeric.sampling import cuts_of
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
+from boundkit.prover.structure.preparing import at_once
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, with_atoms
 
 
@@ -34,7 +35,12 @@ def bound_each_point(search: StructureSearch, goal: Goal, depth: int) -> Proof |
         else:
             bounds = list(roots(with_atoms(slack, {supremum: unknown}), unknown.name))[:2]
         for bound in bounds:
-            if proof := search.using([LeastBound(supremum, bound)], goal, partial(close, search), depth):
+            if proof := search.using(
+                [LeastBound(supremum, bound)],
+                goal,
+                partial(close, search),
+                sides=search.at_point(goal, depth),
+            ):
                 return proof
     return None
 
@@ -60,7 +66,8 @@ def likely_maximisers(supremum: Term, x: Term) -> Iterator[Term]:
         yield from roots(derivative(body, x.name), x.name)
     yield from cuts_of(props.conjuncts(guard), x.name)
     yield from _along_a_vector(body, guard, x)
-    yield from (ZERO, ONE)
+    if not any(part.name == "@in" for part in props.subterms_of([guard])):
+        yield from (ZERO, ONE)
 
 
 def _along_a_vector(body: Term, guard: props.Prop, x: Term) -> Iterator[Term]:
@@ -86,7 +93,9 @@ def at_maximisers(search: StructureSearch, goal: Goal, depth: int) -> Proof | No
     """For a supremum on the larger side."""
     for supremum in _suprema(goal.conclusion) if depth >= 1 else ():
         for value in dict.fromkeys(likely_maximisers(supremum, new_point(goal))):
-            if search.usable([law := UpperBound(supremum, value)], goal):
+            if (binders.membership(supremum, value) != props.FALSE) and search.usable(
+                [law := UpperBound(supremum, value)], goal, partial(at_once, search)
+            ):
                 then = partial(search.expanded, then=partial(close, search))
                 if proof := search.using([law], goal, then):
                     return proof
