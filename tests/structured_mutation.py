@@ -42,10 +42,16 @@ def altered(node):
         others = [replace(node, text=sign) for sign in ("=", "<", ">") if node.text in ("<=", ">=")]
         return [[new] for new in (*(edit.relation for edit in edits(node, nearby)), *others)]
     if node.kind == "and":
-        return [[*node.args[:i], *new, *node.args[i + 1 :]] for i, part in enumerate(node.args) for new in weakened(part)]
+        return [
+            [*node.args[:i], *new, *node.args[i + 1 :]]
+            for i, part in enumerate(node.args)
+            for new in weakened(part)
+        ]
     if (node.kind, node.text) == ("bind", "forall"):
         at_one = node.args[0].substitute(dict.fromkeys(node.letters, tree.number(1)))
-        inner = [[replace(node, args=(part, *node.args[1:])) for part in new] for new in altered(node.args[0])]
+        inner = [
+            [replace(node, args=(part, *node.args[1:])) for part in new] for new in altered(node.args[0])
+        ]
         return inner + [[at_one]] * (1 + len(inner) // 3)
     if node.kind == "declare" and node.text == "iid":
         return [[replace(node, text=adjective)] for adjective in ("independent", "same law")]
@@ -71,7 +77,10 @@ def mutants(count, seed, share=1.0):
                 places = [place for place, node in enumerate(given) if weakened(node)]
                 if places and choices.random() < 0.5:
                     place = choices.choice(places)
-                    yield claim, (*given[:place], *choices.choice(weakened(given[place])), *given[place + 1 :])
+                    yield (
+                        claim,
+                        (*given[:place], *choices.choice(weakened(given[place])), *given[place + 1 :]),
+                    )
                 elif options := altered(claim):
                     yield choices.choice(options)[0], tuple(given)
 
@@ -84,7 +93,9 @@ def both(claim, given):
     decision, is_proved = StructuredDecision(problem, time.monotonic() + SECONDS), False
     with suppress(OutOfTimeError):
         if any(map(decision.prove, range(2))):
-            is_proved = bool(certify(problem.hypotheses, problem.conditions, problem.conclusion, decision.proofs))
+            is_proved = bool(
+                certify(problem.hypotheses, problem.conditions, problem.conclusion, decision.proofs)
+            )
     deadline = time.monotonic() + SECONDS
     refuter = StructuredDecision(problem, deadline).refuter
     is_refuted = any(refuter.round(deadline) for _ in range(ROUNDS)) or refuter.undefined(deadline)
@@ -111,6 +122,8 @@ def run(count, seed=0, share=1.0):
 
 if __name__ == "__main__":
     outcomes, faults = run(*map(int, sys.argv[1:]))
-    print(f"proved {outcomes[True, False]}, refuted {outcomes[False, True]}, neither {outcomes[False, False]}")
+    print(
+        f"proved {outcomes[True, False]}, refuted {outcomes[False, True]}, neither {outcomes[False, False]}"
+    )
     print(f"both {outcomes[True, True]}", *faults, sep="\n")
     sys.exit(bool(faults))

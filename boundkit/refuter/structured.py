@@ -23,7 +23,7 @@ _FIRST_WORK, _WORK_A_CHECK, _WORK_A_REFUSAL = 2_000, 600, 150
 _SIZES = (1, 2, 3, 3, 5, 7)  # The highest rank of a size, by round.
 _LONG = (8, 10, 11)  # The ranks of one size that is far larger than the others.
 _UNDEFINED_AFTER = 2  # A false link says more than a term without a value, so it gets some rounds first.
-_MAX_SMALLER, _ROUNDS_TO_MEET, _MAX_KEPT = 12, 7, 8
+_MAX_SMALLER, _ROUNDS_TO_MEET, _MAX_KEPT = 12, 6, 8
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,15 @@ class StructuredRefuter:
     def undefined(self, deadline: float) -> Counterexample | None:
         """An instance seen so far on which a term of the claim has no value."""
         waiting, self._undefined = self._undefined[:3], []
+        # Floating point cannot tell that a series or an integral diverges, but the check can.
+        if self._allowed and any(condition.op == "finite" for condition in self.question.conditions):
+            waiting.append(self._allowed.pop(0))
         return next(filter(None, (self._checked(*each, deadline) for each in waiting)), None)
+
+    @property
+    def seems_met(self) -> bool:
+        """Whether the search has seen an instance of the hypotheses, certified or not."""
+        return self._is_met or bool(self._allowed)
 
     def meets_hypotheses(self, deadline: float) -> bool:
         """Whether some instance certainly does. Call it for a claim that is proved."""
@@ -126,7 +134,8 @@ class StructuredRefuter:
         finally:
             self._choices.update(shape.ranks)
         population = attempt.population
-        self._work_left -= attempt.work
+        # With no unknown, a shape has nothing more to give, and there may be no other.
+        self._work_left -= attempt.work << (0 if attempt.landscape.names else self.rounds)
         self.tried += population.tried
         for seen, kept in ((population.allowed, self._allowed), (population.undefined, self._undefined)):
             if seen is not None and len(kept) < _MAX_KEPT:

@@ -29,13 +29,13 @@ from boundkit.refuter.check.values import (
     Formula,
     Gradient,
     NamedLaw,
-    Random as RandomVariable,
     Sequence,
     Space,
     Table,
     UnsupportedError,
     argument,
 )
+from boundkit.refuter.check.values import Random as RandomVariable
 
 x, w, t = var("x"), var("w"), var("t")
 
@@ -81,7 +81,9 @@ class RecordedWorld(World):
         }
         law = FiniteLaw(tuple(map(exact, OUTCOME_WEIGHTS)), tuple(map(exact, OUTCOME_WEIGHTS.values())))
         numbers = {name: exact(self.values[name]) for name in "nmdc"}
-        return tables | numbers | {SET.name: FiniteSet(tuple(map(exact, self.members * 2))), OUTCOMES.name: law}
+        return (
+            tables | numbers | {SET.name: FiniteSet(tuple(map(exact, self.members * 2))), OUTCOMES.name: law}
+        )
 
 
 def test_sums_suprema_and_means_have_the_values_of_plain_loops(certifier):
@@ -106,10 +108,15 @@ def random_space(choices):
     """X, Y and Z as an instance, and as a list of (probability, values) over the whole product."""
     looks = {name: choices.sample(DRAWS, choices.choice([1, 1, 2])) for name in "XYZ"}
     tables = {
-        name: {atoms: choices.randint(-1, 2) for atoms in itertools.product(*(range(len(WEIGHTS[d[0]])) for d in draws))}
+        name: {
+            atoms: choices.randint(-1, 2)
+            for atoms in itertools.product(*(range(len(WEIGHTS[d[0]])) for d in draws))
+        }
         for name, draws in looks.items()
     }
-    laws = {name: FiniteLaw(tuple(map(num, range(len(ws)))), tuple(map(num, ws))) for name, ws in WEIGHTS.items()}
+    laws = {
+        name: FiniteLaw(tuple(map(num, range(len(ws)))), tuple(map(num, ws))) for name, ws in WEIGHTS.items()
+    }
     instance = {OUTCOMES.name: Space(laws)} | {
         name: RandomVariable(tuple(looks[name]), {tuple(map(num, key)): num(v) for key, v in table.items()})
         for name, table in tables.items()
@@ -142,12 +149,16 @@ def test_probability_agrees_with_the_whole_product_space():
         assert grounder.number(mean) is exact(sum(p * inner[v[2],] ** 2 * v[0] for p, v in outcomes))
 
         is_function = len(law_of(outcomes, 0, 2)) == len(of_z)
-        assert grounder.number(holds(probability.is_measurable(variables[0], variables[2]))) is num(is_function)
+        assert grounder.number(holds(probability.is_measurable(variables[0], variables[2]))) is num(
+            is_function
+        )
         seen["measurable", is_function] += 1
 
         of_x, of_y = law_of(outcomes, 0), law_of(outcomes, 1)
         instance["L"] = FiniteLaw(tuple(num(y) for (y,) in of_y), tuple(map(exact, of_y.values())))
-        assert Grounder(instance).number(holds(probability.has_law(variables[0], var("L")))) is num(of_x == of_y)
+        assert Grounder(instance).number(holds(probability.has_law(variables[0], var("L")))) is num(
+            of_x == of_y
+        )
         seen["same law", of_x == of_y] += 1
 
         joint = law_of(outcomes, 0, 1)
@@ -164,13 +175,20 @@ def test_probability_agrees_with_the_whole_product_space():
 
 @pytest.mark.parametrize(
     ("indices", "is_accepted"),
-    [([argument(0)], True), ([ONE], False), ([argument(0), argument(0) + 1], False), ([argument(0) ** 2], False)],
+    [
+        ([argument(0)], True),
+        ([ONE], False),
+        ([argument(0), argument(0) + 1], False),
+        ([argument(0) ** 2], False),
+    ],
 )
 def test_a_family_is_independent_only_if_its_members_share_no_draw(indices, is_accepted):
     cases = {atoms: terms.add(*atoms) for atoms in itertools.product([ONE, -ONE], repeat=len(indices))}
     variable = RandomVariable(tuple(("s", (index,)) for index in indices), cases)
     grounder = Grounder({OUTCOMES.name: Space({"s": NamedLaw("rademacher", ())}), "X": variable})
-    family = holds(probability.independent(probability.family("t", binders.function(["w"], apply("X", t, w)))))
+    family = holds(
+        probability.independent(probability.family("t", binders.function(["w"], apply("X", t, w))))
+    )
     if is_accepted:
         assert grounder.number(family) is ONE
     else:
@@ -191,7 +209,10 @@ def test_a_statement_about_all_indices_agrees_with_a_wide_window(certifier):
     seen = Counter()
     for seed in range(90):
         choices = Random(seed)
-        first, members = choices.randint(-1, 2), [choices.randint(-1, 2) for _ in range(choices.randint(1, 3))]
+        first, members = (
+            choices.randint(-1, 2),
+            [choices.randint(-1, 2) for _ in range(choices.randint(1, 3))],
+        )
         slack, (guard, window) = choices.choice(statements), choices.choice(ranges)
 
         def plain(i, first=first, members=members):
@@ -304,11 +325,32 @@ FAR = 10**9
         ("f(1) <= 0", "f is convex", SLOPE, "f", Formula(z**2), Formula(z**2 - z**3 / FAR)),
         ("f(1) <= 0", "f is 1-Lipschitz", {}, "f", Formula(z), Formula(z / 2 + z**2 / FAR)),
         ("f'(1) <= 0", "f is convex", SLOPE, "f", Formula(z**2), Formula(abs(z))),
-        ("f(1) <= 0", "f is a function; f(x) >= 0 for all x", {}, "f", Table([], ONE), Table([((num(FAR),), -ONE)], ONE)),
+        (
+            "f(1) <= 0",
+            "f is a function; f(x) >= 0 for all x",
+            {},
+            "f",
+            Table([], ONE),
+            Table([((num(FAR),), -ONE)], ONE),
+        ),
         ("f(1) <= 0", "f is a function", {}, "f", Formula(z), Formula(1 / z)),
-        ("a_1 + a_2 <= 0", "a_t <= 1 for all t", {}, "a", Sequence({1: ONE}), Formula(1 + terms.maximum(ZERO, z - FAR))),
+        (
+            "a_1 + a_2 <= 0",
+            "a_t <= 1 for all t",
+            {},
+            "a",
+            Sequence({1: ONE}),
+            Formula(1 + terms.maximum(ZERO, z - FAR)),
+        ),
         ("f(c) <= 0", "f is a function", {"f": Table([], ONE)}, "c", ONE, num(-1) ** terms.HALF),
-        ("sup(x for x in K) <= 0", "K is a closed convex set", {}, "K", Box(ZERO, ONE), FiniteSet((ZERO, ONE))),
+        (
+            "‖u‖ <= 0",
+            "K is a closed convex set; u in K",
+            {"dim#": ONE, "u": (ONE,)},
+            "K",
+            Box((ZERO,), (ONE,)),
+            FiniteSet(((ZERO,), (ONE,))),
+        ),
     ],
 )
 def test_an_instance_that_fails_a_hypothesis_anywhere_is_refused(claim, given, fixed, name, good, bad):

@@ -6,7 +6,10 @@ from contextlib import suppress
 from boundkit.elaborate.problem import Problem
 from boundkit.errors import BoundkitError
 from boundkit.kernel.theorem import Proof, certify, obligations
-from boundkit.logic.props import FALSE
+from boundkit.logic.binders import for_all, member
+from boundkit.logic.probability import OUTCOMES
+from boundkit.logic.props import FALSE, variables_of
+from boundkit.logic.terms import var
 from boundkit.messages import joined
 from boundkit.prover.explain import pack
 from boundkit.prover.search import OutOfTimeError, Search
@@ -44,8 +47,9 @@ class StructuredDecision:
     def proved(self) -> Verdict:
         """The verdict once every goal has a proof."""
         problem = self.problem
-        if not self.refuter.meets_hypotheses(self.deadline):
+        if not self.refuter.seems_met:
             self._refuse_contradiction()
+        if not self.refuter.meets_hypotheses(self.deadline):
             reason = (
                 "It follows from the hypotheses, but nothing was found that meets them. They may be empty."
             )
@@ -80,10 +84,12 @@ class StructuredDecision:
         return f"{ending}, and no small instance was found on which it is false."
 
     def _refuse_contradiction(self) -> None:
-        (goal,) = obligations(self.problem.hypotheses, (), FALSE)
+        is_random = OUTCOMES.name in variables_of(*self.problem.hypotheses)
+        absurd = for_all("%w", member(var("%w"), OUTCOMES), FALSE) if is_random else FALSE
+        (goal,) = obligations(self.problem.hypotheses, (), absurd)
         with suppress(OutOfTimeError):
             if proof := strategy.prove(goal, 0, self.scalar, self.deadline):
-                certify(self.problem.hypotheses, (), FALSE, [proof])
+                certify(self.problem.hypotheses, (), absurd, [proof])
                 listed = ", ".join(map(to_text, self.problem.given))
                 raise BoundkitError(
                     f"The hypotheses contradict each other: nothing has {listed}. Correct one."

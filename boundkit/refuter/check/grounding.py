@@ -101,6 +101,8 @@ class Grounder:
         match term.op, term.args:
             case "apply", args if term.name.startswith("@"):
                 return self._built_in(term.name, [self.value(arg, scope) for arg in args])
+            case "apply", _ if isinstance(self.instance.get(term.name), Term):
+                return self.symbol(term.name, ())  # A constant function may be applied to anything.
             case "apply", args:
                 return self.symbol(term.name, tuple(self.value(arg, scope) for arg in args))
             case "at", (whole, index, length):

@@ -87,6 +87,8 @@ class Sketch:
             return Gradient(
                 origin.of.name, len(symbol.indices), length, symbol.name in self.outline.question.may_kink
             )
+        if not symbol.is_known and symbol.sort == NUMBER and self.shape.style("unread", [True, True, False]):
+            return self.unknowns.new()
         if origin and origin.kind == "mixture":  # Any law with all the atoms gives the same distance.
             atoms = tuple(atom for members in self._members.values() for atom in members)
             return FiniteLaw(atoms or _ATOMS["@bernoulli"], (ONE,) * (len(atoms) or 2))
