@@ -45,7 +45,7 @@ class Prose:
     def __init__(self, sentence: str, macros: Macros) -> None:
         self._formulas = _MATHS.findall(sentence)
         positions = iter(range(len(self._formulas)))
-        words = _MATHS.sub(lambda _: f"#{next(positions)}", sentence.replace("#", ""))
+        words = _MATHS.sub(lambda _: f"#{next(positions)}", re.sub(r"#|(?<=[$)])(?=\d)", " ", sentence))
         words = " ".join(words.replace("~", " ").split()).rstrip(".: ")
         self._macros = macros
         self._whole = self._written(words)

@@ -192,7 +192,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     # What holds for every function holds for a multiple too, and an unknown function is never refuted.
     if scope.is_lenient and not bracket.sup:
         return True
-    if [part.kind for part in inside] == ["number", "name"] or inside[0].symbol == r"\cdot":
+    if [part.kind for part in inside] == ["number", "name"] or [part.symbol for part in inside] == [r"\cdot"]:
         return True
     raise function_or_factor(name, atom.place)
 

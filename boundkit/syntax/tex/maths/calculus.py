@@ -30,7 +30,7 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor, int] | None:
     elif atom.symbol == r"\partial" and at + 1 < len(row):
         end = _operand_end(row, at + 1)
         found = verbatim(row[at:end]), end
-    elif atom.text == r"\frac" and all(part and _is_d(part[0]) for part in atom.parts):
+    elif (atom.kind, atom.text) == ("command", r"\frac") and all(part and _is_d(part[0]) for part in atom.parts):
         found = _derivative(operands, row, at)
     return (Factor(found[0], atom.place, True), found[1]) if found else None
 
@@ -73,7 +73,7 @@ def _integrand(row: Row, at: int) -> tuple[Atom, Row, int]:
     for n in range(at + 1, len(row)):
         atom = row[n]
         inner += atom.symbol == r"\int"
-        above = atom.parts[0] if atom.text == r"\frac" else ()
+        above = atom.parts[0] if (atom.kind, atom.text) == ("command", r"\frac") else ()
         is_fraction = (
             len(above) > 1 and _differential_at(above, len(above) - 2) and not _is_d(atom.parts[1][0])
         )
