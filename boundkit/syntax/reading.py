@@ -16,7 +16,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.names import CONSTANTS, variable_name
 from boundkit.syntax.phrases.pieces import Words, unread
 from boundkit.syntax.phrases.qualifiers import as_implication, provided
-from boundkit.syntax.phrases.ranges import is_range
+from boundkit.syntax.phrases.ranges import is_equation, is_range
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.rates import as_variables, structured_parts
 from boundkit.syntax.symbols import unflattened
@@ -116,8 +116,8 @@ def as_one(items: Sequence[Node]) -> Node:
         raise BoundkitError(
             "It is unclear which claim each condition belongs to. Give each claim a display of its own."
         )
-    if not conditions and _may_end_in_range(bodies):
-        doubt = unread([Words("if the last is a claim too, and not a condition", 0)], 0)
+    if not conditions and _may_hold_condition(bodies):
+        doubt = unread([Words("if each bound is a claim, and no condition", 0)], 0)
         return provided(tree.conjunction(bodies), [doubt])
     return (
         replace(first, args=(tree.conjunction(bodies), *conditions))
@@ -126,12 +126,15 @@ def as_one(items: Sequence[Node]) -> Node:
     )
 
 
-def _may_end_in_range(claims: Sequence[Node]) -> bool:
+def _may_hold_condition(claims: Sequence[Node]) -> bool:
     """In x^2 <= x, 0 <= x <= 1 only a wide gap or a word would show that the range is a condition."""
-    first, last = claims[0], claims[-1]
-    links = [link for link in last.links() if link.kind != "integer"]
-    is_numeric = len(last.names()) == 1 and set(last.names()) <= set(first.names())
-    return is_numeric and not is_range(first) and all(map(is_range, links))
+
+    def is_bound(claim: Node) -> bool:
+        links = [link for link in claim.links() if link.kind != "integer"]
+        return len(claim.names()) == 1 and all(is_range(link) or is_equation(link) for link in links)
+
+    bounded = {name for claim in claims if is_bound(claim) for name in claim.names()}
+    return any(bounded.intersection(claim.names()) for claim in claims if not is_bound(claim))
 
 
 def read_together(source: object, given: object, usage: Usage = NO_USAGE) -> tuple[Node, tuple[Node, ...]]:

@@ -21,11 +21,13 @@ _NAMES_A_RULE = re.compile(
 )
 _RESTRICTS = re.compile(
     r"\b(if|when|whenever|provided|assuming|assume|suppose|supposing|for|where|under|given|case|wlog|"
-    r"probability|whp|wp|almost|eventually|large|small|long as|soon as|event|conditioned|in expectation)\b"
+    r"probability|whp|wp|almost|eventually|large|small|long as|soon as|event|conditioned|taking|setting|"
+    r"choosing|letting|on(?= [$0-9])|in expectation)\b"
 )
 _CHANGES = re.compile(
     r"\b(not|no|never|false|fails?|wrong|unless|except|iff|only if|with equality|equality (holds|if|when|at)|"
     r"mod|modulo|up to|approximately|tight|sharp|strict(ly)?$|strict inequality|"
+    r"ignoring|neglecting|lower order|constant factors?|"
     r"does|otherwise|contradict\w*|but|so|hence|thus|"
     r"therefore|moreover|in distribution|in law|some|reversed?$|conversely|we (have|get|obtain))\b|"
     r"^[^$]* , and \$"
@@ -53,7 +55,7 @@ def effect_of(words: str, has_relation: bool = False) -> Effect:
         return Effect.UNKNOWN
     if is_led(words):
         said = re.sub(
-            r"\b(for (all|any|every|each)|where) \$", "", said
+            r"(?<=\$ )(for (all|any|every|each)|where) \$", "", said
         )  # These belong to the reason's formula.
         return Effect.RESTRICTS if _RESTRICTS.search(said) else Effect.NONE
     if _NAMES_A_RULE.search(said) and not _ASSERTS.search(said):

@@ -25,6 +25,7 @@ _OPENING = (
     "(?:now )?(?:let|suppose|assume|recall|note|observe)(?: that)?|we (?:have|get|obtain)(?: that)?|"
     "it (?:holds|follows) that|then|moreover|furthermore|also|ie|that is"
 )
+_SUPPOSE = "(?:let|suppose|assume)(?: that)?(?= .* then )"
 _THEN = ":|then|we have(?: that)?|it holds that"
 _SUCH_THAT = "such that|st|with|satisfying"
 _VALID = "(?:(?:which )?holds?|valid|simultaneously|uniformly) "
@@ -75,6 +76,7 @@ class _Sentence:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.cursor = Cursor(pieces)
         self.remarks: list[Node] = []
+        self.has_dots = DOTS in pieces
 
     def read(self) -> list[Node]:
         cursor = self.cursor
@@ -117,7 +119,9 @@ class _Sentence:
         alternatives: list[Node] = []
         while True:
             start, is_apart = cursor.at, False
-            while cursor.sees(f"{_SEPARATOR}|{_OPENING}") or (leading and not group and cursor.sees(":")):
+            while (cursor.sees(f"{_SEPARATOR}|{_OPENING}") and (group or not cursor.sees(_SUPPOSE))) or (
+                leading and not group and cursor.sees(":")
+            ):
                 is_apart |= cursor.sees(";")
                 cursor.skip(f"{_SEPARATOR}|{_OPENING}|:")
             if cursor.is_done or cursor.sees(_CONNECTIVE):
@@ -138,6 +142,10 @@ class _Sentence:
                 elif group and not is_separated:
                     raise _NotUnderstoodError
                 else:
+                    if group and is_apart and leading and not re.search(f"(?:{_THEN}) ", cursor.text[:start]):
+                        raise Refusal(
+                            "it is unclear where the condition ends. Put a colon after it", cursor.place
+                        )
                     items = self._items()
                     if trailing or (group and is_inferred and not leading and not alternatives):
                         done += qualified(group, trailing)
@@ -243,12 +251,16 @@ class _Sentence:
     def _ranges(self, group: list[Node], earlier: list[Qualifier], is_apart: bool) -> Qualifier | None:
         """A range after a claim says where that holds. After another range it is one more of a list."""
         cursor, start, place = self.cursor, self.cursor.at, self.cursor.place
-        if not all(item.is_statement for item in group) or not cursor.sees("#"):
+        if (
+            not (is_apart or self.has_dots)
+            or not cursor.sees("#")
+            or not all(item.is_statement for item in group)
+        ):
             return None
         items = self._items(has_values=is_apart)
         names = {name for item in group for name in item.names()}
         is_listed = any(item.kind == "member" and item.args[1].text == "range" for item in items)
-        is_listed &= is_apart or DOTS in cursor.pieces
+        is_listed &= is_apart or self.has_dots
         are_ranges = all(
             is_range(item) and (item.kind == "member" or names.intersection(item.names())) for item in items
         )
@@ -269,6 +281,8 @@ class _Sentence:
         if cursor.skip(_PROBABILITY):
             return self._likely(place)
         role = next((role for words, role in _ROLES.items() if cursor.skip(words)), None)
+        if role is None and cursor.skip(_SUPPOSE):
+            role = Role.IF
         if role is None:
             return None
         is_quantifier = role in (Role.FOR_ALL, Role.FOR_SOME)
@@ -349,7 +363,10 @@ class _Sentence:
                 break
             letters = {base_of(s).text for item in items + more for s in subjects_of(item)}
             is_last = cursor.is_done or cursor.sees(f"[,;]? ?$|{_CONNECTIVE}")
-            if (is_last and not group) or not all(belongs(i, role, is_and, letters, names) for i in found):
+            is_closed = not group and role is Role.IF and cursor.sees(".*then")
+            if not is_closed and (
+                (is_last and not group) or not all(belongs(i, role, is_and, letters, names) for i in found)
+            ):
                 break
             if not bounds(found).isdisjoint(bounds(items + more)):
                 break  # A second bound on the same side would be idle as a condition.

@@ -24,7 +24,9 @@ def without_reasons(line: Sequence[Part], is_chain: bool, asides: list[Aside]) -
         words = " ".join(part.words or _in_words(part.row) for part in line[at:end])
         is_related = any(has_relation(row) for part in line[at:end] for row in all_rows(part.row))
         effect = effect_of(words, is_related)
-        if _is_hint(line[at:end]):
+        is_ranged = any(has_relation(part.row) and _is_range(part.row) for part in line[at:end])
+        is_known = at and re.match(r"since|because|as\b", normalised(words))
+        if _is_hint(line[at:end]) or (effect is Effect.NONE and is_ranged and not is_known):
             effect = Effect.RESTRICTS
         rows = (
             part.row[0].parts[0] if part.row[0].is_bracket else part.row for part in line[at:end] if part.row

@@ -73,7 +73,9 @@ _OPERAND_SYMBOLS = (
     | {known.PROBABILITY, known.INDICATOR, r"\int", r"\nabla", r"\partial"}
 )
 CONNECTIVES = re.compile(
-    r"and|or|for|if|when|where|with|since|by|so|then|as|whenever|because|is|are|otherwise|else|iff|on|in|mod"
+    r"[Aa]nd|or|[Ff]or|[Ii]f|[Ww]hen|[Ww]here|[Ww]ith|[Ss]ince|[Bb]y|[Ss]o|[Tt]hen|as|whenever|[Bb]ecause|is|are|"
+    r"otherwise|else|iff|on|in|mod|[Ll]et|[Ss]uppose|[Aa]ssum(e|ing)|[Tt]hus|[Hh]ence|[Tt]herefore|provided|"
+    r"[Gg]iven|using|unless|once|const"
 )
 
 

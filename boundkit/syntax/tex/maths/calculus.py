@@ -30,7 +30,9 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor, int] | None:
     elif atom.symbol == r"\partial" and at + 1 < len(row):
         end = _operand_end(row, at + 1)
         found = verbatim(row[at:end]), end
-    elif (atom.kind, atom.text) == ("command", r"\frac") and all(part and _is_d(part[0]) for part in atom.parts):
+    elif (atom.kind, atom.text) == ("command", r"\frac") and all(
+        part and _is_d(part[0]) for part in atom.parts
+    ):
         found = _derivative(operands, row, at)
     return (Factor(found[0], atom.place, True), found[1]) if found else None
 

@@ -298,6 +298,13 @@ class Operands:
         node, power = self.symbol(atom)
         if (may_be_operation(atom) or self._may_be_power(atom)) and not self.is_vector(atom):
             return self.raised(verbatim((replace(atom, sup=()) if power else atom,)), power)
+        if (
+            atom.sub
+            and holds(power, ["-", r"\top"])
+            and atom.text[0].isupper()
+            and self.usage.is_vector(atom.text)
+        ):
+            return verbatim((atom,))  # An entry of the inverse or of the transpose.
         if Spelling.of(atom.text).is_word and len(power) == 1 and plain_name(power[0]) in RAISED_INDICES:
             raise Refusal(
                 f"{power[0].text} may be an index of {atom.text} or its exponent. Write an index as a "

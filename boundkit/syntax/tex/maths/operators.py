@@ -183,7 +183,11 @@ def _large(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     atom = row[at]
     end, is_reaching = reach.body_end(row, at)
     inside = row[at + 1 : end]
-    if atom.symbol == known.EXPECTATION and _may_be_power_of_mean(inside, operands):
+    if at and row[at - 1].symbol in known.ELEMENTARY and holds(inside, "/"):
+        raise reach.unclear_reach(row[at - 1].text, row[at - 1].place)
+    if atom.symbol == known.EXPECTATION and (
+        _may_be_power_of_mean(inside, operands) or _may_be_outside(inside)
+    ):
         return verbatim(row[at:end]), end
     if atom.symbol in known.EXTREMES and reach.may_end_early(inside, reach.bound_by(atom)):
         return verbatim(row[at:end]), end
@@ -208,6 +212,12 @@ def _may_be_power_of_mean(body: Row, operands: "Operands") -> bool:
         return False
     is_before_letter = not body[0].sup and body[1].kind == "name"
     return is_before_letter or not holds(body[0].parts[0], known.SIGNS) or operands.has_round_means
+
+
+def _may_be_outside(body: Row) -> bool:
+    """In E X / Y and E X \\cdot Y, a Y that may be random may stand after the mean."""
+    _, *later = split(body, "/", *known.TIMES)
+    return any(atom.kind == "name" and atom.text[0] in "UVWXYZ" for factor in later for atom in factor)
 
 
 def has_round_means(formula: Row) -> bool:

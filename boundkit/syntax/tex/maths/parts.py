@@ -25,7 +25,8 @@ _EVENT_JUNCTIONS = {**_JUNCTIONS, r"\wedge": "and", r"\vee": "or"}
 _LEVELS = {r"\ge": "at least", r"\le": "at most", ">": "greater than", "<": "less than"}
 _KEYWORD = re.compile(
     r"[,;:]|(and|or|for|if|iff|when|whenever|where|with|provided|assuming|given|such that|st|so|then|"
-    r"hence|thus|therefore|let|suppose|is|are|be|has|have|wp|whp|as|ae|almost|eventually|in expectation|"
+    r"hence|thus|therefore|let|suppose|assume|is|are|be|has|have|wp|whp|as|ae|almost|eventually|"
+    r"in expectation|"
     r"on|under|there|holds?|valid|which|uniformly|simultaneously|otherwise|else|mod|modulo|ie|that is|we)\b"
 )
 
