@@ -59,8 +59,8 @@ class Rewriter:
         """Whether a side condition is proved with next to no search."""
         if goal.conclusion == props.FALSE:
             return self.search.by(rules.Evident(), goal) is not None
-        is_inner = binders.universal(goal.conclusion) is not None
-        return self.search.prove(goal, 0 if is_inner else DIRECT) is not None
+        is_plain = not any(term.op in ("forall", "finite") for term in sides(goal.conclusion))
+        return self.search.prove(goal, DIRECT if is_plain else 0) is not None
 
     def allows(self, goal: Goal, law: Law) -> bool:
         try:
