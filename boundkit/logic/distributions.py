@@ -5,7 +5,7 @@ from collections.abc import Callable
 from boundkit.logic import binders, terms
 from boundkit.logic.calculus import derivative
 from boundkit.logic.probability import law_name
-from boundkit.logic.props import FALSE, TRUE, Prop, all_of, any_of, eq, ge, gt, is_integer, ne
+from boundkit.logic.props import FALSE, TRUE, Prop, all_of, any_of, eq, ge, gt, is_integer, ne, statement
 from boundkit.logic.terms import HALF, ONE, PI, ZERO, Term, exp
 
 
@@ -53,6 +53,13 @@ def support(law: Term, x: Term) -> Prop:
     return TRUE
 
 
+def _area(x: Term, guard: Prop, body: Term) -> Term:
+    """An indicator in the body narrows the range."""
+    indicators = [factor for factor in terms.factors(body) if factor.op in (">", ">=", "and")]
+    rest = terms.mul(*(factor for factor in terms.factors(body) if factor not in indicators))
+    return binders.area(x.name, all_of(guard, *map(statement, indicators)), rest)
+
+
 def weighted(law: Term, value: Callable[[Term], Term]) -> Term | None:
     """The mean of the value, as a sum, a series or an integral, wherever that is defined."""
     x = terms.unique_variable()
@@ -69,12 +76,12 @@ def weighted(law: Term, value: Callable[[Term], Term]) -> Term | None:
                 "series", x.name, rate**x * exp(-rate - terms.log_factorial(x)) * value(x), ZERO
             )
         case "uniform", (a, b):
-            return binders.area(x.name, all_of(gt(x, a), gt(b, x)), value(x)) / (b - a)
+            return _area(x, all_of(gt(x, a), gt(b, x)), value(x)) / (b - a)
         case "exponential", (rate,):
-            return binders.area(x.name, gt(x), rate * exp(-rate * x) * value(x))
+            return _area(x, gt(x), rate * exp(-rate * x) * value(x))
         case "normal", (centre, variance):
             bell = exp(-((x - centre) ** 2) / (2 * variance))
-            return binders.area(x.name, TRUE, bell * value(x)) / (2 * PI * variance) ** HALF
+            return _area(x, TRUE, bell * value(x)) / (2 * PI * variance) ** HALF
     return None
 
 

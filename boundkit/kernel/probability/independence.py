@@ -1,15 +1,37 @@
 """The laws of independent variables, and of samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from boundkit.kernel.goal import Goal, require
 from boundkit.kernel.laws import new_point
 from boundkit.kernel.probability.sources import unshared
-from boundkit.logic import binders, probability, props, terms
+from boundkit.logic import binders, domains, probability, props, terms
 from boundkit.logic.probability import mean
 from boundkit.logic.props import Prop, eq, holds, ne
 from boundkit.logic.terms import ONE, ZERO, Term, called
+
+
+def _is_finiteness(condition: Prop) -> bool:
+    """Whether a domain condition says, under its "for all"s, that a supremum is finite."""
+    truth = holds(condition)
+    while truth.op == "forall":
+        truth = truth.args[0]
+    return truth.op == "finite" and truth.args[0].op == "sup"
+
+
+def _alike(left: Term, right: Term) -> Prop:
+    """Two means whose bodies have one law are equal, and the right one's suprema are finite too."""
+    return props.all_of(*filter(_is_finiteness, domains.of(right)), eq(left, right))
+
+
+def _defined_but_for_suprema(goal: Goal, term: Term) -> list[Goal]:
+    goals: list[Goal] = []
+    for condition in domains.of(term):
+        goals += [] if _is_finiteness(condition) else goal.in_turn([condition])
+        goal = goal.assuming(condition)
+    return goals
 
 
 @dataclass(frozen=True)
@@ -26,14 +48,21 @@ class Decouple:
 
     @property
     def statement(self) -> Prop:
-        return eq(*self.sides)
+        return _alike(*self.sides)
 
     def conditions(self, goal: Goal) -> list[Goal]:
         w = new_point(goal, self.body, self.law)
         v = new_point(goal, self.body, self.law, w)
         value = called(self.body, w, v)
-        apart = unshared(goal, self.law, frozenset([w.name, v.name]), (value, w), (value, v))
-        return [*apart, *goal.in_turn(goal.needs(self.sides))]
+        suprema = [*filter(_is_finiteness, domains.of(value))]
+        whole = probability.jointly(value, *map(holds, suprema))
+        at_one = goal.assuming(binders.member(w, self.law))
+        return [
+            *unshared(goal, self.law, frozenset([w.name, v.name]), (whole, w), (whole, v)),
+            *goal.in_turn(goal.needs(self.sides[:1])),
+            *at_one.in_turn(props.instantiate(prop, {v.name: w}) for prop in domains.of(value) if suprema),
+            *_defined_but_for_suprema(goal, self.sides[1]),
+        ]
 
 
 @dataclass(frozen=True)
@@ -90,14 +119,22 @@ class Draws:
     laws: tuple[Term, ...]
     sequences: tuple[Term, ...]
 
-    def mean_of(self, statistic: Term, names: list[str], guard: Term) -> Term:
-        """The mean of a term in which each name is a sequence, taken as 0 outside the guard."""
+    def _put_in(self, term: Term, names: Sequence[str], guard: Term) -> tuple[Term, list[Term]]:
+        """The term with a sequence for each name, taken as 0 outside the guard, and the outcomes in it."""
         i, outcomes = terms.unique_variable(), [terms.unique_variable() for _ in self.laws]
         values = (terms.choice(called(guard, i), called(each, i, *outcomes), ZERO) for each in self.sequences)
         sequences = (binders.function([i.name], value) for value in values)
-        return self._averaged(
-            terms.replace(statistic, {}, dict(zip(names, sequences, strict=True))), outcomes
-        )
+        return terms.replace(term, {}, dict(zip(names, sequences, strict=True))), outcomes
+
+    def mean_of(self, statistic: Term, names: Sequence[str], guard: Term) -> Term:
+        return self._averaged(*self._put_in(statistic, names, guard))
+
+    def everywhere(self, claim: Prop, names: Sequence[str], guard: Term) -> Prop:
+        truth, outcomes = self._put_in(holds(claim), names, guard)
+        claim = props.statement(truth)
+        for outcome, law in zip(outcomes[::-1], self.laws[::-1], strict=True):
+            claim = binders.for_all(outcome.name, binders.member(outcome, law), claim)
+        return claim
 
     def tested(self, test: str, index: Term) -> Term:
         outcomes = [terms.unique_variable() for _ in self.laws]
@@ -137,13 +174,13 @@ class SameLaw:
     @cached_property
     def sides(self) -> tuple[Term, Term]:
         left, right = (
-            side.mean_of(self.statistic, [*self.names], self.guard) for side in (self.left, self.right)
+            side.mean_of(self.statistic, self.names, self.guard) for side in (self.left, self.right)
         )
         return left, right
 
     @property
     def statement(self) -> Prop:
-        return eq(*self.sides)
+        return _alike(*self.sides)
 
     def conditions(self, goal: Goal) -> list[Goal]:
         both = (self.left, self.right)
@@ -155,10 +192,12 @@ class SameLaw:
         require(called(self.guard, i).op in terms.TRUTHS, "the guard is no statement")
         at_one = goal.assuming(props.statement(called(self.guard, i)))
         pair = at_one.assuming(props.statement(called(self.guard, j)), ne(i, j))
+        on_left = (self.left.everywhere(prop, self.names, self.guard) for prop in domains.of(self.statistic))
         tests = [side.tested(test, i) for side in both]
         return [
             *(each for side in both for each in side.are_independent(pair, i, j)),
-            *goal.in_turn(goal.needs([self.guard, *self.sides])),
+            *goal.in_turn([*goal.needs([self.guard, self.sides[0]]), *on_left]),
+            *_defined_but_for_suprema(goal, self.sides[1]),
             *at_one.in_turn(at_one.needs(tests)),
             at_one.asking(eq(*tests)),
         ]

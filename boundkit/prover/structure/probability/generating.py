@@ -46,7 +46,7 @@ class Cumulants:
 
     def bound(self, goal: Goal, generating: Term) -> Bound | None:
         """For the logarithm of a mean of an exponential. The value is in normal form."""
-        if not (bound := self._of_whole(goal, generating)):
+        if not (bound := self._of_whole(goal, generating) or self._by_range(goal, generating)):
             return None
         usual = Rewriter.of(self.search, normalising.USUAL)
         value = multiplied_out(usual.normal(goal, bound.value))
@@ -122,6 +122,8 @@ class Cumulants:
         return Bound(log(generating), count * (stated.term + exact), from_facts(search, facts))
 
     def _by_range(self, goal: Goal, generating: Term) -> Bound | None:
+        if not is_generating(generating):
+            return None
         x, body, inside = entered(goal, generating)
         shares = apart(body.args[0], x.name)
         scale = shares[terms.in_order(shares)[-1]]

@@ -3,18 +3,22 @@
 from functools import partial
 from itertools import permutations, product
 
+from boundkit.kernel.analysis import Bounded
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Integrate, new_point
+from boundkit.kernel.laws import Integrate, UpperBound, new_point
+from boundkit.kernel.quantifiers import Use
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
-from boundkit.logic.props import ge
+from boundkit.logic.props import eq, ge, gt
 from boundkit.logic.terms import ONE, Term
+from boundkit.prover.search import DIRECT, first
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import normalising
-from boundkit.prover.structure.probability.bounding import having, pointwise
+from boundkit.prover.structure.probability.bounding import arithmetic, having, pointwise
 from boundkit.prover.structure.probability.looking import averaged, nested, stated
-from boundkit.prover.structure.search import StructureSearch, atoms
+from boundkit.prover.structure.probability.rewriting import Rewriter
+from boundkit.prover.structure.search import StructureSearch, atoms, sides
 
 
 def by_pairing(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -74,6 +78,31 @@ def _everywhere(search: StructureSearch, count: int, depth: int, goal: Goal) -> 
     return pointwise(
         search, law, partial(_everywhere, search, count - 1, depth), partial(close, search), goal
     )
+
+
+def _outcomes(goal: Goal, term: Term) -> set[Term]:
+    return {fact.args[0] for fact in stated(goal, "@in") if fact.args[0].name in term.variables}
+
+
+def is_finite_like_another(search: StructureSearch, goal: Goal) -> Proof | None:
+    """A supremum is finite if it is another form of one that is."""
+    supremum = sides(goal.conclusion)[0].args[0]
+    facts = (fact for fact in sides(*goal.hypotheses) if fact.op == "finite" and gt(fact) in goal.hypotheses)
+    alike = (
+        other
+        for other in (fact.args[0] for fact in facts)
+        if binders.range_of(other) is binders.range_of(supremum)
+        and _outcomes(goal, other) == _outcomes(goal, supremum)
+    )
+    return first(_below(search, goal, supremum, other) for other in alike)
+
+
+def _below(search: StructureSearch, goal: Goal, supremum: Term, other: Term) -> Proof | None:
+    x = new_point(goal)
+    alike, law = eq(binders.body_at(supremum, x), binders.body_at(other, x)), UpperBound(other, x)
+    finish = partial(search.using, [law], then=partial(arithmetic, search, [alike, law.statement]))
+    below = partial(having, search, [(alike, Rewriter.of(search, normalising.USUAL).equal)], finish)
+    return search.by(Use((Bounded(supremum, other, None),)), goal, below, search.at(DIRECT))
 
 
 def at_known_members(search: StructureSearch, goal: Goal) -> Proof | None:

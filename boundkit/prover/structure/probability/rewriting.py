@@ -47,6 +47,7 @@ class Rewriter:
 
     def __init__(self, search: StructureSearch, steps: Sequence[Step]) -> None:
         self.search, self._steps = search, steps
+        self._pending: list[Term] = []
         self._found: dict[tuple[tuple[Prop, ...], Term], Rewrite | None] = {}
 
     @staticmethod
@@ -72,7 +73,7 @@ class Rewriter:
         """If the laws' conditions hold. They need state the equation only up to linearity."""
         if not all(self.allows(goal, law) for law in laws):
             return None
-        if [law.statement for law in laws] == [eq(old, new)]:
+        if len(laws) == 1 and eq(old, new) in props.conjuncts(laws[0].statement):
             return Rewrite(old, new, Use(laws, (reason,)), self.search.at(0))
         named = [self.search.named(law, reason) for law in laws]
         finish = partial(self.search.expanded, then=partial(close, self.search))
@@ -128,7 +129,7 @@ class Rewriter:
 
     def _rewrites(self, goal: Goal, everywhere: bool) -> list[Rewrite]:
         parts = averages(*sides(goal.conclusion, *(ground(goal) if everywhere else ())))
-        found = filter(None, (self.step(goal, part) for part in parts))
+        found = filter(None, (self.step(goal, part) for part in parts if part not in self._pending))
         return sorted(found, key=lambda rewrite: -rewrite.old.size)
 
     def changes(self, goal: Goal) -> bool:
@@ -150,9 +151,18 @@ class Rewriter:
     def _stating(self, found: Sequence[Rewrite], then: Prover, goal: Goal) -> Proof | None:
         if not found:
             return then(goal)
-        return self.search.by(
-            found[0].rule, goal, partial(self._stating, found[1:], then), sides=found[0].prove
-        )
+        rest = partial(self._stating, found[1:], then)
+        return self.search.by(found[0].rule, goal, rest, sides=partial(self._premise, found[0]))
+
+    def _premise(self, rewrite: Rewrite, goal: Goal) -> Proof | None:
+        """A side condition of a rewrite must not wait for that rewrite."""
+        if goal.conclusion.op == "=":
+            return rewrite.prove(goal)
+        self._pending.append(rewrite.old)
+        try:
+            return rewrite.prove(goal)
+        finally:
+            self._pending.pop()
 
     def equal(self, goal: Goal) -> Proof | None:
         """For an equation whose sides have one normal form."""

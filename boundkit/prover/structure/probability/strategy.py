@@ -17,7 +17,8 @@ from boundkit.prover.structure.probability import (
     symmetry,
 )
 from boundkit.prover.structure.probability.looking import marks_of
-from boundkit.prover.structure.search import StructureSearch
+from boundkit.prover.structure.probability.rewriting import averages
+from boundkit.prover.structure.search import StructureSearch, sides
 
 _CONCENTRATION = (chernoff.bound_tails, chernoff.bound_generating, maxima.bound_maxima)
 
@@ -39,6 +40,11 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
         return proof
     if normalising.CONCERNS.isdisjoint(marks_of(goal)):
         return others(goal)
+    if [(term.op, term.args[0].op) for term in sides(goal.conclusion) if term.args] == [("finite", "sup")]:
+        return ghosts.is_finite_like_another(search, goal) or others(goal)
+    if not averages(*sides(goal.conclusion)):
+        # Most such goals are side conditions, to which the means in the hypotheses do not matter.
+        return others(goal) or (normalising.in_normal_form(search, others, goal) if depth >= 1 else None)
     return (
         symmetry.by_symmetry(search, others, goal)
         or divergences.by_change_of_measure(search, goal, depth)

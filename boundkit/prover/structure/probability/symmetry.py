@@ -19,6 +19,7 @@ from boundkit.prover.search import Prover, first
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import normalising
 from boundkit.prover.structure.probability.bounding import Fact, having, pointwise
+from boundkit.prover.structure.probability.independence import INDEPENDENCE
 from boundkit.prover.structure.probability.looking import (
     averaged,
     law_of,
@@ -111,17 +112,13 @@ def _apart(signed: _Signed, body: Term, v: Term) -> Term:
     return replace(signed, body=body).with_signs(lambda i: signed.sign(i, v))
 
 
-def _decoupling(search: StructureSearch, signed: _Signed, body: Term) -> Fact:
-    """That the signs may be drawn by themselves, in a mean of their own."""
+def _decoupled(search: StructureSearch, signed: _Signed, bodies: list[Term], then: Prover) -> Prover:
+    """Tells `then` that the signs in each body may be drawn by themselves, in a mean of their own."""
     others = {x: law for x, law in signed.draws.items() if x is not signed.w}
-    v = terms.unique_variable()
-    law = Decouple(
-        binders.function([signed.w.name, v.name], averaged(others, _apart(signed, body, v))),
-        signed.draws[signed.w],
-    )
-    return law.statement, partial(
-        search.using, [search.named(law, "by independence")], then=partial(close, search)
-    )
+    v, space = terms.unique_variable(), signed.draws[signed.w]
+    apart = (averaged(others, _apart(signed, body, v)) for body in bodies if not signed.is_alone)
+    laws = [Decouple(binders.function([signed.w.name, v.name], body), space) for body in apart]
+    return partial(search.using, [search.named(law, INDEPENDENCE) for law in laws], then=then)
 
 
 def _inside(search: StructureSearch, prove: Prover, goal: Goal) -> Proof | None:
@@ -185,9 +182,9 @@ def _flipped(search: StructureSearch, goal: Goal, signed: _Signed, flip: Term) -
         )(inside)
 
     own = [terms.bind("mean", v.name, _apart(signed, body, v), space) for body in (signed.body, flipped)]
-    facts = [] if signed.is_alone else [_decoupling(search, signed, body) for body in (signed.body, flipped)]
-    facts.append((eq(*(averaged(kept, side) for side in own)), partial(innermost, {})))
-    return averaged(signed.draws, flipped), partial(having, search, facts, partial(_linearly, search))
+    alike = eq(*(averaged(kept, side) for side in own)), partial(innermost, {})
+    prove = partial(having, search, [alike], partial(_linearly, search))
+    return averaged(signed.draws, flipped), _decoupled(search, signed, [signed.body, flipped], prove)
 
 
 def _flips(search: StructureSearch, goal: Goal, signed: _Signed) -> Iterator[Term]:
@@ -262,9 +259,8 @@ def _without_signs(search: StructureSearch, goal: Goal, signed: _Signed) -> tupl
         )(inside)
 
     law = Integrate(((signs_outermost, ONE),), -unsigned, "=")
-    facts = [] if signed.is_alone else [_decoupling(search, signed, signed.body)]
-    facts.append((law.statement, partial(pointwise, search, law, at_fixed_signs, partial(close, search))))
-    return unsigned, partial(having, search, facts, partial(_linearly, search))
+    prove = partial(pointwise, search, law, at_fixed_signs, partial(_linearly, search))
+    return unsigned, _decoupled(search, signed, [signed.body], prove)
 
 
 def _equations(search: StructureSearch, goal: Goal) -> Iterator[Fact]:
