@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from boundkit.logic import binders, domains, matching, props, terms
+from boundkit.logic.probability import is_measurability
 from boundkit.logic.props import (
     Junction,
     Prop,
@@ -44,7 +45,9 @@ class Context:
         self._stated = frozenset(hypotheses)
         self._variables = props.variables_of(*hypotheses)
         universals = filter(None, map(binders.universal, hypotheses))
-        self._universals = [term for term in universals if term.size <= _MAX_UNIVERSAL_SIZE]
+        self._universals = [
+            term for term in universals if term.size <= _MAX_UNIVERSAL_SIZE and not is_measurability(term)
+        ]
         plain = [p for p in hypotheses if _size(p) <= _MAX_SIZE and not binders.universal(p)]
         self._plain = (*plain, *_tightened(plain))
         self._bounds = [

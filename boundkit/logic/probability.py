@@ -88,6 +88,17 @@ def is_measurable(variable: Term, key: Term, space: Term = OUTCOMES) -> Prop:
     return binders.for_all(w.name, binders.member(w, space), agree)
 
 
+def innermost(universal: Term) -> Term:
+    return innermost(universal.args[0]) if universal.args[0].op == "forall" else universal
+
+
+def is_measurability(universal: Term) -> bool:
+    """Whether a "for all" has the form of `is_measurable`. Its instances matter only inside a cell."""
+    body, guard = innermost(universal).args
+    kinds = sorted(part.args[0].name if part.op == ">" else part.op for part in guard.args)
+    return body.op == "=" and guard.op == "and" and kinds == ["=", "@in"]
+
+
 def density(law: Term, base: Term, x: Term) -> Term:
     """The density of `law` with respect to `base`, where `is_dominated` holds. It is never negative."""
     return terms.apply("@density", law, base, x)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
@@ -12,6 +12,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, relevance, terms
 from boundkit.logic.expansion import SPLIT, solved_for
 from boundkit.logic.polynomials import apart
+from boundkit.logic.probability import is_measurability
 from boundkit.logic.props import Rel, ge, variables_of
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, DeadEndError, Prover
@@ -236,7 +237,7 @@ def _laws(goal: Goal) -> Iterator[Law]:
         if atom.op == "sup" or (atom.op in ("sum", "total", "series") and goal.shows(ge(atom))):
             admitted = (value for value in matching.points(atom, nearby) if goal.context.admits(atom, value))
             yield from ((UpperBound if atom.op == "sup" else OneTerm)(atom, value) for value in admitted)
-    for universal in sorted(universals(goal), key=lambda term: term.size):
+    for universal in sorted(filterfalse(is_measurability, universals(goal)), key=lambda term: term.size):
         yield from islice(instances_of(goal, universal, nearby), _MAX_INSTANCES // 2)
 
 

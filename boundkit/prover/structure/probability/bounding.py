@@ -16,7 +16,7 @@ from boundkit.logic.props import Prop, ge
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.probability.looking import entered
+from boundkit.prover.structure.probability.looking import entered, marks
 from boundkit.prover.structure.search import StructureSearch, ground, sides
 
 _SMALL = 12
@@ -58,6 +58,16 @@ def arithmetic(search: StructureSearch, claims: Sequence[Prop], goal: Goal) -> P
 
 def _is_small(prop: Prop) -> bool:
     return sum(term.size for term in sides(prop)) <= _SMALL
+
+
+def without_means(search: StructureSearch, goal: Goal) -> Proof | None:
+    """For a side condition about values at single outcomes, which the facts about means only slow down."""
+    kept = (
+        prop
+        for prop in goal.hypotheses
+        if all(marks(term).isdisjoint(binders.PROBABILITIES) for term in sides(prop))
+    )
+    return search.keeping(kept, goal, search.at(0))
 
 
 def from_facts(search: StructureSearch, facts: Sequence[Fact]) -> Prover:

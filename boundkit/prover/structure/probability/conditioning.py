@@ -11,7 +11,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, dependence, matching, props, terms
 from boundkit.logic.dependence import Pattern
 from boundkit.logic.expansion import solved_for
-from boundkit.logic.probability import key_at, space_of
+from boundkit.logic.probability import innermost, is_measurability, key_at, space_of
 from boundkit.logic.props import Prop, Rel, eq
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover
@@ -31,16 +31,6 @@ from boundkit.prover.structure.probability.rewriting import Rewrite, Rewriter, S
 from boundkit.prover.structure.search import StructureSearch, ground, sides, universals
 
 _MAX_CHAIN = 3
-
-
-def _innermost(universal: Term) -> Term:
-    return _innermost(universal.args[0]) if universal.args[0].op == "forall" else universal
-
-
-def _is_measurability(universal: Term) -> bool:
-    """Whether it says that some things agree wherever others do."""
-    body, guard = _innermost(universal).args
-    return body.op == "=" and guard.op == "and" and any(part.op == "=" for part in guard.args)
 
 
 def _condition(law: Instantiate) -> Prop:
@@ -63,8 +53,8 @@ def _chain(
         *(prop for prop in goal.hypotheses if prop.op == "=" and pair[1].name in props.variables_of(prop)),
     )
     names = props.variables_of(wanted)
-    for universal in filter(_is_measurability, universals(goal)) if steps else ():
-        if names.isdisjoint(_innermost(universal).args[0].variables):
+    for universal in filter(is_measurability, universals(goal)) if steps else ():
+        if names.isdisjoint(innermost(universal).args[0].variables):
             continue
         for law in looking.instances(goal, universal, nearby, space, pair):
             if law.statement != wanted or (condition := _condition(law)) == wanted:
@@ -132,7 +122,7 @@ def _equations(goal: Goal, average: Term) -> Iterator[tuple[Prop, tuple[Instanti
     """The hypotheses that may give a mean its value, each with the instance that states it."""
     outcomes = list(filter(None, [outcome_of(average)])) if average.op == "conditional" else []
     for universal in universals(goal):
-        if _innermost(universal).args[0].op == "=" and average.op in marks(_innermost(universal).args[0]):
+        if innermost(universal).args[0].op == "=" and average.op in marks(innermost(universal).args[0]):
             for law in looking.instances(goal, universal, [average], space_of(average), outcomes):
                 yield law.statement, (law,)
     yield from ((prop, ()) for prop in ground(goal) if prop.op == "=" and average.op in marks(*sides(prop)))
@@ -175,7 +165,7 @@ def keys_near(goal: Goal, average: Term) -> Iterator[Term]:
                     if matching.is_closed(part.args[3])
                 )
                 yield from (key for key in keys if key.variables <= goal.variables | average.variables)
-        elif "@independent" in marks_of(goal) and _is_measurability(universal):
+        elif "@independent" in marks_of(goal) and is_measurability(universal):
             for law in looking.instances(inside, universal, [body], space, (w, v)):
                 parts = terms.summands(*sides(_condition(law)))
                 key = terms.split_coefficient(next(part for part in parts if w.name in part.variables))[1]

@@ -18,7 +18,14 @@ from boundkit.logic.terms import ONE, ZERO, Term, log
 from boundkit.prover.search import DIRECT
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import conditioning, distributions, lemmas, normalising
-from boundkit.prover.structure.probability.bounding import Bound, Bounder, arithmetic, from_facts, having
+from boundkit.prover.structure.probability.bounding import (
+    Bound,
+    Bounder,
+    arithmetic,
+    from_facts,
+    having,
+    without_means,
+)
 from boundkit.prover.structure.probability.intervals import interval
 from boundkit.prover.structure.probability.looking import entered, marks, opened, outcome_of
 from boundkit.prover.structure.probability.martingales import by_peeling
@@ -138,7 +145,7 @@ class Cumulants:
         stated = props.instantiate(lemma.goal.conclusion, values)
         conditions = (props.instantiate(prop, values) for prop in lemma.goal.hypotheses)
         if not isinstance(stated, Rel) or not all(
-            self.search.prove(goal.asking(prop), 0) for prop in conditions
+            without_means(self.search, goal.asking(prop)) for prop in conditions
         ):
             return None
         own = log(binders.with_body(generating, x, terms.exp(scale * value)))

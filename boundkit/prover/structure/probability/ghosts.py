@@ -9,6 +9,7 @@ from boundkit.kernel.laws import Integrate, UpperBound, new_point
 from boundkit.kernel.quantifiers import Use
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
+from boundkit.logic.polynomials import apart
 from boundkit.logic.props import eq, ge, gt
 from boundkit.logic.terms import ONE, Term
 from boundkit.prover.search import DIRECT, first
@@ -16,7 +17,7 @@ from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import normalising
 from boundkit.prover.structure.probability.bounding import arithmetic, having, pointwise
-from boundkit.prover.structure.probability.looking import averaged, nested, stated
+from boundkit.prover.structure.probability.looking import averaged, entered, nested, stated
 from boundkit.prover.structure.probability.rewriting import Rewriter
 from boundkit.prover.structure.search import StructureSearch, atoms, sides
 
@@ -98,11 +99,14 @@ def is_finite_like_another(search: StructureSearch, goal: Goal) -> Proof | None:
 
 
 def _below(search: StructureSearch, goal: Goal, supremum: Term, other: Term) -> Proof | None:
-    x = new_point(goal)
-    alike, law = eq(binders.body_at(supremum, x), binders.body_at(other, x)), UpperBound(other, x)
-    finish = partial(search.using, [law], then=partial(arithmetic, search, [alike, law.statement]))
-    below = partial(having, search, [(alike, Rewriter.of(search, normalising.USUAL).equal)], finish)
-    return search.by(Use((Bounded(supremum, other, None),)), goal, below, search.at(DIRECT))
+    """The two may differ by a positive factor."""
+    (x, body, inside), usual = entered(goal, supremum), Rewriter.of(search, normalising.USUAL)
+    own, others = (apart(usual.normal(inside, term), x.name) for term in (body, binders.body_at(other, x)))
+    scale = next((share / others[part] for part, share in own.items() if part in others), ONE)
+    alike, law = eq(body, scale * binders.body_at(other, x)), UpperBound(other, x)
+    finish = partial(search.using, [law], then=partial(arithmetic, search, [alike, law.statement, gt(scale)]))
+    below = partial(having, search, [(gt(scale), search.at(DIRECT)), (alike, usual.equal)], finish)
+    return search.by(Use((Bounded(supremum, scale * other, None),)), goal, below, search.at(DIRECT))
 
 
 def at_known_members(search: StructureSearch, goal: Goal) -> Proof | None:

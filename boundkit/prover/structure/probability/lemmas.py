@@ -17,7 +17,13 @@ from boundkit.prover.proving import deepening
 from boundkit.prover.search import Prover
 from boundkit.prover.strategy import MAX_DEPTH
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.probability.bounding import arithmetic, from_facts, having, pointwise
+from boundkit.prover.structure.probability.bounding import (
+    arithmetic,
+    from_facts,
+    having,
+    pointwise,
+    without_means,
+)
 from boundkit.prover.structure.probability.distributions import with_supports
 from boundkit.prover.structure.probability.looking import newest_outcome
 from boundkit.prover.structure.search import StructureSearch
@@ -44,7 +50,11 @@ class Lemma:
         rule = rules.Apply(self.goal, tuple(values.items()))
         needed = [props.instantiate(self.goal.conclusion, values)]
         rest = then or partial(arithmetic, search, needed)
-        return lambda goal: search.by(rule, goal, partial(self._proved, search), rest)
+
+        def side(goal: Goal) -> Proof | None:
+            return without_means(search, goal) or search.prove(goal, 0)
+
+        return lambda goal: search.by(rule, goal, partial(self._proved, search), rest, sides=side)
 
 
 def _lemma(hypotheses: list[Prop], conclusion: Prop, script: Script = _by_search) -> Lemma:
