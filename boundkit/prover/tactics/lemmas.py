@@ -111,10 +111,12 @@ def _attempts(search: Search, goal: Goal, depth: int, ops: tuple[str, ...]) -> I
 
 def _weakened(goal: Goal) -> Iterator[tuple[Goal, dict[str, Term], Prop, Prop]]:
     """Lemmas, each with a hypothesis that bounds a divergence, and that hypothesis without logs."""
-    normal = goal.signs.normal
+    normal, wanted = goal.signs.normal, functions_in(goal.inequality.term)
     for hypothesis in (prop for prop in goal.hypotheses if isinstance(prop, Rel) and prop.op in (">", ">=")):
         term = normal(hypothesis.term) if len(functions_in(hypothesis.term)) >= 4 else ZERO
-        for lemma, values, function in _divergences(functions_in(term)):
+        # If the conclusion has these logarithms too, nothing is gained.
+        logs = (function for function in functions_in(term) if function not in wanted)
+        for lemma, values, function in _divergences(logs):
             slack = terms.substitute(lemma.inequality.term, values)
             weight = normal(-share_of(term, function) / share_of(normal(slack), function))
             rest = normal(term + weight * slack)
