@@ -230,10 +230,8 @@ def _assumed(item: Node) -> list[Node]:
             "Write a formula, or one of the phrases in the manual."
         )
     # "..., where c = 2" states c, and a bare range that is no index is one more hypothesis.
-    stated = [part for part in conditions if part.note == "definition" or item.note == "where"]
-    if stated:
-        others = [part for part in conditions if part not in stated]
-        item = replace(item, args=(body, *others)) if others else body
+    stated = conditions if item.note == "where" else ()
+    item = body if stated else item
     statement = as_implication(item)
     is_list = item.note == "listed" and statement.kind == "implies"
     return [*(item.args if is_list else [statement]), *(replace(part, note="") for part in stated)]

@@ -34,7 +34,8 @@ _ROLES = {
     "for some|there (?:exists?|is|are)": Role.FOR_SOME,
     f"(?:{_VALID})?for": Role.FOR,
     f"(?:{_VALID})?(?:if|when|whenever|provided(?: that)?|as (?:long|soon) as|assuming(?: that)?)": Role.IF,
-    "where|with|given(?: that)?|such that|st": Role.WHERE,
+    "given(?: that)?": Role.IF,
+    "where|with|such that|st": Role.WHERE,
 }
 _PROBABILITY = "(?:holds )?(?:with (?:a )?probability(?: of)?|with prob|wp)"
 _LEVELS = {
@@ -294,6 +295,8 @@ class _Sentence:
             cursor.skip(_SUCH_THAT)
             items += self._items()
             items += self._continuing(Role.IF, items, group)
+        if is_quantifier and group:
+            items += self._restricting(items)
         if role is Role.FOR_SOME:
             cursor.skip("such that|st")
         is_existence = role is Role.WHERE and any(item.text == "constant" for item in items)
@@ -302,6 +305,17 @@ class _Sentence:
         if any(part.note == "refused" for item in items for part in item.walk()):
             return Qualifier(Role.PROVISO, (cursor.unread_from(start),), place)
         return Qualifier(role, tuple(items), place)
+
+    def _restricting(self, domain: list[Node]) -> list[Node]:
+        """In "for all t where b_t > 0", what follows "where" narrows the domain, and defines nothing."""
+        cursor, start = self.cursor, self.cursor.at
+        letters = {name for item in domain for subject in subjects_of(item) for name in subject.names()}
+        if (found := cursor.take("(?:, )?where #")) and found[0].is_statement and not is_equation(found[0]):
+            is_about = letters.intersection(found[0].names())
+            if is_about and not cursor.sees(VERB):
+                return found
+        cursor.at = start
+        return []
 
     def _likely(self, place: int) -> Qualifier:
         for words, sign in _LEVELS.items():
