@@ -134,7 +134,9 @@ def _may_hold_condition(claims: Sequence[Node]) -> bool:
         return len(claim.names()) == 1 and all(is_range(link) or is_equation(link) for link in links)
 
     bounded = {name for claim in claims if is_bound(claim) for name in claim.names()}
-    return any(bounded.intersection(claim.names()) for claim in claims if not is_bound(claim))
+    return any(
+        bounded.intersection(claim.names()) for claim in claims if not (is_bound(claim) or is_range(claim))
+    )
 
 
 def read_together(source: object, given: object, usage: Usage = NO_USAGE) -> tuple[Node, tuple[Node, ...]]:
