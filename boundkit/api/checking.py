@@ -73,7 +73,7 @@ def statement_of(
     stated, stated_given = read_together(claim, sources, regime.usage)
     written, definitions = claim_of(as_statement(stated), Definitions()), Definitions()
     for item in (*written.local, *written.lasting):
-        definitions = definitions.then(definitions.of(resolve(item), is_local=True))
+        definitions = definitions.then(definitions.of(resolve(item), stated_given, is_local=True))
     conditions = [*written.conditions, *catalogue_hypotheses([stated, *stated_given], stated_given)]
     hypotheses = [*stated_given, *conditions, *assumed_by([claim, *sources]), *declared_integers(integers)]
     return [definitions.bind(resolve(node)) for node in (written.formula, *hypotheses)], conditions
@@ -145,7 +145,7 @@ def _for_growth(settled: Settled, regime: Regime) -> tuple[Settled, Regime]:
     """An order of growth is decided with a variable for each part that is not arithmetic."""
     plain = abstracted(settled.claim, settled.given)
     # A limit variable may stand only inside those parts, and must still be a variable of the problem.
-    hidden = sorted(dict(regime.limits).keys() & settled.claim.names() - set(plain.claim.names()))
+    hidden = sorted({*settled.claim.names()}.intersection(dict(regime.limits)) - {*plain.claim.names()})
     kept = [tree.relation(variable, "=", variable) for variable in map(tree.name, hidden)]
     unknown = ", ".join(plain.terms) or "the hypotheses in words"
     doubt = f"Of {unknown}, an order of growth uses only the stated bounds."

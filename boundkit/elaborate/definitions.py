@@ -3,10 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from boundkit.elaborate.families import COUNTERS, Family, family_of, head_of, indices_of, is_binder, parts_of
+from boundkit.elaborate.families import (
+    COUNTERS,
+    Family,
+    family_of,
+    head_of,
+    indices_of,
+    is_binder,
+    occurrences,
+    parts_of,
+    plain_letters,
+    substituted,
+)
+from boundkit.elaborate.kinds import Kinds, sample_size, with_samples
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
-from boundkit.syntax.names import variable_name
+from boundkit.syntax.names import Spelling, variable_name
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.symbols import flat_name, flattened, from_flat
 from boundkit.syntax.tree import Node
@@ -38,6 +50,10 @@ class Definition:
     head: Node
     body: Node
     is_local: bool = False
+    wholes: frozenset[str] = frozenset()  # The parameters whose coordinates or members the body has.
+
+    def at(self, values: Mapping[str, Node]) -> Node:
+        return substituted(tree.expanded(self.body), values, self.wholes)
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -60,7 +76,8 @@ class Definition:
     def _varies_with(self, own: Node, given: Node, is_index: bool, bound: frozenset[str]) -> bool:
         """After n_s = 100, n_t is another number. After eta_t = 1/t, eta_s is 1/s."""
         if own.text in self.body.names():
-            return not is_index or own.text in COUNTERS or given.kind != "name" or given.text in bound
+            is_alike = own.text in COUNTERS or Spelling.of(given.text).base == own.text
+            return not is_index or is_alike or given.kind != "name" or given.text in bound
         if is_index:
             return given.kind not in ("name", "number", "defined") or given.text in bound
         return not self.body.names()  # The c of f(x) = c may depend on x.
@@ -77,7 +94,7 @@ class Definitions:
         """The formula with each defined symbol standing for its value, wherever no binder hides it."""
         return _Binding(self, node).bound(node, shadowed, ()) if self.entries else node
 
-    def of(self, item: Node, is_local: bool = False) -> "Definitions":
+    def of(self, item: Node, hypotheses: Sequence[Node] = (), is_local: bool = False) -> "Definitions":
         """The one definition that `item` makes, under the present ones."""
         head = item.args[0] if (item.kind, item.text) == ("relation", "=") else item
         if head.kind == "constant":
@@ -92,13 +109,16 @@ class Definitions:
         body = self.bind(item.args[1], frozenset(letters))
         if head.kind == "apply":
             body = tree.expanded(body)
+        if letters:
+            body = with_samples([body, *hypotheses])[0]
         if any(flattened(part) == flattened(head_of(head)) for part in _symbols(body)):
             raise BoundkitError(
                 f"{to_text(head_of(head))} is defined by itself. Give the new quantity a name of its own."
             )
         key = head_of(head)
         return Definitions(
-            {key: Definition(head, body, is_local)}, frozenset() if is_local else frozenset([key])
+            {key: Definition(head, body, is_local, _wholes(body, letters, hypotheses))},
+            frozenset() if is_local else frozenset([key]),
         )
 
     def then(self, new: "Definitions") -> "Definitions":
@@ -109,6 +129,21 @@ class Definitions:
             if key not in new.entries
         }
         return Definitions(kept | dict(new.entries), self.firm | new.firm)
+
+
+def _wholes(body: Node, letters: Sequence[str], hypotheses: Sequence[Node]) -> frozenset[str]:
+    """In x_1 + x_2 and in |x| - x_1, x_1 is part of x. In (x - x_0)^2, x_0 is not."""
+    members = {use.family for use in occurrences([body]) if use.family.places and use.family.base in letters}
+    if not members:
+        return frozenset()
+    kinds, plain = Kinds([body, *hypotheses]), plain_letters(body)
+    return frozenset(
+        family.base
+        for family in members
+        if family.base not in plain
+        or family.base in kinds.samples
+        or len(kinds.shapes.of(Family(family.base))) > len(kinds.shapes.of(family))
+    )
 
 
 def _symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
@@ -188,7 +223,7 @@ class _Binding:
             if (value := self.bound(tree.name(letter), hidden, binders)).kind == "defined":
                 values[letter] = value
         if given and not wanted:
-            value = tree.defined(to_text(head_of(use)), body.substitute(values))
+            value = tree.defined(to_text(head_of(use)), definition.at(values))
             return replace(
                 use, args=(use.args[0].replace_outermost({head_of(use): value}.get), *use.args[1:])
             )
@@ -198,14 +233,12 @@ class _Binding:
             return self._derivative(definition, use, values)
         if not values:
             return tree.defined(to_text(head_of(own)), body)
-        return tree.defined(to_text(use), tree.expanded(body).substitute(values))
+        return tree.defined(to_text(use), definition.at(values))
 
     def _derivative(self, definition: Definition, use: Node, values: dict[str, Node]) -> Node:
         """f'(x), for a function that has a formula."""
         function, point, letter = use.args[0], use.args[-1], definition.head.args[-1]
-        body = tree.expanded(definition.body).substitute(
-            {k: v for k, v in values.items() if k != letter.text}
-        )
+        body = definition.at({name: value for name, value in values.items() if name != letter.text})
         while function.kind == "operator":
             binder = "derivative" if function.text == "prime" and len(use.args) == 2 else "gradient"
             function = function.args[0]
@@ -216,11 +249,14 @@ class _Binding:
     def _refuse_capture(self, definition: Definition, node: Node, binders: Sequence[Node]) -> None:
         """Under a sum over t, a name that was defined in terms of t may be meant to vary, or not."""
         shown = {part.text for part in parts_of(definition.head)[: len(parts_of(node))]}
-        letters = set(definition.body.names()) - shown
+        letters = {*plain_letters(definition.body), *definition.wholes} - shown
         for binder in binders:
             for letter in sorted(letters.intersection(binder.letters)):
                 is_clear = definition.is_local and letter not in self._whole.names()
-                if not is_clear and not is_binder(binder, "forall", "derivative"):
+                is_sample = any(
+                    clause.kind == "draw" and sample_size(clause.args[1]) for clause in binder.domain
+                )
+                if not is_clear and not is_sample and not is_binder(binder, "forall", "derivative"):
                     name = to_text(head_of(definition.head))
                     raise BoundkitError(
                         f"{name} is defined in terms of {letter}, which {to_text(binder)} runs over, so it "

@@ -91,7 +91,7 @@ class Elaborator(Context):
             case "number" | "constant" | "call":
                 return Value(Lowering.term(self, node))
             case "indexed":
-                return Value(naming.coordinate(self, node, self.value(node.args[0]), node.args[1:]))
+                return naming.part_of(self, node)
             case "operator":
                 return self._operator(node)
             case "bind":

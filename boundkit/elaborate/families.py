@@ -1,8 +1,9 @@
 """Finding the symbols in a formula. x_t and x_{t+1} are one family; x, x^{(t)} and x(t) are three others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.symbols import JOINED, LOWER
 from boundkit.syntax.tree import Node
@@ -151,3 +152,22 @@ def single_clauses(clause: Node) -> list[Node]:
         pairs = zip(element.args, factors, strict=False)
         return [part for pair in pairs for part in single_clauses(Node("member", pair))]
     return [clause]
+
+
+def plain_letters(node: Node) -> set[str]:
+    """The free letters that stand by themselves. x_0 and x(t) have no x."""
+    return {use.node.text for use in occurrences([node]) if use.is_free and use.node.kind == "name"}
+
+
+def substituted(node: Node, values: Mapping[str, Node], wholes: Container[str] = ()) -> Node:
+    """The formula with values for some letters. x_0 is another symbol than x, unless x is among `wholes`."""
+
+    def set_apart(part: Node) -> Node:
+        base = part.args[0].text if part.kind == "indexed" and part.args[0].kind == "name" else ""
+        if base not in values or base in wholes:
+            return part
+        return tree.with_args(part, [tree.name(f"#{base}"), *part.args[1:]])
+
+    restored = {f"#{letter}": tree.name(letter) for letter in values}
+    changed = node.rewrite(set_apart).substitute(values)
+    return changed.rewrite(lambda part: restored.get(part.text, part) if part.kind == "name" else part)

@@ -21,7 +21,7 @@ from boundkit.elaborate.families import (
 from boundkit.elaborate.shapes import Shapes, Slot
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
-from boundkit.syntax.symbols import LOWER, indexed
+from boundkit.syntax.symbols import BRACKETED, LOWER, UPPER, indexed
 from boundkit.syntax.tree import Node
 
 OF_FUNCTIONS = frozenset(tree.PROPERTIES_OF_FUNCTIONS)
@@ -65,10 +65,11 @@ def prepared(nodes: Sequence[Node]) -> list[Node]:
             subject = replace(subject, args=tuple(map(whole_family, subject.args)))
         return replace(part, args=(whole_family(subject), *part.args[1:]))
 
-    return _with_samples([claim, *(node.rewrite(spread) for node in given)])
+    return with_samples([claim, *(node.rewrite(spread) for node in given)])
 
 
-def _with_samples(nodes: list[Node]) -> list[Node]:
+def with_samples(nodes: list[Node]) -> list[Node]:
+    """A formula and its hypotheses, with S_i for z_i where one of those is S = (z_1, ..., z_n)."""
     declared = {
         family
         for statement, _ in unquantified(nodes[1:])
@@ -279,6 +280,13 @@ class Kinds:
                         hidden[use.family][letter] = None
         return {family: tuple(letters) for family, letters in hidden.items()}
 
+    def size_of(self, sample: Node) -> Node | None:
+        """The n of S, of S^{i,u}, and of S^{i,u} with yet another member replaced."""
+        sample = bare(sample)
+        while sample.kind == "indexed" and len(sample.text) == 2 and set(sample.text) <= {UPPER, BRACKETED}:
+            sample = bare(sample.args[0])
+        return self.samples.get(sample.text) if sample.kind == "name" else None
+
     def is_replacement(self, family: Family) -> bool:
         """S^{i,u}"""
         is_raised = len(family.places) == 2 and LOWER not in family.places
@@ -302,6 +310,8 @@ class Kinds:
         plain = Family(family.base)
         if self.shapes.of(family):
             return len(self.shapes.of(family)) == len(self.shapes.of(plain))
+        if not self.shapes.of(plain) and self.shapes.is_number(plain):
+            return True
         places = defaultdict[Family | None, set[Slot]](set)
         for use in self.uses:
             for position, part in enumerate(parts_of(use.node)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from boundkit.elaborate.families import family_of, head_of, is_binder, occurrences, parts_of
+from boundkit.elaborate.families import family_of, head_of, is_binder, occurrences, parts_of, substituted
 from boundkit.elaborate.kinds import Kinds, prepared
 from boundkit.elaborate.quantifiers import settle
 from boundkit.elaborate.randomness import Randomness, is_average
@@ -55,7 +55,7 @@ def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) ->
             for position, part in enumerate(parts_of(head))
             if part.kind == "name"
         }
-        yield tree.relation(head.substitute(own), "=", value.substitute(own))
+        yield tree.relation(substituted(head, own), "=", substituted(value, own))
 
 
 def means_the_same(fact: Node, given: Sequence[Node], claim: Node, elsewhere: Sequence[Node]) -> bool:

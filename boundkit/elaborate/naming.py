@@ -23,7 +23,7 @@ from boundkit.logic import binders, props, terms, vectors
 from boundkit.logic.terms import ONE, Term
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
-from boundkit.syntax.symbols import indexed
+from boundkit.syntax.symbols import LOWER, indexed
 from boundkit.syntax.tree import Node
 
 
@@ -37,15 +37,13 @@ def symbol_value(context: Context, node: Node, family: Family) -> Value:
     if family.base == "I" and len(kinds.shapes.of(family)) == 2 and not kinds.is_declared(family):
         rows, columns = kinds.shapes.of(family)
         return values.identity(*context.sizes((indices_of(node)[0] if family.places else rows or columns,)))
-    if kinds.is_replacement(family):
-        return _replacement(context, node, family)
-    if whole := kinds.whole_of(family):
+    whole = kinds.whole_of(family)
+    if kinds.is_replacement(family) or (whole and family.base in kinds.samples):
+        return part_of(context, node)
+    if whole:
         kept = len(whole.places)
         container = context.value(indexed(node.args[0], *node.args[1 : kept + 1], places=whole.places))
-        if family.base in kinds.samples:
-            container = Value(container.term, context.sizes([kinds.samples[family.base]]))
-        member = coordinate(context, node, container, node.args[kept + 1 :])
-        return Value(member, context.sizes(kinds.shapes.of(family)))
+        return Value(coordinate(context, node, container, node.args[kept + 1 :]))
     symbol = table_entry(context, family)
     indices = [context.value(index).term for index in indices_of(node)]
     return Value(symbol.at(*indices, *_unwritten(context, family)), context.sizes(kinds.shapes.of(family)))
@@ -68,14 +66,24 @@ def coordinate(context: Context, node: Node, container: Value, indices: Sequence
     return container.entry(*at)
 
 
-def _replacement(context: Context, node: Node, family: Family) -> Value:
-    sample, position, new = (context.value(arg).term for arg in node.args)
-    (size,) = context.sizes([context.kinds.samples[family.base]])
-    return Value(
-        vectors.vector(
-            lambda j: terms.choice(props.holds(props.eq(j, position)), new, terms.at(sample, j, size)), size
+def part_of(context: Context, node: Node) -> Value:
+    """A coordinate of a vector or a matrix, a member of a sample, or a sample with one member replaced."""
+    whole, size = context.value(node.args[0]), context.kinds.size_of(node.args[0])
+    if size is None:
+        return Value(coordinate(context, node, whole, node.args[1:]))
+    (length,) = context.sizes([size])
+    if context.kinds.size_of(node) is None:
+        samples = (
+            Family(letter, LOWER) for letter in node.args[0].names() if letter in context.kinds.samples
         )
-    )
+        shape = context.sizes(context.kinds.shapes.of(next(samples)))
+        return Value(coordinate(context, node, Value(whole.term, (length,)), node.args[1:]), shape)
+    position, new = (context.value(arg).term for arg in node.args[1:])
+
+    def member(j: Term) -> Term:
+        return terms.choice(props.holds(props.eq(j, position)), new, terms.at(whole.term, j, length))
+
+    return Value(vectors.vector(member, length))
 
 
 def _unwritten(context: Context, family: Family) -> list[Term]:

@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from boundkit.elaborate.families import COUNTERS, Family, clauses_of, is_binder, occurrences, parts_of
+from boundkit.elaborate.families import (
+    COUNTERS,
+    Family,
+    clauses_of,
+    is_binder,
+    occurrences,
+    parts_of,
+    plain_letters,
+)
 from boundkit.elaborate.labels import is_scalar, with_labels_settled
 from boundkit.elaborate.lowering import Lowering
 from boundkit.logic.signs import Signs
@@ -48,7 +56,7 @@ def settle(
         fixed = {
             letter for letter in claim.letters if any(_is_overruled(node, letter, claim) for node in given)
         }
-        outer = [node for node in given if fixed.intersection(node.names()) and node.kind not in _KINDS]
+        outer = [node for node in given if fixed & plain_letters(node) and node.kind not in _KINDS]
         doubts += [f"{to_text(node)} may or may not hold under the claim's own 'for all'." for node in outer]
         given = [*(node for node in given if node not in outer), *guards_of(claim)]
         claim = claim.args[0]
@@ -182,7 +190,7 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
 
     What the other hypotheses say of t itself, such as t <= T, is then its range.
     """
-    bound = {letter for part in claim.walk() for letter in part.letters}.difference(claim.names())
+    bound = {letter for part in claim.walk() for letter in part.letters} - plain_letters(claim)
     if not bound:
         return list(given)
     # "x_t <= 1 for all t" follows from the hypotheses at the same t, unless other members are involved.
@@ -197,7 +205,7 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
             return set()
         letters = set[str]()
         for use in occurrences([hypothesis]):
-            inside = {letter for part in parts_of(use.node) for letter in part.names()} - use.bound
+            inside = {letter for part in parts_of(use.node) for letter in plain_letters(part)} - use.bound
             letters |= inside - outermost if len(members[use.family]) == 1 else inside
         return letters & bound
 
@@ -210,7 +218,7 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
             closed(node)
             for node in given
             if node.kind not in ("declare", "draw") and not any(is_binder(arg, "tuple") for arg in node.args)
-            if letters.intersection(node.names()) - running(node)
+            if letters & plain_letters(node) - running(node)
         ]
 
     return [closed(node, range_of(running(node))) if running(node) else node for node in given]

@@ -66,7 +66,8 @@ class Shapes:
         self._slots: dict[Slot, Shape] = {}
         self._scalars, self._real = scalars, real
         self._numeric: set[Family] = set()  # They stand where a number is expected.
-        self._counters: list[str] = []
+        self._counters: list[str] = []  # The letters of the open binders that run over a range.
+        self._counted: set[str] = set()
         self._guesses: list[tuple[Node, Shape, bool]] = []
         self._set_apart: list[Occurrence] = []  # A bold letter is never a number.
         self._tried: set[Node] = set()
@@ -79,6 +80,10 @@ class Shapes:
 
     def of(self, family: Family, position: int = VALUE) -> Shape:
         return self._slots.get((family, position), ())
+
+    def is_number(self, family: Family) -> bool:
+        """Whether it stands in arithmetic somewhere, or counts."""
+        return family in self._numeric or family.base in self._counted
 
     def _spread(self, nodes: Sequence[Node]) -> bool:
         before = dict(self._slots), set(self._numeric)
@@ -264,12 +269,15 @@ class Shapes:
     def _binder(self, node: Node, wanted: Shape) -> Shape:
         counters = [clause.args[0].text for clause in node.domain if clause.kind == "range"]
         self._counters += counters
+        self._counted.update(counters, node.letters if node.text == "derivative" else ())
         for clause in node.domain:
             self._infer(clause)
         if node.text in ("argmin", "argmax", "gradient") and len(node.letters) == 1:
             self._infer(node.args[0])
             shape = self._infer(node.args[1].args[0], wanted)
         else:
+            if node.text in ("sup", "inf", "max", "min"):
+                self._numbers(node.args[:1])
             shape = self._infer(node.args[0], wanted if node.text in (*_LINEAR, "set") else ())
         del self._counters[len(self._counters) - len(counters) :]
         return shape

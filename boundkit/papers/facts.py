@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from boundkit.api.checking import NUMBERS, judge
-from boundkit.elaborate.families import is_binder, occurrences, parts_of
+from boundkit.elaborate.families import is_binder, occurrences, parts_of, substituted
 from boundkit.elaborate.lemmas import Lemma, means_the_same
 from boundkit.elaborate.quantifiers import bearing_on
 from boundkit.errors import BoundkitError
@@ -87,8 +87,8 @@ class Facts:
                 "Only an index, an argument or a threshold of what is cited can take another value, since "
                 "its other letters may depend on each other. Cite it with 'for all', or as you need it."
             )
-        facts = [node.substitute(values) for node in self._bound(source.facts)]
-        hypotheses = [node.substitute(values) for node in self._bound(needed)]
+        facts = [substituted(node, values) for node in self._bound(source.facts)]
+        hypotheses = [substituted(node, values) for node in self._bound(needed)]
         defined = [tree.relation(value, "=", value) for value in values.values()]
         if self._state(use, facts, [*defined, *hypotheses]):
             self.assumed.update(dict.fromkeys(facts))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from boundkit.api.checking import NUMBERS, Subject, catalogue_hypotheses, declared_integers
 from boundkit.catalogue.lookup import resolve
 from boundkit.elaborate.definitions import Definitions, assignments
-from boundkit.elaborate.families import is_binder
+from boundkit.elaborate.families import is_binder, substituted
 from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.lemmas import Induction
 from boundkit.elaborate.quantifiers import guards_of
@@ -135,14 +135,14 @@ class Scope:
             node for node in stated if is_binder(node, "forall") or (node.text != "=" and is_scalar(node))
         ]
         counted = Node("integer", (n,)), tree.relation(n, ">=", tree.number(induction.first))
-        at_next = (node.substitute(following) for node in ranged)
+        at_next = (substituted(node, following) for node in ranged)
         return replace(scope, hypotheses=tuple(dict.fromkeys([*stated, *counted, *at_next, *claim.links()])))
 
     def defining(self, *equations: Node, is_local: bool = False) -> "Scope":
         """Each name is replaced wherever it is still free, in earlier statements too."""
         scope = self
         for equation in equations:
-            new = scope.definitions.of(resolve(equation), is_local)
+            new = scope.definitions.of(resolve(equation), scope.hypotheses, is_local)
             hypotheses = tuple(map(new.bind, scope.hypotheses))
             scope = replace(scope, hypotheses=hypotheses, definitions=scope.definitions.then(new))
         return scope
