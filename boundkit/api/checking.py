@@ -12,6 +12,7 @@ from boundkit.elaborate.lemmas import Induction, Lemma
 from boundkit.elaborate.quantifiers import Settled, settle
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.syntax import tree
+from boundkit.syntax.domains import without_doubtful_zero
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.reading import as_statement, assumed_by, one_or_many, read_name, read_together
 from boundkit.syntax.regime import NO_LIMITS, Regime, states_order
@@ -135,10 +136,26 @@ def judge(
     if states_order(claim) and not settled.is_scalar:
         settled, regime = _for_growth(settled, regime)
     verdict = _decided(settled.claim, settled.given, subject, seconds, regime)
-    if settled.doubts and verdict.status in (Status.REFUTED, Status.UNDEFINED):
-        message = " ".join(["It does not follow from what is given.", *settled.doubts])
-        verdict = Verdict(Status.UNKNOWN, text, message)
+    if verdict.status in (Status.REFUTED, Status.UNDEFINED):
+        if settled.doubts:
+            message = " ".join(["It does not follow from what is given.", *settled.doubts])
+            verdict = Verdict(Status.UNKNOWN, text, message)
+        elif any(part.note == "or zero" for node in (claim, *given) for part in node.walk()):
+            verdict = _without_zero(claim, given, subject, seconds, regime)
     return replace(verdict, claim=text, statement=(settled.claim, settled.given))
+
+
+def _without_zero(
+    claim: Node, given: Sequence[Node], subject: Subject, seconds: float, regime: Regime
+) -> Verdict:
+    """Authors differ on whether N and R_+ hold 0, so a counterexample must do without it."""
+    narrowed = judge(
+        without_doubtful_zero(claim), list(map(without_doubtful_zero, given)), subject, seconds, regime
+    )
+    if narrowed.status in (Status.REFUTED, Status.UNDEFINED):
+        return narrowed
+    message = "It fails at 0, which N and R_+ hold for some authors only. Write the range, as in n >= 1."
+    return Verdict(Status.UNKNOWN, narrowed.claim, message)
 
 
 def _for_growth(settled: Settled, regime: Regime) -> tuple[Settled, Regime]:

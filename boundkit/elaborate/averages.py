@@ -8,7 +8,7 @@ from boundkit.elaborate.context import Context, Frame
 from boundkit.elaborate.families import Family, bare, family_of, occurrences
 from boundkit.elaborate.kinds import is_draw, sample_size
 from boundkit.elaborate.randomness import split_given, subscripts_of
-from boundkit.elaborate.symbols import NUMBER, Origin, Sort, Symbol
+from boundkit.elaborate.symbols import NUMBER, Origin, Symbol
 from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import binders, probability, props, terms
 from boundkit.logic.probability import OUTCOMES
@@ -73,23 +73,21 @@ def _mean(context: Context, node: Node, keys: Sequence[Node], body: Body) -> Val
         if keys:
             raise UnreadError("a draw is conditioned on a variable")
         return _drawn(context, node.domain, body)
-    only = None
-    if not context.random.is_plain(node):
-        law = _unstated_law(context, node)
-    else:
-        law, only = OUTCOMES, _averaged_letters(context, node, keys)
-    w, frame = context.drawn_from(law)
-    cell = _key(context, keys) if keys else None
+    is_plain = context.random.is_plain(node)
+    law, only = _named_law(context, node), _averaged_letters(context, node, keys) if is_plain else None
+    unstated = None if is_plain or law is not OUTCOMES else _unstated_law(context, node)
+
+    def key() -> Term | None:
+        parts = [context.value(each).term for each in keys]
+        parts += [unstated(context.outcome)] if unstated else []
+        return probability.jointly(*parts) if parts[1:] else next(iter(parts), None)
+
+    (w, frame), cell = context.drawn_from(law), key()
     with context.within(frame), context.at_outcome(w, only):
-        inside, key = body(), _key(context, keys) if keys else None
-    if key is None or cell is None:
+        inside, own = body(), key()
+    if own is None or cell is None:
         return values.mapped(lambda entry: terms.bind("mean", w.name, entry, law), inside)
-    return values.mapped(lambda entry: terms.bind("conditional", w.name, entry, key, law, cell), inside)
-
-
-def _key(context: Context, keys: Sequence[Node]) -> Term:
-    parts = [context.value(key).term for key in keys]
-    return probability.jointly(*parts) if parts[1:] else parts[0]
+    return values.mapped(lambda entry: terms.bind("conditional", w.name, entry, own, law, cell), inside)
 
 
 def _averaged_letters(context: Context, node: Node, keys: Sequence[Node]) -> list[str] | None:
@@ -104,40 +102,44 @@ def _averaged_letters(context: Context, node: Node, keys: Sequence[Node]) -> lis
     return letters
 
 
-def _unstated_law(context: Context, node: Node) -> Term:
-    """The law behind E_P or E_t, on the same outcomes as all that is random."""
+def _named_law(context: Context, node: Node) -> Term:
+    """The P of E_P[X], which is a law on the outcomes that X is a function of."""
     subscripts = subscripts_of(node)
-    family = family_of(subscripts[0])
-    if not subscripts[1:] and family and family in context.kinds.laws:
-        law = context.term(subscripts[0])
-    else:
-        arguments = [*(context.value(subscript).term for subscript in subscripts), context.outcome]
-        # E_x and E_y differ even where x = y, since each may bind its letter.
-        names = tuple(
-            None if each.text in context.letters or each.kind != "name" else each.text for each in subscripts
-        )
-        names = tuple(None if name in context.kinds.whole_letters else name for name in names)
-        written = Node(
-            "indexed", (tree.name("P"), *(tree.name(f"#{n}") for n in range(len(names)))), "_" * len(names)
-        )
-        law = context.made(
-            ("law", names),
-            "law",
-            lambda name: Symbol(
-                name,
-                written,
-                Sort("distribution"),
-                (NUMBER,) * len(names),
-                (),
-                True,
-                origin=Origin("unread"),
-                is_known=False,
-            ),
-        ).at(*arguments)
+    if len(subscripts) != 1 or family_of(subscripts[0]) not in context.kinds.laws:
+        return OUTCOMES
+    law, x = context.term(subscripts[0]), context.variable().term
     context.obstacles.append(f"Say what is drawn from which law in {to_text(node)}.")
-    x = context.variable().term
     context.assume("kind", binders.for_all(x.name, binders.member(x, law), binders.member(x, OUTCOMES)))
     return law
+
+
+def _unstated_law(context: Context, node: Node) -> Callable[[Term], Term]:
+    """E_t or E_theta is a mean over some outcomes: those at which this unknown key is as at the present one.
+
+    The key depends on the present outcome too, so that the tower rule does not hold of it.
+    """
+    subscripts = subscripts_of(node)
+    arguments = [*(context.value(subscript).term for subscript in subscripts), context.outcome]
+    # E_x and E_y differ even where x = y, since each may bind its letter.
+    running = {*context.letters, *context.kinds.whole_letters}
+    letters = tuple(
+        each.text if each.kind == "name" and each.text not in running else "" for each in subscripts
+    )
+    written = Node("tuple", tuple(tree.name(f"#{n}") for n in range(len(letters))))
+    symbol = context.made(
+        ("key", letters),
+        "key",
+        lambda name: Symbol(
+            name,
+            written if letters[1:] else written.args[0],
+            arguments=(NUMBER,) * len(arguments),
+            is_random=True,
+            origin=Origin("unread"),
+            is_known=False,
+        ),
+    )
+    context.obstacles.append(f"Say what is drawn from which law in {to_text(node)}.")
+    return lambda outcome: symbol.at(*arguments, outcome)
 
 
 def _drawn(context: Context, clauses: Sequence[Node], body: Body) -> Value:

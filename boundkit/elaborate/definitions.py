@@ -20,6 +20,7 @@ from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling, variable_name
 from boundkit.syntax.printer import to_text
+from boundkit.syntax.rates import SIZES
 from boundkit.syntax.symbols import flat_name, flattened, from_flat
 from boundkit.syntax.tree import Node
 
@@ -232,7 +233,8 @@ class _Binding:
         if given and node.args[0] is not head_of(node):
             return self._derivative(definition, use, values)
         if not values:
-            return tree.defined(to_text(head_of(own)), body)
+            is_rate = {arg.text for arg in use.args[1:]} <= SIZES
+            return tree.defined(to_text(head_of(own) if is_rate or not given else use), body)
         return tree.defined(to_text(use), definition.at(values))
 
     def _derivative(self, definition: Definition, use: Node, values: dict[str, Node]) -> Node:

@@ -31,7 +31,7 @@ class Problem:
 
     Unless the problem `is_scalar`, it also has these, and no condition of it has ranges:
     - `symbols`: every symbol that its terms hold, by name, but for probability.OUTCOMES.
-    - `premises`: the `hypotheses`, each with where it comes from.
+    - `premises`: what it rests on, each with where it comes from. The `hypotheses` follow from them.
     - `obstacles`: why no instance refutes it, in sentences that name the missing phrase.
     - `assumed_to_exist`: the expectations, integrals, series and suprema that are taken to be finite.
 
@@ -78,7 +78,7 @@ class Problem:
         self.asides = found.asides
         self.is_scalar, self.symbols, self.names = False, found.symbols, tuple(found.symbols)
         self.stated, self.premises, self.assumed_conditions = found.stated, found.premises, ()
-        self.hypotheses = tuple(premise.prop for premise in found.premises)
+        self.hypotheses = (*(premise.prop for premise in found.premises), *found.at_some_outcome())
         self.links, self.conditions = found.links, found.conditions
         self.conclusion = all_of(*(link.prop for link in self.links))
         self.obstacles, self.assumed_to_exist = (*self.obstacles, *found.obstacles), found.assumed_to_exist

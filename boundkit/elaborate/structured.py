@@ -12,7 +12,7 @@ from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.premises import Hypothesis, Link, Role
 from boundkit.elaborate.symbols import Symbols
 from boundkit.elaborate.values import UnreadError
-from boundkit.logic import binders, props
+from boundkit.logic import binders, props, terms
 from boundkit.logic.conditions import Condition
 from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import Prop, Rel, all_of, conjuncts
@@ -46,6 +46,17 @@ class Structured:
         self.symbols: Symbols = context.symbols
         self.obstacles = tuple(dict.fromkeys(context.obstacles))
         self.assumed_to_exist = tuple(dict.fromkeys(context.assumed_to_exist))
+
+    def at_some_outcome(self) -> list[Prop]:
+        """Where t may be random, E[X] <= t says something of E[X] only because there is an outcome."""
+        w = terms.var("outcome#0")
+        universals = filter(None, map(binders.universal, self._premises))
+        pointwise = [
+            each for each in universals if binders.membership(each, w) == binders.member(w, OUTCOMES)
+        ]
+        bodies = [binders.body_at(each, w) for each in pointwise]
+        is_mixed = any(part.op == "mean" for part in terms.subterms(bodies))
+        return [binders.member(w, OUTCOMES), *map(props.statement, bodies)] if is_mixed else []
 
     @contextmanager
     def _at_every_outcome(self) -> Iterator[Frame]:

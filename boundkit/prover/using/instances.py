@@ -99,7 +99,7 @@ class General:
         idle -= props.variables_of(
             problem.conclusion, *(p.prop for p in problem.premises if p.role != "definition")
         )
-        needed = (prop for prop in problem.hypotheses if idle.isdisjoint(props.variables_of(prop)))
+        needed = (each.prop for each in problem.premises if idle.isdisjoint(props.variables_of(each.prop)))
         hypotheses = [props.instantiate(prop, apart) for prop in needed]
         outcome, space = apart[_OUTCOME.name], apart[OUTCOMES.name]
         universal = binders.universal(conclusion)
