@@ -42,7 +42,7 @@ class _Display:
         ):
             return self.notation.term(term)
         match term.op, term.args:
-            case "var", _ if term.name[0] in "%x" and not term.name.isidentifier():
+            case "var", _ if "#" in term.name[2:] or term.name.startswith(("%", "x#")):
                 return self.notation.term(term)
             case "pow", (base, exponent) if exponent is terms.HALF and (square := self._squared_norm(base)):
                 return square

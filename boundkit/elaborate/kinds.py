@@ -9,6 +9,7 @@ from boundkit.elaborate.families import (
     Family,
     Occurrence,
     bare,
+    clauses_of,
     family_of,
     indices_of,
     is_binder,
@@ -78,7 +79,7 @@ def with_samples(nodes: list[Node]) -> list[Node]:
     }
     members: dict[Family | None, Node] = {}
     for node in nodes[1:]:
-        if named := _sample_named(node):
+        if named := sample_named(node):
             family = family_of(node.args[1].args[0])
             if family not in declared:
                 members[family] = named
@@ -91,7 +92,7 @@ def with_samples(nodes: list[Node]) -> list[Node]:
     return [node.rewrite(renamed) for node in nodes] if members else nodes
 
 
-def _sample_named(node: Node) -> Node | None:
+def sample_named(node: Node) -> Node | None:
     """The S of S = (z_1, ..., z_n)."""
     if (node.kind, node.text) != ("relation", "=") or node.args[0].kind != "name":
         return None
@@ -127,7 +128,11 @@ class Kinds:
         self.drawn_letters = sorted({letter for part in parts if is_draw(part) for letter in part.letters})
         scalars = {family for family in self.adjectives if self.says(family, "number", "integer")}
         real = {family for family in self.adjectives if self.says(family, "random")}
-        self.shapes = Shapes(nodes, scalars, {family for family in real if not self.says(family, *OF_ARRAYS)})
+        self.shapes = Shapes(
+            [*nodes, *self._lengths()],
+            scalars,
+            {family for family in real if not self.says(family, *OF_ARRAYS)},
+        )
         self.whole_slots = self._whole_slots()
         formulas = (node for node in nodes if node.kind not in ("declare", "draw"))
         self.whole_letters = {letter for node in formulas for letter in self.whole_in(node)}
@@ -157,7 +162,7 @@ class Kinds:
         for part in parts:
             if part.kind == "draw" and part.args[0].kind == "name" and (size := sample_size(part.args[1])):
                 yield part.args[0].text, size
-            elif sample := _sample_named(part):
+            elif sample := sample_named(part):
                 yield sample.text, part.args[1].domain[0].args[2]
 
     def _collections(self, parts: Sequence[Node]) -> tuple[set[Family], set[Family]]:
@@ -184,6 +189,20 @@ class Kinds:
                 *(each for each in self.adjectives if self.says(each, "distribution")),
             },
         )
+
+    def _lengths(self) -> Iterator[Node]:
+        """A probability vector is as long as the sums over it, if they agree."""
+        for family in (each for each in self.adjectives if self.says(each, "probability vector")):
+            uses = [use for use in self.uses if use.family == Family(family.base, family.places + LOWER)]
+            ranges = {
+                clause.args[1:]
+                for use in uses
+                for clause in (clause for binder in use.binders for clause in clauses_of(binder))
+                if clause.kind == "range" and clause.args[0] == indices_of(use.node)[-1]
+            }
+            if len(ranges) == 1 and (ends := ranges.pop())[0] == tree.number(1):
+                whole = indexed(*uses[0].node.args[:-1], places=family.places)
+                yield Node("member", (whole, Node("set", (Node("set", text="reals"), ends[1]), "power")))
 
     def name_of(self, family: Family) -> str:
         """Its name in terms: its letter, with its indices and arguments if the letter has other uses."""
@@ -278,6 +297,23 @@ class Kinds:
                 for letter in binder.letters:
                     if self._may_hide(use, binder, letter):
                         hidden[use.family][letter] = None
+        for statement, _ in self.statements:
+            # h = A(S) makes h depend on S, and then g = h + 1 makes g.
+            is_definition = statement.kind == "member" or (statement.kind, statement.text) == (
+                "relation",
+                "=",
+            )
+            family = family_of(statement.args[0]) if is_definition else None
+            if (
+                family
+                and family.base not in self.drawn_letters
+                and not self.says(family, "constant", *OF_FUNCTIONS)
+            ):
+                inside = [use.family for use in occurrences(statement.args[1:]) if use.is_free]
+                letters = [letter for each in inside for letter in (each.base, *hidden.get(each, ()))]
+                shown = statement.args[0].names()
+                for letter in (each for each in letters if each in self.drawn_letters and each not in shown):
+                    hidden[family][letter] = None
         return {family: tuple(letters) for family, letters in hidden.items()}
 
     def size_of(self, sample: Node) -> Node | None:
@@ -299,11 +335,14 @@ class Kinds:
         if not any(clause.kind == "draw" and letter in clause.args[0].names() for clause in binder.domain):
             return False
         is_inside = any(part is use.node for part in binder.args[0].walk())
+        if family.base in self.drawn_letters or family.base in self.whole_letters:
+            return False
         if not is_inside or not use.is_free or letter in use.node.names() or self.says(family, "constant"):
             return False
         if set(binder.letters).isdisjoint(binder.args[0].names()):
             return True  # Nothing there would be random.
-        return bool(family.arguments) and not self.is_declared(family)
+        is_estimate = letter in self.samples and "hat" in Spelling.of(family.base).marks
+        return is_estimate or (bool(family.arguments) and not self.is_declared(family))
 
     def _is_peer(self, family: Family) -> bool:
         """Whether w_t is a thing like w, and not a part of it: they have one shape, or stand in one place."""

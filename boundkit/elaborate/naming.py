@@ -17,7 +17,7 @@ from boundkit.elaborate.families import (
 from boundkit.elaborate.kinds import OF_FUNCTIONS, OF_SETS
 from boundkit.elaborate.ranges import facts_of
 from boundkit.elaborate.shapes import GRADIENT, MEMBERS
-from boundkit.elaborate.symbols import INTEGER, NUMBER, Origin, Property, Sort, Symbol
+from boundkit.elaborate.symbols import DIMENSION, INTEGER, NUMBER, Origin, Property, Sort, Symbol
 from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import binders, props, terms, vectors
 from boundkit.logic.terms import ONE, Term
@@ -56,6 +56,8 @@ def _derivatives(function: Node) -> list[Node]:
 def coordinate(context: Context, node: Node, container: Value, indices: Sequence[Node]) -> Term:
     if len(indices) != len(container.shape):
         raise UnreadError("it has other indices than a coordinate would")
+    if DIMENSION in container.shape:
+        context.obstacles.append(f"Say how many coordinates {to_text(node.args[0])} has, as with R^d.")
     at = list(map(context.term, indices))
     for index, size in zip(at, container.shape, strict=True):
         inside = binders.between(index, ONE, size)
@@ -219,7 +221,11 @@ def _sort(context: Context, family: Family) -> Sort:
     if context.random.is_sigma_algebra(family):
         return Sort("sigma-algebra")
     if family in kinds.laws:
-        return Sort("distribution", element=element)
+        draws = (part.args for node in kinds.nodes for part in node.walk() if part.kind == "draw")
+        counts = [
+            len(drawn.args) for drawn, law in draws if drawn.kind == "tuple" and family_of(law) == family
+        ]
+        return Sort("distribution", element=Sort("sample", (terms.num(counts[0]),)) if counts else element)
     if family in kinds.sets:
         return Sort("set", element=element)
     collection = kinds.memberships.get(family)

@@ -34,6 +34,7 @@ class Problem:
     - `premises`: what it rests on, each with where it comes from. The `hypotheses` follow from them.
     - `obstacles`: why no instance refutes it, in sentences that name the missing phrase.
     - `assumed_to_exist`: the expectations, integrals, series and suprema that are taken to be finite.
+    - `constants`: the letters under an expectation that are taken as constants, for want of a phrase.
 
     Given `asides`, even none, it is never scalar, and has their terms under that name.
     """
@@ -43,6 +44,7 @@ class Problem:
     premises: tuple[Hypothesis, ...] = ()
     obstacles: tuple[str, ...] = ()
     assumed_to_exist: tuple[Node, ...] = ()
+    constants: tuple[Node, ...] = ()
 
     def __init__(
         self,
@@ -75,7 +77,7 @@ class Problem:
         from boundkit.elaborate.structured import Structured  # A claim about numbers does not wait for this.
 
         found = Structured(settled.claim, settled.given, settled.asides)
-        self.asides = found.asides
+        self.asides, self.constants = found.asides, found.constants
         self.is_scalar, self.symbols, self.names = False, found.symbols, tuple(found.symbols)
         self.stated, self.premises, self.assumed_conditions = found.stated, found.premises, ()
         self.hypotheses = (*(premise.prop for premise in found.premises), *found.at_some_outcome())

@@ -82,6 +82,22 @@ class Randomness:
     def __contains__(self, family: Family) -> bool:
         return family in self.certain or family in self.possible
 
+    @property
+    def constants(self) -> list[Family]:
+        """The letters under an average that are taken as constants, though no phrase says what they are."""
+        inside = (
+            use
+            for average, bound in self._averages
+            for use in occurrences([average])
+            if use.is_free and use.family.base not in bound
+        )
+        unsaid = (
+            use.family
+            for use in inside
+            if not self._kinds.is_declared(use.family) and not self.varies(use.family)
+        )
+        return [family for family in dict.fromkeys(unsaid) if family.base not in self._kinds.whole_letters]
+
     def varies(self, family: Family) -> bool:
         return self._whole(family) in self
 
@@ -166,6 +182,8 @@ class Randomness:
                 found |= inside
             found |= {family for family in inside if family.arguments and not self._kinds.is_declared(family)}
             found |= inside & self.events
+            # A hat marks what is estimated from the data.
+            found |= {family for family in inside if "hat" in Spelling.of(family.base).marks}
         for key in keys:
             if not self.within([key], bound):
                 family = family_of(key)

@@ -70,7 +70,7 @@ class Shapes:
         self._counted: set[str] = set()
         self._guesses: list[tuple[Node, Shape, bool]] = []
         self._set_apart: list[Occurrence] = []  # A bold letter is never a number.
-        self._tried: set[Node] = set()
+        self._tried: dict[Node, Shape] = {}
         self.guessed: set[Family] = set()
         for use in occurrences(nodes):
             if not {"bold", "vec"}.isdisjoint(Spelling.of(use.family.base).marks):
@@ -97,8 +97,8 @@ class Shapes:
             return True
         for node, shape, is_doubtful in sorted(self._guesses, key=lambda guess: guess[2]):
             if node not in self._tried:
-                self._tried.add(node)
-                self._infer(node, shape)
+                self._tried[node] = shape
+                self._infer(node)
                 if is_doubtful:
                     self.guessed |= {family for family, _ in self._slots.keys() - before[0].keys()}
                 return True
@@ -139,6 +139,8 @@ class Shapes:
 
     def _infer(self, node: Node, wanted: Shape = ()) -> Shape:
         """The shape of a formula as far as it is known, given the shape that its place wants."""
+        if self._tried and not wanted:
+            wanted = self._tried.get(node, ())
         if family := family_of(node):
             return self._symbol(node, family, wanted)
         match node.kind:

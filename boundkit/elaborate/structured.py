@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from boundkit.elaborate import phrases
 from boundkit.elaborate.context import Frame, everywhere_in
 from boundkit.elaborate.elaborator import Elaborator
-from boundkit.elaborate.families import Family, unquantified
-from boundkit.elaborate.kinds import Kinds, prepared
+from boundkit.elaborate.families import Family, occurrences, plain_letters, unquantified
+from boundkit.elaborate.kinds import Kinds, prepared, sample_named
 from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.premises import Hypothesis, Link, Role
 from boundkit.elaborate.symbols import Symbols
@@ -44,6 +44,7 @@ class Structured:
         self.asides = tuple(map(self._aside, nodes[1 + len(given) :]))
         self.premises, self.conditions = tuple(self._premises.values()), tuple(self._conditions.values())
         self.symbols: Symbols = context.symbols
+        self.constants = tuple(tree.name(family.base) for family in context.random.constants)
         self.obstacles = tuple(dict.fromkeys(context.obstacles))
         self.assumed_to_exist = tuple(dict.fromkeys(context.assumed_to_exist))
 
@@ -80,7 +81,8 @@ class Structured:
 
     def _hypothesis(self, source: Node, node: Node) -> Prop:
         parts = []
-        for statement, prefix in unquantified([node]):
+        for statement, stated_prefix in unquantified([node]):
+            prefix = (*self._over_unseen(statement, stated_prefix), *stated_prefix)
             try:
                 with self._at_every_outcome() as frame:
                     prop, role = phrases.hypothesis(self._context, statement, prefix)
@@ -90,6 +92,16 @@ class Structured:
             parts.append(everywhere_in(frame, prop))
             self._assume(parts[-1], role, source)
         return all_of(*parts)
+
+    def _over_unseen(self, statement: Node, prefix: Sequence[Node]) -> list[Node]:
+        """What is said of an estimate holds for every sample, if none is singled out."""
+        kinds = self._context.kinds
+        unseen = {letter for use in occurrences([statement]) for letter in kinds.hidden.get(use.family, ())}
+        formulas = (node for node in kinds.nodes if node.kind != "declare" and not sample_named(node))
+        letters = unseen.intersection(kinds.drawn_letters).difference(
+            *map(plain_letters, formulas), *(quantifier.letters for quantifier in prefix)
+        )
+        return [tree.bind("forall", statement, sorted(letters))] if letters else []
 
     def _aside(self, node: Node) -> Term:
         """What it needs in order to be defined is left to whoever uses it."""
