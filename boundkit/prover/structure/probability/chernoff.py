@@ -37,6 +37,8 @@ from boundkit.prover.structure.probability.normalising import USUAL
 from boundkit.prover.structure.probability.rewriting import Rewriter
 from boundkit.prover.structure.search import StructureSearch, atoms, sides, with_atoms
 
+_STYLES: tuple[Style, ...] = ("gaussian", "poisson", "exact")
+
 
 def is_chance(term: Term) -> bool:
     return term.op in binders.PROBABILITIES and term.args[0].op in terms.TRUTHS
@@ -187,7 +189,7 @@ def for_every_rate(search: StructureSearch, rate: Term, claim: Prop, prove: Prov
 def _at_best(search: StructureSearch, bound: Bound, rate: Term, best: Term, goal: Goal) -> Proof | None:
     """At the rate 0, the bound is 1."""
     general = for_every_rate(search, rate, *bound.fact)
-    law = search.named(Instantiate(*sides(general[0]), (best,)), "at the best rate")
+    law = search.named(Instantiate(holds(general[0]), (best,)), "at the best rate")
     instance = partial(
         having,
         search,
@@ -220,8 +222,8 @@ def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
             part for summand in terms.summands(excess) for part in terms.factors(summand) if part.op == "exp"
         )
         for exponent in dict.fromkeys(-power.args[0] for power in powers):
-            yield from (Tails(search, style, exponent) for style in ("gaussian", "poisson"))
-        yield from (Tails(search, style) for style in ("poisson", "exact"))
+            yield from (Tails(search, style, exponent) for style in _STYLES[:2])
+        yield from (Tails(search, style) for style in _STYLES[1:])
 
 
 def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -239,7 +241,7 @@ def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
 
 def bound_generating(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """For a claim about E exp(Y) itself, such as Hoeffding's lemma."""
-    slack, styles = goal.inequality.term, ("gaussian", "poisson")[: depth + 1]
+    slack, styles = goal.inequality.term, _STYLES[: depth + 1]
     for generating in filter(is_generating, atoms(slack)):
         for cumulants in (Cumulants(search, style) for style in styles):
             if not _falls(goal, slack, generating) or not (bound := cumulants.bound(goal, generating)):

@@ -70,7 +70,7 @@ def _agree(search: StructureSearch, space: Term, goal: Goal) -> Proof | None:
     pair = [x for x in outcomes if x.name in props.variables_of(goal.conclusion)][-2:]
     if goal.conclusion.op != "=" or len(pair) < 2:
         return search.prove(goal, 0)
-    value = looking.whole_variable(read_by(*sides(goal.conclusion), pair[1])[0].value)
+    value = looking.whole_variable(read_by(sides(goal.conclusion)[0], pair[1])[0].value)
     same = terms.replace(value, {pair[1]: pair[0]})
     chain = _chain(goal, eq(value, same), space, pair, _MAX_CHAIN)
     if chain is None:
@@ -141,9 +141,7 @@ def by_hypothesis(others: Sequence[Step]) -> Step:
             if value is None or any(other.order >= average.order for other in averages(value)):
                 continue
             finish = partial(search.expanded, then=partial(plain.rewritten, partial(close, search)))
-            return rewriter.shown(
-                average, value, lambda goal, laws=laws, finish=finish: search.using(laws, goal, finish)
-            )
+            return rewriter.shown(average, value, partial(search.using, laws, then=finish))
         return None
 
     return step

@@ -73,9 +73,7 @@ class _Divergence:
             for atom in atoms(*sides(goal.conclusion))
             if atom.op == "mean" and atom.args[1] is self.law and atom is not self.value
         ]
-        line = (
-            tangent(*sides(goal.conclusion), [self.value, *means]) if goal.is_inequality and means else None
-        )
+        line = tangent(goal.inequality.term, [self.value, *means]) if goal.is_inequality and means else None
         if line and line[2] and self.value in line[0]:
             gain = terms.add(
                 *(-line[0][atom] / line[0][self.value] * binders.body_at(atom, x) for atom in means)

@@ -21,6 +21,7 @@ from boundkit.prover.structure.probability import conditioning, distributions, l
 from boundkit.prover.structure.probability.bounding import (
     Bound,
     Bounder,
+    Fact,
     arithmetic,
     from_facts,
     having,
@@ -75,7 +76,7 @@ class Cumulants:
             [is_product],
             partial(search.replacing, [(generating, product)], partial(close, search)),
         )
-        facts = [(eq(log(generating), parts.term), in_logs), parts.fact]
+        facts: list[Fact] = [(eq(log(generating), parts.term), in_logs), parts.fact]
         return Bound(log(generating), parts.value, from_facts(search, facts))
 
     def _of_part(self, goal: Goal, logarithm: Term) -> Bound | None:

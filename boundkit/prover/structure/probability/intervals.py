@@ -36,9 +36,9 @@ def _slacks(fact: Prop) -> Iterator[Term]:
                     (terms.replace(slack, {size: way * size.args[0]}) for way in (1, -1)) if size else [slack]
                 )
         elif part.op == "or":
-            pairs = [sum_of.term for sum_of in props.relations([part]) if sum_of.op == "="]
-            if len(pairs) == 2 == len(part.parts) and (gap := pairs[0] - pairs[1]).op == "num":
-                yield from (pairs[0], -pairs[1]) if gap.value > 0 else (pairs[1], -pairs[0])
+            zeros = [case.term for case in props.relations([part]) if case.op == "="]
+            if len(zeros) == 2 == len(part.parts) and (gap := zeros[0] - zeros[1]).op == "num":
+                yield from (zeros[0], -zeros[1]) if gap.value > 0 else (zeros[1], -zeros[0])
 
 
 def _stated(goal: Goal, value: Term, x: Term) -> Interval | None:

@@ -169,7 +169,7 @@ AT_EVERY_RATE = binders.for_all(s.name, gt(s), le(x, a / s + s * c))
 
 def _at_best_rate(search: StructureSearch, goal: Goal) -> Proof | None:
     def at(rate: Term) -> Prover:
-        law = Instantiate(*(relation.term for relation in props.relations([AT_EVERY_RATE])), (rate,))
+        law = Instantiate(props.holds(AT_EVERY_RATE), (rate,))
         return lambda inside: search.using([law], inside, partial(close, search))
 
     def positive(inside: Goal) -> Proof | None:

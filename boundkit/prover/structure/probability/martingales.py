@@ -82,7 +82,7 @@ class _Process:
             part = given(increment, key, w)
             if not (bound := self.cumulant(inside, part)):
                 return None
-            facts = [
+            facts: list[Fact] = [
                 (
                     le(part, exp(value)),
                     partial(having, search, [bound.fact], lemmas.LOGS.at(search, {"x": part, "a": value})),
@@ -101,7 +101,7 @@ class _Process:
         law = search.named(
             Integrate(((self._at(k), exp(value)), (tower.new, -ONE))), "by conditioning on the past"
         )
-        facts = [
+        facts: list[Fact] = [
             (eq(self._at(k + 1), whole), partial(pointwise, search, same, split, finish)),
             (eq(whole, tower.new), lambda goal: search.by(tower.rule, goal, finish, sides=tower.prove)),
             (law.statement, partial(pointwise, search, law, in_one_cell, finish)),

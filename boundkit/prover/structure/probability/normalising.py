@@ -108,9 +108,9 @@ def by_renaming(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
             else None
         )
     usual = Rewriter.of(search, USUAL)
-    for law, renamed in samples.renamings(goal, [part for part in found if part.op == "mean"]):
+    for sample, renamed in samples.renamings(goal, [part for part in found if part.op == "mean"]):
         facts = [(eq(old, new), usual.equal) for old, new in renamed.items()]
-        sample_first = Expand((), binders.range_of(mean(abs, law)))
+        sample_first = Expand((), binders.range_of(mean(abs, sample)))
         finish = partial(search.expanded, then=partial(merged, search, depth), rule=sample_first)
         if proof := having(search, facts, partial(search.replacing, [*renamed.items()], finish), goal):
             return proof

@@ -162,9 +162,9 @@ def _flipped(search: StructureSearch, goal: Goal, signed: _Signed, flip: Term) -
                 )
                 for side in own
             ]
-            law = Integrate(((both[0], ONE), (both[1], -ONE)), ZERO, "=")
+            alike = Integrate(((both[0], ONE), (both[1], -ONE)), ZERO, "=")
             return pointwise(
-                search, law, partial(innermost, outcomes | {x: y}), partial(close, search), inside
+                search, alike, partial(innermost, outcomes | {x: y}), partial(close, search), inside
             )
         at_point = terms.replace(flip, outcomes)
         statistic = terms.replace(signed.with_signs(lambda i: terms.apply(name, i)), outcomes)
