@@ -26,6 +26,7 @@ def page(name):
         "README.md",
         "docs/formulas.md",
         "docs/verdicts.md",
+        "docs/counterexamples.md",
         "docs/simulation.md",
         "docs/learners.md",
         "docs/solving.md",

@@ -21,7 +21,7 @@ from boundkit.refuter.search.shapes import Shape
 # Work is counted in steps of the grounder, so that the load on the machine does not change the result.
 _FIRST_WORK, _WORK_A_CHECK, _WORK_A_REFUSAL = 2_000, 600, 150
 _SIZES = (1, 2, 3, 3, 5, 7)  # The highest rank of a size, by round.
-_LONG = (8, 10, 11)  # The ranks of one size that is far larger than the others.
+_LONG = (5, 6, 8, 10, 11)  # The ranks of one size that is far larger than the others.
 _UNDEFINED_AFTER = 2  # A false link says more than a term without a value, so it gets some rounds first.
 _MAX_SMALLER, _ROUNDS_TO_MEET, _MAX_KEPT = 12, 6, 8
 
@@ -50,6 +50,7 @@ class StructuredRefuter:
         self._undefined: list[tuple[Attempt, Array]] = []
         self._is_met = False
         self._choices: set[str] = set()  # All that some shape has had to choose.
+        self._seen: list[dict[str, int]] = []  # The shapes with no unknown.
         self._untried = self._shapes()
 
     def round(self, deadline: float) -> Counterexample | None:
@@ -120,6 +121,8 @@ class StructuredRefuter:
             yield Shape(
                 1, 0, ranks={choice: 1} | {name: 0 for name in least if name in self._outline.lengths}
             )
+        if "fineness" in self._choices:
+            yield Shape(1, 0, ranks=least | {"fineness": 1, "margins": 1})
         yield Shape(1, 1)
 
     def _try(self, shape: Shape, deadline: float) -> Counterexample | None:
@@ -135,7 +138,9 @@ class StructuredRefuter:
             self._choices.update(shape.ranks)
         population = attempt.population
         # With no unknown, a shape has nothing more to give, and there may be no other.
-        self._work_left -= attempt.work << (0 if attempt.landscape.names else self.rounds)
+        is_spent = not attempt.landscape.names and shape.ranks in self._seen
+        self._work_left -= attempt.work << (self.rounds // 2 if is_spent else 0)
+        self._seen += [] if attempt.landscape.names or is_spent else [shape.ranks]
         self.tried += population.tried
         for seen, kept in ((population.allowed, self._allowed), (population.undefined, self._undefined)):
             if seen is not None and len(kept) < _MAX_KEPT:
@@ -154,7 +159,7 @@ class StructuredRefuter:
 
     def _smallest(self, shape: Shape, found: Counterexample, deadline: float) -> Counterexample:
         failed = set()
-        self._work_left = _FIRST_WORK << min(self.rounds + 1, 3)
+        self._work_left = _FIRST_WORK << min(self.rounds + 1, 4)
         for _ in range(_MAX_SMALLER):
             options = ((key, each) for key, each in shape.smaller() if (key, each.rank(key)) not in failed)
             key, smaller = next(options, ("", None))

@@ -9,7 +9,7 @@ from boundkit.certified.point import Point
 from boundkit.elaborate.display import term_tree
 from boundkit.elaborate.symbols import Symbol
 from boundkit.logic import terms
-from boundkit.logic.probability import OUTCOMES
+from boundkit.logic.probability import NAMED_LAWS, OUTCOMES
 from boundkit.logic.terms import Term
 from boundkit.messages import Message, Table, joined
 from boundkit.refuter.check import laws, values
@@ -31,8 +31,8 @@ from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 from boundkit.witnesses import Key, Shown, ShownFunction, ShownInstance
 
-_MOST_OUTCOMES, _MOST_LISTED = 8, 8
-_ELSEWHERE = "elsewhere"
+_MOST_OUTCOMES, _MOST_LISTED, _WIDEST_LABEL = 8, 8, 40
+_ELSEWHERE, _MEMBER = "elsewhere", "function"
 _IMPLIED = ("gradient", "projection", "law", "dual norm")  # They follow from what is shown.
 _LETTERS = "xyzuvwpqrs"
 
@@ -201,7 +201,10 @@ class Tables:
         if symbol.origin and symbol.origin.kind == "dimension":
             return Message("dimension")
         args = entry.args or [terms.var(x) for x in self._letters[: len(symbol.arguments)]]
-        node = symbol.written_at(*map(self._node, (*entry.indices, *args)))
+        nodes = list(map(self._node, (*entry.indices, *args)))
+        if _is_evaluation(symbol):
+            nodes[0] = written.indexed(tree.name(_MEMBER), nodes[0])
+        node = symbol.written_at(*nodes)
         return Message(node, f" {_ELSEWHERE}" * (entry.args is None))
 
     def _note(self, entry: _Entry, shown: Shown) -> None:
@@ -224,7 +227,9 @@ class Tables:
             pairs = [(entry, self._value(entry)) for entry in group]
             for entry, value in pairs:
                 self._note(entry, self._shown_at(entry, value))
-            rows.append(self._row(pairs))
+            is_list = all(isinstance(value, Term | tuple) for _, value in pairs)
+            is_short = len(pairs) > _MOST_LISTED or len(self._row(pairs)[0]) <= _WIDEST_LABEL
+            rows += [self._row(pairs)] if is_list and is_short else [self._row([pair]) for pair in pairs]
         pieces: list[Message | Table | str] = [Table((), rows)] * bool(rows)
         pieces += self._random_tables([entry for entry in self._entries if entry.symbol.is_random])
         if self._is_endless:
@@ -246,6 +251,14 @@ class Tables:
         if len(pairs) > _MOST_LISTED:
             return [Message(labels[0], ", ..., ", labels[-1]), joined(cells)]
         return [joined(labels), joined(cells)]
+
+    def _has_named_law(self, symbol: Symbol) -> bool:
+        space, meaning = self._instance[OUTCOMES.name], self._instance[symbol.name]
+        assert isinstance(space, values.Space)
+        if not isinstance(meaning, values.Random) or meaning.cases:
+            return False
+        law = space.sources[meaning.draws[0][0]]
+        return isinstance(law, values.Formula) and law.body.name[1:] in NAMED_LAWS
 
     def _random_tables(self, entries: list[_Entry]) -> list[Table | str]:
         """One table of outcomes if that is short, or else one for each of some independent groups."""
@@ -274,6 +287,8 @@ class Tables:
         listed = [group for _, group in groups]
         if count <= _MOST_OUTCOMES:
             listed = [[entry for entry in entries if any(entry in group for group in listed)]] * bool(listed)
+        else:  # A variable with a named law, on which nothing else depends, needs no table.
+            listed = [group for group in listed if group[1:] or not self._has_named_law(group[0].symbol)]
         tables: list[Table | str] = []
         for number, group in enumerate(listed, 1):
             found = outcomes(group)
@@ -305,7 +320,12 @@ def _coordinate(term: Term) -> Node:
     return written.indexed(term_tree(term), *indices)
 
 
+def _is_evaluation(symbol: Symbol) -> bool:
+    """The members of a set of functions are numbered, and one symbol gives the values of them all."""
+    return symbol.written.kind == "apply" and symbol.written.args[0] == tree.name("#0")
+
+
 def _name(symbol: Symbol) -> str:
     if symbol.origin:
         return "dimension" if symbol.origin.kind == "dimension" else to_text(symbol.written)
-    return symbol.name
+    return _MEMBER if _is_evaluation(symbol) else symbol.name

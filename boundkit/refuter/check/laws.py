@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from boundkit.refuter.check.grounding import Grounder
 
 Result = TypeVar("Result")
-_MAX_BRANCHES = 1_100
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,8 @@ def branches(
     done: list[tuple[Branch, Result]] = []
     waiting = [(Branch(), Outcome({}))]
     while waiting:
-        if len(done) + len(waiting) > _MAX_BRANCHES:
-            raise UnsupportedError("there are too many outcomes")
         branch, outcome = waiting.pop()
+        grounder.spend(1 + len(outcome.draws))
         try:
             done.append((branch, look(outcome)))
         except _NotDrawnError as error:
@@ -106,8 +104,7 @@ def _atoms(grounder: "Grounder", law: Value) -> list[tuple[Branch, Value]]:
         for _ in range(law.count):
             members = _atoms(grounder, law.law)
             samples = [(before * more, (*start, x)) for before, start in samples for more, x in members]
-            if len(samples) > _MAX_BRANCHES:
-                raise UnsupportedError("there are too many samples")
+            grounder.spend(len(samples) * len(samples[0][1]))
         return list(samples)
     if not isinstance(law, NamedLaw):
         raise UnsupportedError("something that is no law is used as one")

@@ -1,7 +1,7 @@
 """What is asked of an instance, and the one function that accepts it as a counterexample."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from boundkit.elaborate.problem import Problem
@@ -53,7 +53,7 @@ class Question:
             name: each.origin for name, each in problem.symbols.items() if each.origin and name not in written
         }
         maxima = {name: origin.of for name, origin in origins.items() if origin.kind == "maximiser"}
-        symbols = {name: symbol for name, symbol in problem.symbols.items() if name not in maxima}
+        symbols = {name: _as_function(each) for name, each in problem.symbols.items() if name not in maxima}
         defined = {name for name, each in symbols.items() if each.origin and each.origin.kind not in _GIVEN}
         # Any other "definition" only tells the prover what is true of a gradient or a supremum anyway.
         needed = (
@@ -68,6 +68,13 @@ class Question:
         )
         has_maxima = any(supremum and _may_be_missed(supremum) for supremum in maxima.values())
         return Question(symbols, tuple(dict.fromkeys(hypotheses)), conditions, links, may_kink, has_maxima)
+
+
+def _as_function(symbol: Symbol) -> Symbol:
+    """Q_S and L_h are functions of S and h: only what has whole indices is a sequence."""
+    if symbol.is_random or all(sort.kind == "integer" for sort in symbol.indices):
+        return symbol
+    return replace(symbol, indices=(), arguments=(*symbol.indices, *symbol.arguments))
 
 
 def _may_be_missed(term: Term) -> bool:

@@ -18,31 +18,35 @@ def quadratic(xs: Sequence[Term], new: New) -> Term:
     return terms.add(affine(xs, new), *(new() * x**2 for x in xs))
 
 
+def quartic(xs: Sequence[Term], new: New) -> Term:
+    return affine(xs, new) + new() * xs[-1] ** 4
+
+
 def kinked(xs: Sequence[Term], new: New) -> Term:
-    return affine(xs, new) + new() * abs(xs[0] - new())
+    return affine(xs, new) + new() * abs(xs[-1] - new())
 
 
 def huber(xs: Sequence[Term], new: New) -> Term:
     """Its second derivative is a constant between two points, and 0 elsewhere."""
-    return affine(xs, new) + new() * (maximum(ZERO, xs[0] - new()) ** 2 - maximum(ZERO, xs[0] - new()) ** 2)
+    return affine(xs, new) + new() * (maximum(ZERO, xs[-1] - new()) ** 2 - maximum(ZERO, xs[-1] - new()) ** 2)
 
 
 def bent(xs: Sequence[Term], new: New) -> Term:
     """Two parabolas that meet smoothly."""
-    return quadratic(xs, new) + new() * maximum(ZERO, xs[0] - new()) ** 2
+    return quadratic(xs, new) + new() * maximum(ZERO, xs[-1] - new()) ** 2
 
 
 def clipped(xs: Sequence[Term], new: New) -> Term:
     """Constant, then linear, then constant."""
-    return new() + new() * (abs(xs[0] - new()) - abs(xs[0] - new()))
+    return new() + new() * (abs(xs[-1] - new()) - abs(xs[-1] - new()))
 
 
 def step(xs: Sequence[Term], new: New) -> Term:
-    return terms.choice(truth(">=", xs[0] - new()), new(), new())
+    return terms.choice(truth(">=", xs[-1] - new()), new(), new())
 
 
 def wave(xs: Sequence[Term], new: New) -> Term:
-    return new() + new() * terms.cos(new() * xs[0])
+    return new() + new() * terms.cos(new() * xs[-1])
 
 
 def templates_for(names: set[str], has_gradient: bool) -> list[Template | None]:
@@ -50,7 +54,7 @@ def templates_for(names: set[str], has_gradient: bool) -> list[Template | None]:
     is_smooth = has_gradient or not names.isdisjoint(["smooth", "differentiable", "twice differentiable"])
     is_straight = not names.isdisjoint(["lipschitz", "nondecreasing", "nonincreasing"])
     if "twice differentiable" in names:
-        return [affine, wave] if is_straight else [quadratic, wave]
+        return [affine, wave] if is_straight else [quadratic, quartic, wave]
     if is_smooth:
         return [affine, huber] if is_straight else [quadratic, bent, huber]
     if is_straight:

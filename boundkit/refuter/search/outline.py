@@ -8,6 +8,7 @@ from boundkit.logic import terms
 from boundkit.logic.terms import ONE, Term
 from boundkit.refuter.check.question import Question
 from boundkit.refuter.check.values import argument, conjuncts
+from boundkit.refuter.search.layouts import layouts
 from boundkit.refuter.search.shapes import Sizes, parts
 
 
@@ -50,6 +51,7 @@ class Outline:
         self.sizes = Sizes(question)
         self.kinds = {symbol.sort.kind for symbol in self.symbols.values()}
         self.lengths = {length.name for symbol in self.symbols.values() for length in symbol.sort.shape}
+        self.layouts = layouts([*question.links, *question.hypotheses], self.symbols)
         self.sources: dict[str, Source] = {}
         self.laws: dict[str, Term] = {}  # In terms of the symbol's indices.
         self.definitions: dict[str, Definition] = {}

@@ -16,7 +16,7 @@ from boundkit.refuter.check.values import UnsupportedError
 Option = TypeVar("Option")
 
 _SMALL = (1, 2, 3, 4, 0, 5, 6, 8, 12, 20, 50, 200, -1)
-_FRACTIONS = (fmpq(1), fmpq(1, 2), fmpq(2), fmpq(1, 3), fmpq(3, 2), fmpq(1, 4), fmpq(3), fmpq(1, 10), fmpq(0))
+_REAL = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 2), (3, 1), (5, 1), (0, 1), (1, 10), (9, 1), (1, 100), (130, 1))
 _MAX_TRIALS = 300
 _LARGEST = 1_000
 
@@ -59,8 +59,8 @@ class Shape:
         return self._fixed[key]
 
     def smaller(self) -> Iterator[tuple[str, "Shape"]]:
-        """This shape with one choice made simpler, for each that can be."""
-        for key, rank in self.ranks.items():
+        """This shape with one choice made simpler, the highest first."""
+        for key, rank in sorted(self.ranks.items(), key=lambda choice: -choice[1]):
             for lower in sorted({0, rank // 2, rank - 1}) if rank else ():
                 yield key, Shape(ranks={**self.ranks, key: lower})
 
@@ -114,7 +114,10 @@ class Sizes:
             self._symbols[name].sort.kind == "integer" or terms.truth("integer", terms.var(name)) in own
         )
         usual = [*_SMALL[:5], *sorted({*_SMALL[5:-1], *near}), _SMALL[-1]]
-        return [terms.num(value) for value in dict.fromkeys(usual if is_whole else [*_FRACTIONS, *near])]
+        return [
+            terms.num(value)
+            for value in dict.fromkeys(usual if is_whole else [*(fmpq(*ratio) for ratio in _REAL), *near])
+        ]
 
     def _fits(self, values: tuple[Term, ...]) -> bool:
         known = dict(zip(self.names, values, strict=False))

@@ -29,12 +29,14 @@ from boundkit.refuter.check.values import (
     argument,
 )
 from boundkit.refuter.search import functions
+from boundkit.refuter.search.layouts import Layout
 from boundkit.refuter.search.outline import Outline, Source
 from boundkit.refuter.search.shapes import Shape
 from boundkit.refuter.search.unknowns import Unknowns
 
 _COMMON = Source("", 0)
 _MAX_CASES, _LONG = 16, 10
+_MEMBERS = (1, 2, 3, 4, 6)
 _ATOMS = {"@rademacher": (ONE, MINUS_ONE), "@bernoulli": (ZERO, ONE)}
 
 
@@ -58,7 +60,7 @@ class Sketch:
         self.sequences: list[OpenSequence] = []
         self.sizes = outline.sizes.chosen(shape)
         self._lengths = Grounder(self.sizes)
-        self._members: dict[Sort, tuple[Value, ...]] = {}
+        self._members: dict[Sort | Layout, tuple[Value, ...]] = {}
         self._laws: dict[str, Meaning] = {}
         self._atoms: dict[Source, tuple[Value, ...]] = {}
         self.instance: dict[str, Meaning] = {**self.sizes, OUTCOMES.name: Space(self._laws)}
@@ -85,7 +87,10 @@ class Sketch:
         if origin and origin.kind == "gradient" and origin.of:
             length = self._length(symbol.sort.shape[0]) if symbol.sort.shape else 0
             return Gradient(
-                origin.of.name, len(symbol.indices), length, symbol.name in self.outline.question.may_kink
+                origin.of.name,
+                symbol.arity - 1 - symbol.is_random,
+                length,
+                symbol.name in self.outline.question.may_kink,
             )
         if not symbol.is_known and symbol.sort == NUMBER and self.shape.style("unread", [True, True, False]):
             return self.unknowns.new()
@@ -167,12 +172,18 @@ class Sketch:
                 return Box(self._value(element), self._value(element))
             case "set":
                 members = self._shared(element)
-                is_own = symbol and self.shape.style(f"{symbol.name} apart", [False, False, True])
+                sets = [each for each in self.outline.symbols.values() if each.sort.kind == "set"]
+                is_own = symbol and (sets[1:] or symbol.arity) and self.shape.style("apart", [True, False])
                 return FiniteSet(self._some_of(members) if is_own else members)
             case "distribution" if symbol and symbol.origin:
                 drawn = (name for name, law in self.outline.laws.items() if law.name == symbol.name)
                 element = next((self.outline.symbols[name].sort for name in drawn), element)
                 return self._law(tuple(self._value(element) for _ in range(self._outcomes)))
+            case "distribution" if symbol and (layout := self.outline.layouts.get(symbol.name)):
+                count = self.shape.size("members", _MEMBERS)
+                if layout not in self._members:
+                    self._members[layout] = tuple(self._laid_out(layout) for _ in range(count))
+                return self._law(self._members[layout], is_even=not self._members_weighed())
             case "distribution":
                 return self._law(self._shared(element), is_even=not self._members_weighed())
             case "member" if sort.within and (within := self.outline.symbols.get(sort.within.name)):
@@ -186,6 +197,12 @@ class Sketch:
             sort.shape, lambda: self._array(element.shape, lambda: self.unknowns.new(is_whole=is_whole))
         )
 
+    def _laid_out(self, layout: Layout | None) -> Value:
+        if layout is None:
+            return self.unknowns.new()
+        places = range(1, self._length(layout.length) + 1)
+        return tuple(self._laid_out(dict(layout.members).get(place, layout.others)) for place in places)
+
     def _members_weighed(self) -> bool:
         """Of two laws on the same members, one may be even, but not both."""
         laws = [symbol for symbol in self.outline.symbols.values() if symbol.sort.kind == "distribution"]
@@ -194,7 +211,7 @@ class Sketch:
     def _shared(self, element: Sort) -> tuple[Value, ...]:
         """What the sets and the laws of one sort have for members."""
         if element not in self._members:
-            count = self.shape.size("members", [1, 2, 3, 4, 6])
+            count = self.shape.size("members", _MEMBERS)
             if element.is_number and self.shape.style("labels", [True, False]):
                 self._members[element] = tuple(map(terms.num, range(count)))
             else:
@@ -272,7 +289,9 @@ class Sketch:
     def _cell(self, symbol: Symbol, outcome: int) -> Callable[[int], Meaning]:
         """Each step of a filtration halves the cells of the one before."""
         count = self._outcomes
-        start = self.shape.style(f"{symbol.name} fineness", [0, 1, -1] if symbol.indices else [0, 1, 2])
+        start = self.shape.style(
+            "fineness" if symbol.indices else symbol.name, [0, -1, 1] if symbol.indices else [0, 1, 2]
+        )
 
         def cell(index: int) -> Meaning:
             halvings = max(0, start + (index if symbol.indices else 0))
