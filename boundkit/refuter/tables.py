@@ -27,6 +27,7 @@ from boundkit.refuter.check.values import (
     Value,
 )
 from boundkit.syntax import symbols as written
+from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 from boundkit.witnesses import Key, Shown, ShownFunction, ShownInstance
