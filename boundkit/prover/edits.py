@@ -1,4 +1,6 @@
-"""The small changes that would undo a slip, such as a constant, a sign or an index."""
+"""The small changes that would undo a slip: a constant, a sign, an exponent, an index, a letter, a
+direction.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,15 +25,28 @@ class Change(StrEnum):
 
 @dataclass(frozen=True)
 class Edit:
-    """`steps` pairs each part that changes with what it becomes, from the smallest to the whole relation."""
+    """`path` leads from the relation to `old`: each formula on the way, with the position of the next."""
 
     change: Change
-    side: int
-    steps: tuple[tuple[Node, Node], ...]
+    old: Node
+    new: Node
+    path: tuple[tuple[Node, int], ...] = ()
+
+    @property
+    def side(self) -> int:
+        return self.path[0][1] if self.path else 1
+
+    def steps(self) -> Iterator[tuple[Node, Node]]:
+        """Each part that changes, with what it becomes, from the smallest to the whole relation."""
+        new = self.new
+        yield self.old, new
+        for parent, position in reversed(self.path):
+            new = _rebuilt(parent, position, new)
+            yield parent, new
 
     @property
     def relation(self) -> Node:
-        return self.steps[-1][1]
+        return list(self.steps())[-1][1]
 
 
 def _product(factors: Sequence[Node]) -> Node:
@@ -72,8 +87,9 @@ def _other_numbers(numeral: Node, nearby: Sequence[Node]) -> Iterator[Node]:
 
 
 def _lacks_coefficient(node: Node) -> bool:
-    has_number = node.kind != "power" and any(arg.kind == "number" and arg != _ONE for arg in node.args)
-    return node.kind != "negate" and bool(node.names()) and not node.is_statement and not has_number
+    factors = () if node.kind == "power" else node.args
+    has_one = any(factor.kind == "number" and factor != _ONE for factor in factors)
+    return bool(node.names()) and not (has_one or node.is_statement or node.kind == "negate")
 
 
 def _changes(
@@ -104,27 +120,18 @@ def _changes(
         yield Change.EXPONENT, Node("power", (node, _TWO))
 
 
-def _within(
-    parent: Node, position: int, nearby: Sequence[Node]
-) -> Iterator[tuple[Change, list[tuple[Node, Node]]]]:
+def _within(path: tuple[tuple[Node, int], ...], nearby: Sequence[Node]) -> Iterator[Edit]:
+    parent, position = path[-1]
     node = parent.args[position]
-    found = [(change, [(node, new)]) for change, new in _changes(node, parent, position, nearby)]
+    yield from (Edit(change, node, new, path) for change, new in _changes(node, parent, position, nearby))
     for inner in range(len(node.args)):
-        is_bound_letter = (node.kind, inner) in (("bind", 1), ("range", 0))
-        found += () if is_bound_letter else _within(node, inner, nearby)
-    for change, steps in found:
-        yield change, [*steps, (parent, _rebuilt(parent, position, steps[-1][1]))]
+        if (node.kind, inner) not in (("bind", 1), ("range", 0)):  # Those are the bound letters.
+            yield from _within((*path, (node, inner)), nearby)
 
 
-def edits(relation: Node, nearby: Sequence[Node]) -> list[Edit]:
+def edits(relation: Node, nearby: Sequence[Node]) -> Iterator[Edit]:
     """Every small edit of a comparison. A letter or a number may be replaced by one of those `nearby`."""
-    found = [
-        Edit(change, side, tuple(steps))
-        for side in (1, 0)
-        for change, steps in _within(relation, side, nearby)
-    ]
     if relation.text in _REVERSED:
-        found.append(
-            Edit(Change.DIRECTION, 1, ((relation, replace(relation, text=_REVERSED[relation.text])),))
-        )
-    return found
+        yield Edit(Change.DIRECTION, relation, replace(relation, text=_REVERSED[relation.text]))
+    for side in (1, 0):
+        yield from _within(((relation, side),), nearby)

@@ -50,7 +50,10 @@ def _answer(question: Question, seconds: float) -> Link:
     if claim.size > _LARGEST_LINK:
         return replace(link, reason="It is too long to be tried.")
     tried: list[tuple[tuple[Fact, ...], Outcome]] = []
-    for selection in selections(question):
+    chosen = list(selections(question))
+    for selection in chosen:
+        if tried and tried[-1][1].verdict.status is Status.UNKNOWN and selection is not chosen[-1]:
+            continue  # A try that settles nothing is slow, and the last has these facts too.
         facts = tuple(sorted(selection, key=lambda fact: fact.order))
         outcome: Outcome = _run("attempts:attempt", _trial(question, facts, seconds), seconds=seconds)
         if outcome.verdict:
@@ -60,7 +63,8 @@ def _answer(question: Question, seconds: float) -> Link:
     facts, outcome = next((each for each in reversed(tried) if each[1].is_understood), tried[0])
     has_failed = outcome.verdict.status is Status.REFUTED
     link = replace(link, reason=_LACKS_FACTS if has_failed else outcome.verdict.message)
-    if not shapes.is_comparison(shapes.core(claim)):
+    is_qualified = any(part.kind == "provided" and any(map(shapes.has_unread, part.args[1:])) for part in claim.walk())
+    if not shapes.is_comparison(shapes.core(claim)) or is_qualified:
         return link
     trial = _trial(question, facts, seconds)
     found: Suspicion | None = _run(

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from boundkit.elaborate.abstraction import abstracted
+from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.definitions import Definitions
 from boundkit.errors import BoundkitError
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.deciding import Try
 from boundkit.papers.survey.guesses import Guesses, guesses_for
-from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 from boundkit.verdict import Status, Verdict
@@ -42,10 +43,26 @@ class Outcome:
     is_understood: bool = True
 
 
+def _opened(trial: Trial) -> tuple[Node, list[Node]]:
+    """The claim, and its conditions. A "for all" gives its range as one, unless a fact speaks of its letter."""
+    claim, conditions = trial.claim, list[Node]()
+    taken = {name for fact in trial.facts for name in fact.names()}
+    while True:
+        is_general = (claim.kind, claim.text) == ("bind", "forall") and taken.isdisjoint(claim.letters)
+        if is_general and all(clause.kind == "relation" for clause in claim.domain):
+            conditions += claim.domain
+        elif claim.kind == "provided":
+            # A condition that was not read cannot help a proof.
+            conditions += [condition for condition in claim.args[1:] if condition.kind != "unread"]
+        else:
+            return claim, conditions
+        claim = claim.args[0]
+
+
 def _unfolded(trial: Trial, kept: Sequence[int]) -> tuple[Node, list[Node]]:
     """The claim and the kept facts. A definition that cannot be written out stays an equation."""
     definitions, facts = Definitions(), []
-    claim, conditions = tree.split_conditions(trial.claim)
+    claim, conditions = _opened(trial)
     for position in kept:
         fact = trial.facts[position]
         if position in trial.definitions:
@@ -63,11 +80,17 @@ class Attempt:
         self.trial, self.everything = trial, tuple(range(len(trial.facts)))
         self.claim, self.given = _unfolded(trial, self.everything)
         self.guesses: Guesses = guesses_for(self.claim, self.given, trial.usage)
+        # Whether each part that is not arithmetic stands as a number of its own.
+        self.is_abstract = False
         self.guessed = (*self.guesses.defined, *self.guesses.signs, *self.guesses.kinds)
 
     def under(self, kept: Sequence[int], guesses: Sequence[Node], seconds: float = 0) -> Try:
         claim, given = _unfolded(self.trial, kept)
-        return Try(claim, [*given, *guesses, *self.guesses.cautions], seconds or self.trial.seconds)
+        given += [*guesses, *self.guesses.cautions]
+        if self.is_abstract:
+            plain = abstracted(claim, list(filter(self.guesses.is_number, given)))
+            claim, given = plain.claim, list(plain.given)
+        return Try(claim, given, seconds or self.trial.seconds)
 
     def whole(self, seconds: float = 0) -> Try:
         """With every fact, and with every guess that fits the symbols."""
@@ -77,13 +100,26 @@ class Attempt:
         return self.under(self.everything, self.guessed, seconds)
 
     def outcome(self) -> Outcome:
+        """Many steps only rearrange their terms, and the prover for numbers is the quickest to see that."""
+        is_arithmetic = shapes.is_comparison(self.claim) and self.guesses.is_number(self.claim)
+        if is_arithmetic and not is_scalar(self.claim) and not any(c.text in _KINDS for c in self.guesses.cautions):
+            self.is_abstract = True
+            with suppress(BoundkitError):
+                if (outcome := self._outcome()).verdict:
+                    return outcome
+            self.is_abstract = False
+        return self._outcome()
+
+    def _outcome(self) -> Outcome:
         whole = self.whole()
-        if (failure := whole.failure()) is not None:
+        if self.is_abstract and whole.fails():
+            return Outcome(_UNKNOWN)
+        if not self.is_abstract and (failure := whole.failure()) is not None:
             return Outcome(failure, self.everything, self.guessed)
-        start = time.monotonic()
+        start = time.process_time()
         if not whole.follows():
             return Outcome(_UNKNOWN)
-        return self._minimal(whole, min(self.trial.seconds, _LEAST_SECONDS + 2 * (time.monotonic() - start)))
+        return self._minimal(whole, min(self.trial.seconds, _LEAST_SECONDS + 2 * (time.process_time() - start)))
 
     def _minimal(self, best: Try, seconds: float) -> Outcome:
         """The proof without the guesses and facts that it does not need."""

@@ -55,13 +55,14 @@ _CUES = {
 }
 _RELATION = re.compile(r"[<>=]|\\(?:[lg]eq?(?:slant)?|neq?|in|sim|coloneqq|triangleq)(?![A-Za-z])")
 _OPENS_PHRASE = _words(
-    r"let|where|defined? (?:by|as)|such that|we (?:have|get|obtain)|(?:note|recall|observe) that"
+    r"let|where|and that|defined? (?:by|as)|such that|we (?:have|get|obtain)|(?:note|recall|observe) that"
 )
 _PREDICATE = _words(r"is|are|be|functions?|vectors?|matri\w+|variables?|events?|integers?|distributions?")
 _QUANTIFIER = re.compile(r"(?i)\bfor\s+(all|any|every|each)?\s*(\$+(?:,?\s+and\s+\$+)?)")
 # A symbol can be given its meaning even in a sentence that asserts nothing.
 _NAMES = re.compile(r"(?i)\b(defined?( by| as)?|denote( by)?|let|where)\s*$")
 _ILLUSTRATES = _words("example|instance|instead|would|either")
+_TRAILING = re.compile(r"(?<=\$)\s+for\s+(all|any|every|each)\s*\$+(?=\W+and\b)")
 _DOUBTS = _words(
     "want|wish|need|goal|aim|suffic(?:es|ient)|enough to|remains? to|(?:to|will|shall|now|first"
     "|next|must|us|we)"
@@ -146,6 +147,7 @@ class Sentence:
         cuts = {0, len(text)}
         for words in (_SUPPOSES, _RESTRICTS, _CONCLUDES, _OPENS_PHRASE):
             cuts.update(offset for match in words.finditer(blanked) for offset in match.span())
+        cuts.update(match.end() for match in _QUANTIFIER.finditer(blanked) if match[1])
         for (start, end), (following, last) in pairwise(self.formulas()):
             are_statements = _RELATION.search(text, start, end) and _RELATION.search(text, following, last)
             if are_statements and re.fullmatch(r"[\s,]*(and\s*)?", text[end:following]):
@@ -153,7 +155,7 @@ class Sentence:
         for start, end in pairwise(sorted(cuts)):
             first = blanked.find("$", start, end)
             if first >= 0 and (_RELATION.search(text, start, end) or _PREDICATE.search(blanked, start, end)):
-                yield first, re.sub(r"^\s*(that|all|any|every|each)\b", "", text[start:end]).strip(" \n,.:;")
+                yield first, re.sub(r"^[\s,]*(and\s+)?(that|all|any|every|each)?\b", "", text[start:end]).strip(" \n,.:;")
 
     def role_at(self, offset: int) -> Role:
         """The role of a statement at that offset, by the last word before it that tells one."""
@@ -165,6 +167,8 @@ class Sentence:
         before = re.sub(
             r"(?i)\b(defined|denoted?)(\s+\w+ly)?\s+by\b", lambda m: m[1].ljust(len(m[0])), before
         )
+        # A "for all" after a statement is over with its formula, and the sentence goes on as before.
+        before = _TRAILING.sub(lambda match: " " * len(match[0]), before)
         cues = [(m.end(), words) for words in _CUES for m in words.finditer(before)]
         role, clause_start = Role.ASSERTS, 0
         for end, words in sorted(cues, key=lambda cue: cue[0]):

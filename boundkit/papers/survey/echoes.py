@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from math import log
 
 from boundkit.papers.survey import shapes
-from boundkit.papers.survey.edits import Change, Edit, edits
+from boundkit.prover.edits import Change, Edit, edits
 from boundkit.syntax.tree import Node
 
 _MOST_NEARBY = 14

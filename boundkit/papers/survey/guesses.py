@@ -1,7 +1,8 @@
 """What a paper often leaves unsaid, and a survey may guess: that a term is defined, a sign, a kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from boundkit.elaborate.families import Family, family_of, occurrences
 from boundkit.elaborate.kinds import Kinds
@@ -17,6 +18,7 @@ _ZERO, _ONE = tree.number(0), tree.number(1)
 _COUNTS = frozenset("nmdNKT")
 _FRACTIONS = frozenset(["delta", "epsilon", "gamma", "alpha", "p", "q", "rho", "eta", "lambda"])
 _LINEAR = ("sum", "product", "integral", "expectation", "sup", "inf", "max", "min", "probability", "variance")
+_MEASURES = ("norm", "inner", "trace", "det", "KL", "TV", "indicator", "cardinality", "covariance", "!=")
 _RANDOM = ("random", "rademacher", "independent", "iid", "sub-gaussian", "measurable", "event", "same law")
 
 
@@ -31,6 +33,7 @@ class Guesses:
     kinds: tuple[Node, ...]
     cautions: tuple[Node, ...]
     usual: tuple[Node, ...]
+    is_number: Callable[[Node], bool]
 
 
 def _declared(subject: Node, adjective: str) -> Node:
@@ -77,6 +80,19 @@ def _requirement(node: Node) -> Node | None:
     return None
 
 
+def is_number(node: Node, kinds: Kinds) -> bool:
+    """Whether a term, or each side of a statement, is a number all through its arithmetic."""
+    if family := family_of(node):
+        return not kinds.shapes.of(family) and (shapes.head_of(node) is not None or node.args[0].text == "prime")
+    if node.kind == "bind":
+        return node.text in ("probability", "variance") or (node.text in _LINEAR and is_number(node.args[0], kinds))
+    if node.kind in (*shapes.ARITHMETIC, "defined", "and", "integer") or shapes.is_comparison(node):
+        return node.kind == "call" or all(is_number(arg, kinds) for arg in node.args)
+    if node.kind == "given":
+        return is_number(node.args[0], kinds)
+    return node.kind in ("number", "constant", "unread", "cases") or node.text in _MEASURES
+
+
 def _base(symbol: Node) -> str:
     return Spelling.of(shapes.head_of(symbol) or "x").base
 
@@ -104,16 +120,7 @@ class _Guesser:
         self.outside = {family for family, is_inside in pairs if not is_inside}
 
     def _is_array(self, node: Node) -> bool:
-        family = family_of(node)
-        if family is None:
-            is_opaque = node.kind not in (*shapes.ARITHMETIC, "defined") and node.text not in (
-                "transpose",
-                "sum",
-            )
-            return node.kind == "matrix" or (
-                not is_opaque and node.kind != "call" and any(map(self._is_array, node.args))
-            )
-        return bool(self.kinds.shapes.of(family)) or shapes.head_of(node) is None
+        return not is_number(node, self.kinds)
 
     def _is_random(self, family: Family | None) -> bool:
         return bool(family) and self.kinds.says(family or Family(""), *_RANDOM, "draw")
@@ -121,7 +128,8 @@ class _Guesser:
     def defined(self) -> Iterator[Node]:
         for node, binders in self.operands:
             needed = _requirement(node)
-            if needed and needed.names() and not self._is_array(needed.args[0]):
+            is_array = node.kind == "power" and self._is_array(node.args[0])
+            if needed and needed.names() and not is_array:
                 own = {letter for binder in binders for letter in binder.letters}
                 if not set(needed.names()) <= own:  # Otherwise it is simply true or false.
                     yield _throughout(needed, binders)
@@ -197,12 +205,13 @@ def _is_upper_bound(statement: Node) -> bool:
 
 def guesses_for(claim: Node, given: Sequence[Node], usage: Usage) -> Guesses:
     guesser = _Guesser(claim, given, usage)
-    groups = (
-        guesser.defined(),
-        guesser.signs(),
-        guesser.kinds_guessed(),
-        guesser.cautions(),
-        guesser.usual(),
-    )
     seen = set(given)
-    return Guesses(*(tuple(n for n in group if n not in seen and not seen.add(n)) for group in groups))
+
+    def new(guesses: Iterator[Node]) -> tuple[Node, ...]:
+        found = tuple(dict.fromkeys(guess for guess in guesses if guess not in seen))
+        seen.update(found)
+        return found
+
+    defined, signs = new(guesser.defined()), new(guesser.signs())
+    kinds, cautions, usual = new(guesser.kinds_guessed()), new(guesser.cautions()), new(guesser.usual())
+    return Guesses(defined, signs, kinds, cautions, usual, partial(is_number, kinds=guesser.kinds))

@@ -16,15 +16,15 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.attempts import Attempt, Outcome, Trial
 from boundkit.papers.survey.deciding import Try
 from boundkit.papers.survey.echoes import Echo, Surroundings
-from boundkit.papers.survey.edits import Change, Edit
+from boundkit.prover.edits import Change, Edit
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status
 
 # The odds at which an echo is worth a try at a proof, and at which it makes a suspect by itself.
-_PLAUSIBLE, _LIKELY = 2.5, 4.8
+_PLAUSIBLE, _LIKELY = 2.5, 4.6
 # What a proved repair adds to them, and what other grounds are worth on the same scale.
-_PROVED, _FALSE_NUMBERS, _FAILED_IDENTITY = 6.0, 9.0, 4.0
-_MOST_ECHOES, _MOST_EDITS, _TRIES_OF_TIME = 3, 24, 2
+_PROVED, _SURVIVED, _FALSE_NUMBERS, _FAILED_IDENTITY = 6.0, 5.0, 9.0, 4.0
+_MOST_ECHOES, _MOST_EDITS, _TRIES_OF_TIME = 3, 24, 1.5
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,20 @@ class Suspicion:
     reason: str
     outcome: Outcome
     repaired: Node | None = None
+
+
+@dataclass(frozen=True)
+class _Repair:
+    edit: Edit
+    claim: Node
+    score: float
+    is_proved: bool
+
+    @property
+    def reason(self) -> str:
+        if self.is_proved:
+            return f"It fails as printed, and is proved once {self.edit.change} is changed."
+        return Message("It fails as printed, but on no instance that was tried as ", self.claim, ".")
 
 
 def _priority(edit: Edit) -> tuple[bool, bool, int]:
@@ -75,21 +89,30 @@ class _Inquiry:
             return all(own[name] + other[name] > 1 for name in map(_name, loose))
         return edit.change is not Change.INDEX
 
-    def _is_proved(self, relation: Node) -> bool:
+    def _tried(self, edit: Edit, odds: float) -> _Repair | None:
+        """Where the prover fails, an edit still counts if it holds on many instances, and not by being loose."""
+        claim = shapes.with_core(self.trial.claim, edit.relation)
         with suppress(BoundkitError):
-            whole = Attempt(replace(self.trial, claim=shapes.with_core(self.trial.claim, relation))).whole()
-            return not whole.fails() and whole.follows() and bool(whole.proof())
-        return False
+            attempt = Attempt(replace(self.trial, claim=claim))
+            whole = attempt.whole()
+            if whole.fails():
+                return None
+            if whole.follows() and whole.proof():
+                return _Repair(edit, claim, _PROVED + odds, is_proved=True)
+            if self.has_failed and (odds > 0 or self.relation.text == "=") and whole.survives():
+                return _Repair(edit, claim, _SURVIVED + odds, is_proved=False)
+        return None
 
-    def repair(self) -> tuple[Edit, float] | None:
+    def repair(self) -> _Repair | None:
         """No author writes a = a, so an edit that makes the sides alike explains nothing."""
         deadline, tried = time.process_time() + _TRIES_OF_TIME * self.trial.seconds, set[Node]()
         for edit, odds in self._candidates():
             relation = edit.relation
             if time.process_time() > deadline:
                 break
-            if relation not in tried and relation.args[0] != relation.args[1] and self._is_proved(relation):
-                return edit, odds
+            is_new = relation not in tried and relation.args[0] != relation.args[1]
+            if is_new and (repair := self._tried(edit, odds)):
+                return repair
             tried.add(relation)
         return None
 
@@ -151,9 +174,7 @@ def suspicion(trial: Trial, neighbours: tuple[Node, ...], has_failed: bool) -> S
     inquiry, repaired = _Inquiry(trial, neighbours, has_failed), None
     reason: str
     if repair := inquiry.repair():
-        edit, odds = repair
-        score, reason = _PROVED + odds, f"It fails as printed, and is proved once {edit.change} is changed."
-        repaired = shapes.with_core(trial.claim, edit.relation)
+        score, reason, repaired = repair.score, repair.reason, repair.claim if repair.is_proved else None
     elif has_failed and not trial.claim.names() and not shapes.has_unread(trial.claim):
         score, reason = _FALSE_NUMBERS, "It fails, and has no symbol that a missing fact could be about."
     elif inquiry.echoes and inquiry.echoes[0].odds > _LIKELY:
