@@ -141,6 +141,7 @@ def test_a_local_package_takes_options_and_may_wait_for_the_document(tmp_path):
         (r"\usepackage{physics}", r"\abs{-2} \qty(1 + (2)) = \log[2](e) \cdot 6"),
         (r"\usepackage{commath}", r"\abs[1]{-2} \del{1 + 2} = 6"),
         (r"\newcommand\wh{\ensuremath{\widehat}}", r"\wh{P} - \hat P + 6 = 6"),
+        (r"\unknown{\def\\{}}", r"2 < 3 \\ 6 = 6"),
         (r"\titleformat{\section}{\large}{}{0pt}{}", "6 = 6"),
     ],
 )

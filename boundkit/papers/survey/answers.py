@@ -63,7 +63,9 @@ def _answer(question: Question, seconds: float) -> Link:
     facts, outcome = next((each for each in reversed(tried) if each[1].is_understood), tried[0])
     has_failed = outcome.verdict.status is Status.REFUTED
     link = replace(link, reason=_LACKS_FACTS if has_failed else outcome.verdict.message)
-    is_qualified = any(part.kind == "provided" and any(map(shapes.has_unread, part.args[1:])) for part in claim.walk())
+    is_qualified = any(
+        part.kind == "provided" and any(map(shapes.has_unread, part.args[1:])) for part in claim.walk()
+    )
     if not shapes.is_comparison(shapes.core(claim)) or is_qualified:
         return link
     trial = _trial(question, facts, seconds)
@@ -82,7 +84,14 @@ def _run(function: str, *args: object, seconds: float) -> Any:
 
 def _with_outcome(link: Link, finding: Finding, facts: Sequence[Fact], outcome: Outcome) -> Link:
     uses = tuple(facts[position].use for position in outcome.used)
-    return replace(link, finding=finding, uses=uses, guesses=outcome.guesses, verdict=outcome.verdict)
+    return replace(
+        link,
+        finding=finding,
+        uses=uses,
+        guesses=outcome.guesses,
+        verdict=outcome.verdict,
+        terms=outcome.terms,
+    )
 
 
 def reconsidered(questions: Sequence[Question], links: Sequence[Link]) -> Iterator[tuple[int, Question]]:
@@ -99,8 +108,9 @@ def reconsidered(questions: Sequence[Question], links: Sequence[Link]) -> Iterat
 
 def without_repeats(links: Sequence[Link]) -> Iterator[Link]:
     """A slip in the middle of a chain breaks the links on both its sides. Only the first is listed."""
-    for before, link in pairwise([None, *links]):
-        if before and before.finding is link.finding is Finding.SUSPECT and before.node and link.node:
+    yield from links[:1]
+    for before, link in pairwise(links):
+        if before.finding is link.finding is Finding.SUSPECT and before.node and link.node:
             first, second = shapes.core(before.node), shapes.core(link.node)
             mended = shapes.core(link.repaired).args[0] if link.repaired else None
             if first.args[1] == second.args[0] != mended and (before.repaired or not link.repaired):

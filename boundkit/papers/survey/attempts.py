@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from boundkit.elaborate.abstraction import abstracted
-from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.definitions import Definitions
+from boundkit.elaborate.labels import is_scalar
 from boundkit.errors import BoundkitError
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.deciding import Try
@@ -35,16 +35,20 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`used` holds the positions of the facts that the proof or the counterexample took."""
+    """`used` holds the positions of the facts that the proof or the counterexample took.
+
+    `terms` stand in the verdict as variables, each named by its text.
+    """
 
     verdict: Verdict
     used: tuple[int, ...] = ()
     guesses: tuple[Node, ...] = ()
     is_understood: bool = True
+    terms: tuple[Node, ...] = ()
 
 
 def _opened(trial: Trial) -> tuple[Node, list[Node]]:
-    """The claim, and its conditions. A "for all" gives its range as one, unless a fact speaks of its letter."""
+    """The claim, and its conditions. A "for all" gives its range, unless a fact speaks of its letter."""
     claim, conditions = trial.claim, list[Node]()
     taken = {name for fact in trial.facts for name in fact.names()}
     while True:
@@ -84,6 +88,11 @@ class Attempt:
         self.is_abstract = False
         self.guessed = (*self.guesses.defined, *self.guesses.signs, *self.guesses.kinds)
 
+    @property
+    def terms(self) -> tuple[Node, ...]:
+        """The parts that are not arithmetic."""
+        return tuple(dict.fromkeys(atom for node in (self.claim, *self.given) for atom in shapes.atoms(node)))
+
     def under(self, kept: Sequence[int], guesses: Sequence[Node], seconds: float = 0) -> Try:
         claim, given = _unfolded(self.trial, kept)
         given += [*guesses, *self.guesses.cautions]
@@ -102,7 +111,11 @@ class Attempt:
     def outcome(self) -> Outcome:
         """Many steps only rearrange their terms, and the prover for numbers is the quickest to see that."""
         is_arithmetic = shapes.is_comparison(self.claim) and self.guesses.is_number(self.claim)
-        if is_arithmetic and not is_scalar(self.claim) and not any(c.text in _KINDS for c in self.guesses.cautions):
+        if (
+            is_arithmetic
+            and not is_scalar(self.claim)
+            and not any(c.text in _KINDS for c in self.guesses.cautions)
+        ):
             self.is_abstract = True
             with suppress(BoundkitError):
                 if (outcome := self._outcome()).verdict:
@@ -119,7 +132,9 @@ class Attempt:
         start = time.process_time()
         if not whole.follows():
             return Outcome(_UNKNOWN)
-        return self._minimal(whole, min(self.trial.seconds, _LEAST_SECONDS + 2 * (time.process_time() - start)))
+        return self._minimal(
+            whole, min(self.trial.seconds, _LEAST_SECONDS + 2 * (time.process_time() - start))
+        )
 
     def _minimal(self, best: Try, seconds: float) -> Outcome:
         """The proof without the guesses and facts that it does not need."""
@@ -145,10 +160,12 @@ class Attempt:
                 for guess in reversed(list(guesses)) if len(guesses) > 1 else ():
                     holds_with(used, [other for other in guesses if other != guess])
             if not (guesses and holds_with(firm, guesses)):
-                for position in [position for position in used if position not in firm]:
+                for position in sorted(set(used) - set(firm), key=lambda n: (-self.trial.facts[n].size, n)):
                     holds_with([other for other in used if other != position], guesses)
         best.seconds = self.trial.seconds
-        return Outcome(best.proof(), tuple(used), tuple(guesses))
+        return Outcome(
+            best.proof(), tuple(used), tuple(guesses), terms=self.terms if self.is_abstract else ()
+        )
 
     def _gives_kind(self, fact: Node) -> bool:
         said = shapes.core(fact)

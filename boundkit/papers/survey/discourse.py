@@ -155,7 +155,12 @@ class Sentence:
         for start, end in pairwise(sorted(cuts)):
             first = blanked.find("$", start, end)
             if first >= 0 and (_RELATION.search(text, start, end) or _PREDICATE.search(blanked, start, end)):
-                yield first, re.sub(r"^[\s,]*(and\s+)?(that|all|any|every|each)?\b", "", text[start:end]).strip(" \n,.:;")
+                yield (
+                    first,
+                    re.sub(r"^[\s,]*(and\s+)?(that|all|any|every|each)?\b", "", text[start:end]).strip(
+                        " \n,.:;"
+                    ),
+                )
 
     def role_at(self, offset: int) -> Role:
         """The role of a statement at that offset, by the last word before it that tells one."""

@@ -53,6 +53,8 @@ class Surroundings:
         sides = [
             side for side in dict.fromkeys(s for r in relations for s in r.args) if side not in relation.args
         ]
+        self._relations = relations
+        self._letters = {part for node in neighbours for part in node.walk() if part.kind == "name"}
         self.around = Counter(part for side in sides for part in side.walk())
         self.own = [Counter(side.walk()) for side in relation.args]
         leaves = (
@@ -76,7 +78,7 @@ class Surroundings:
         if not found or not novel:
             return None
         written, usual, count = found
-        # The weights are those of a logistic fit to slips that were planted in real proofs.
+        # The weights are rounded from a logistic fit to slips that were planted in real proofs.
         odds = (
             _odds_of(edit)
             + log(usual.size)
@@ -84,6 +86,7 @@ class Surroundings:
             - log(novel.size) / 2
             + 2 * (usual not in own)
             + (novel is edit.old)
+            + 2 * self._is_stray(edit)
             - 1.5 * (own[novel] > 1)
             - 0.3 * (usual in self.own[1 - edit.side])
             + 0.4 * (self.relation.text == "=")
@@ -94,6 +97,34 @@ class Surroundings:
     def echoes(self) -> list[Echo]:
         """The likeliest first."""
         return sorted(filter(None, map(self._echo, self.edits)), key=lambda echo: -echo.odds)
+
+    def _chain(self, side: int) -> list[Node]:
+        """The links before this one in its chain, or those after it, the nearest first."""
+        links = [self.relation]
+        for link in self._relations:
+            if link.args[1 - side] == links[-1].args[side] and link not in links:
+                links.append(link)
+        return links[1:]
+
+    def is_against_chain(self) -> bool:
+        """Whether its inequality points the other way than most in its chain, which then shows nothing."""
+        ways = Counter(link.text[0] for side in (0, 1) for link in self._chain(side))
+        own = self.relation.text[0]
+        other = {"<": ">", ">": "<"}.get(own, "")
+        if ways[other] == ways[own] + 1:  # A tie, which the formulas around decide.
+            nearby = Counter(link.text[0] for link in self._relations)
+            return nearby[other] > nearby[own] + 1
+        return ways[other] > ways[own] + 1
+
+    def _is_stray(self, edit: Edit) -> bool:
+        """Whether it replaces a letter that stands once here, and in no other formula around."""
+        letter = edit.old
+        if letter.kind != "name" or edit.new.kind != "name" or len(letter.text) > 1 or letter.text in "cC":
+            return False
+        is_single = self.own[edit.side][letter] == 1 and not self._elsewhere(letter, edit.side)
+        # The next link of a chain starts with this side, so it has the letter too.
+        is_shared = any(letter in set(link.walk()) for link in self._chain(edit.side)[:1])
+        return is_single and (is_shared or letter not in self._letters)
 
     def is_copied(self, edit: Edit) -> bool:
         """Whether the edit is inside a part that the other side has too."""

@@ -61,6 +61,7 @@ class Link:
     """One relation of a display. `reason` says why it is suspect, open or not read.
 
     `verdict` holds the proof, or the counterexample of a suspect link. Suspects are ranked by `suspicion`.
+    `terms` stand in the verdict as variables, each named by its text.
     """
 
     path: str
@@ -74,6 +75,7 @@ class Link:
     repaired: Node | None = None
     suspicion: float = 0.0
     is_in_proof: bool = False
+    terms: tuple[Node, ...] = ()
 
     @property
     def reading(self) -> str:

@@ -83,9 +83,13 @@ def _requirement(node: Node) -> Node | None:
 def is_number(node: Node, kinds: Kinds) -> bool:
     """Whether a term, or each side of a statement, is a number all through its arithmetic."""
     if family := family_of(node):
-        return not kinds.shapes.of(family) and (shapes.head_of(node) is not None or node.args[0].text == "prime")
+        return not kinds.shapes.of(family) and (
+            shapes.head_of(node) is not None or node.args[0].text == "prime"
+        )
     if node.kind == "bind":
-        return node.text in ("probability", "variance") or (node.text in _LINEAR and is_number(node.args[0], kinds))
+        return node.text in ("probability", "variance") or (
+            node.text in _LINEAR and is_number(node.args[0], kinds)
+        )
     if node.kind in (*shapes.ARITHMETIC, "defined", "and", "integer") or shapes.is_comparison(node):
         return node.kind == "call" or all(is_number(arg, kinds) for arg in node.args)
     if node.kind == "given":

@@ -107,7 +107,7 @@ def occurs(symbol: Node, among: Iterable[Node]) -> bool:
 
 def atoms(node: Node) -> Iterator[Node]:
     """What the arithmetic of a formula is applied to: its symbols, sums, norms and so on."""
-    if node.kind in (*ARITHMETIC, "relation", "and"):
+    if node.kind in (*ARITHMETIC, "relation", "and", "defined"):
         for arg in node.args:
             yield from atoms(arg)
     elif node.kind not in ("number", "constant"):

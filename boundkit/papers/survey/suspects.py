@@ -1,7 +1,8 @@
 """Whether a link that was not proved looks like a slip, or merely lacks a fact. This runs in a worker.
 
-It looks like one if a small edit makes it provable, if a part of it seems miscopied, or if it is an identity
-that fails while no fact could be missing. A suspect must also fail on an instance.
+It looks like one if a small edit makes it provable, if a part of it seems miscopied, if it points against
+its chain, or if it is an identity that fails while no fact could be missing.
+A suspect must also fail on an instance.
 """
 
 import time
@@ -23,7 +24,7 @@ from boundkit.verdict import Status
 # The odds at which an echo is worth a try at a proof, and at which it makes a suspect by itself.
 _PLAUSIBLE, _LIKELY = 2.5, 4.6
 # What a proved repair adds to them, and what other grounds are worth on the same scale.
-_PROVED, _SURVIVED, _FALSE_NUMBERS, _FAILED_IDENTITY = 6.0, 5.0, 9.0, 4.0
+_FALSE_NUMBERS, _PROVED, _AGAINST_CHAIN, _SURVIVED, _FAILED_IDENTITY = 9.0, 6.0, 5.5, 5.0, 4.0
 _MOST_ECHOES, _MOST_EDITS, _TRIES_OF_TIME = 3, 24, 1.5
 
 
@@ -49,10 +50,10 @@ class _Repair:
         return Message("It fails as printed, but on no instance that was tried as ", self.claim, ".")
 
 
-def _priority(edit: Edit) -> tuple[bool, bool, int]:
-    """Numerals and signs first, and the right side before the left."""
-    is_plain = edit.old.kind == "number" or edit.change is Change.SIGN
-    return not is_plain, not edit.side, len(edit.path)
+def _priority(edit: Edit) -> tuple[bool, bool, bool, int]:
+    """The right side before the left, and on each the signs and numerals first."""
+    is_plain = edit.old.kind == "number" or edit.change in (Change.SIGN, Change.LETTER)
+    return not is_plain, not edit.side, edit.change is not Change.SIGN, len(edit.path)
 
 
 class _Inquiry:
@@ -90,16 +91,17 @@ class _Inquiry:
         return edit.change is not Change.INDEX
 
     def _tried(self, edit: Edit, odds: float) -> _Repair | None:
-        """Where the prover fails, an edit still counts if it holds on many instances, and not by being loose."""
-        claim = shapes.with_core(self.trial.claim, edit.relation)
+        """Where the prover fails, an edit counts if it holds on many instances, and no fact seems missing."""
+        claim, is_closed = shapes.with_core(self.trial.claim, edit.relation), len(self._loose_names()) < 2
         with suppress(BoundkitError):
             attempt = Attempt(replace(self.trial, claim=claim))
             whole = attempt.whole()
-            if whole.fails():
+            usual = attempt.under(attempt.everything, [*attempt.guessed, *attempt.guesses.usual])
+            if usual.fails():
                 return None
             if whole.follows() and whole.proof():
                 return _Repair(edit, claim, _PROVED + odds, is_proved=True)
-            if self.has_failed and (odds > 0 or self.relation.text == "=") and whole.survives():
+            if self.has_failed and (odds > 0 or self.relation.text == "=" or is_closed) and usual.survives():
                 return _Repair(edit, claim, _SURVIVED + odds, is_proved=False)
         return None
 
@@ -142,7 +144,9 @@ class _Inquiry:
         if failure is None or failure.status is not Status.REFUTED:
             return None
         message = Message("With each term taken as a number of its own: ", failure.message)
-        return Outcome(replace(failure, message=message), attempt.everything, attempt.guessed)
+        return Outcome(
+            replace(failure, message=message), attempt.everything, attempt.guessed, terms=attempt.terms
+        )
 
     def simpler(self, outcome: Outcome, repaired: Node) -> Outcome:
         """A counterexample under only those facts and guesses that the repair needs."""
@@ -179,6 +183,8 @@ def suspicion(trial: Trial, neighbours: tuple[Node, ...], has_failed: bool) -> S
         score, reason = _FALSE_NUMBERS, "It fails, and has no symbol that a missing fact could be about."
     elif inquiry.echoes and inquiry.echoes[0].odds > _LIKELY:
         score, reason = min(inquiry.echoes[0].odds, _PROVED), _miscopied(inquiry.echoes[0])
+    elif inquiry.surroundings.is_against_chain():
+        score, reason = _AGAINST_CHAIN, "It points the other way than the rest of its chain."
     elif inquiry.is_failed_identity():
         score, reason = _FAILED_IDENTITY, "It looks like a step of algebra, and its sides differ."
     else:

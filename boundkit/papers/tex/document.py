@@ -28,8 +28,8 @@ _STYLES = frozenset(
     f"\\{name}"
     for name in words("emph textbf textit textsc textsf texttt textrm textup textnormal underline mbox text")
 )
-# Classes redefine these to change their looks, which is of no concern here.
-_FIXED = frozenset([*_LEVELS, *INCLUDES]) | {
+# Classes redefine these to change their looks, which is of no concern here. Each display sets \\ itself.
+_FIXED = frozenset([*_LEVELS, *INCLUDES, r"\\"]) | {
     f"\\{name}"
     for name in words(
         "begin end document enddocument label ref eqref cref Cref cite item par footnote caption"

@@ -73,9 +73,11 @@ def _evidence(link: findings.Link) -> Iterator[Block]:
     if link.guesses:
         yield Paragraph([Strong("Guessed "), *joined(map(typeset, link.guesses))])
     if link.counterexample:
-        yield from message_blocks(link.counterexample, [Strong("Counterexample. ")])
+        # A term that stands as a variable has its text for a name, which is no LaTeX.
+        message = "".join(link.counterexample) if link.terms else link.counterexample
+        yield from message_blocks(message, [Strong("Counterexample. ")])
     elif link.verdict is not None and link.finding.is_proved:
-        yield from proof(link.verdict)
+        yield from proof(link.verdict, link.terms)
 
 
 def _entry(link: findings.Link, claim: Inline, anchor: str = "", is_open: bool = False) -> Entry:
@@ -104,6 +106,7 @@ def _display(display: SurveyedDisplay, anchors: dict[int, str]) -> Iterator[Bloc
 
 def _paper(survey: Survey, anchors: dict[int, str]) -> Iterator[Block]:
     section: tuple[tuple[int, str], ...] = ()
+    is_in_proof = False
     top = min((level for item in survey.contents for level, _ in item.place.section), default=0)
     for item in survey.contents:
         for depth, (level, title) in enumerate(item.place.section):
@@ -111,8 +114,12 @@ def _paper(survey: Survey, anchors: dict[int, str]) -> Iterator[Block]:
                 yield Heading(min(2 + level - top, 4), _words(title))
         section = item.place.section
         if isinstance(item, Passage):
+            is_in_proof = False
             yield Paragraph(_words(item.source.text))
         else:
+            if item.links and item.links[0].is_in_proof and not is_in_proof:
+                yield Heading(4, ["Proof"])
+            is_in_proof = item.links[0].is_in_proof if item.links else is_in_proof
             yield from _display(item, anchors)
 
 

@@ -126,7 +126,9 @@ def message_blocks(
         yield Paragraph(words, depth)
 
 
-def proof(verdict: Verdict) -> Iterator[Block]:
+def proof(verdict: Verdict, terms: Sequence[Node] = ()) -> Iterator[Block]:
+    """`terms` stand in the verdict as variables, each named by its text."""
+    named = {to_text(term): term for term in terms}
     try:
         lines = verdict.explanation()
     except BoundkitError as error:
@@ -135,7 +137,8 @@ def proof(verdict: Verdict) -> Iterator[Block]:
     if not (verdict.statement and states_order(verdict.statement[0])):
         lines = [line for line in lines if not line.is_assumption]
     for number, line in enumerate(lines):
-        yield from message_blocks(line.message, [] if number else [Strong("Proof. ")], line.depth)
+        message = line.message.with_formulas(lambda node: node.substitute(named))
+        yield from message_blocks(message, [] if number else [Strong("Proof. ")], line.depth)
 
 
 def evidence(verdict: Verdict, hidden: Collection[str] = ()) -> list[Block]:

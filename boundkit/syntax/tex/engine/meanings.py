@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from boundkit.syntax.tex.source.tokens import Token
-from boundkit.syntax.tex.source.vocabulary import ARITY, LETTERS, SYMBOLS, SYNONYMS
+from boundkit.syntax.tex.source.vocabulary import ARITY, FENCES, LETTERS, SIZES, SYMBOLS, SYNONYMS
 
 # A command that stands for any text that could not be worked out, and a conditional that is never decided.
 UNKNOWN_TEXT, UNKNOWN_TEST = r"\@unknown", r"\if@unknown"
-MATHEMATICS = frozenset([*ARITY, *LETTERS, *SYMBOLS, *SYNONYMS, r"\sqrt"])
+MATHEMATICS = frozenset(
+    [*ARITY, *LETTERS, *SYMBOLS, *SYNONYMS, *SYNONYMS.values(), *SIZES, *FENCES, *FENCES.values(), r"\sqrt"]
+)
 
 
 class Takes(Enum):
