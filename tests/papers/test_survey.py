@@ -32,16 +32,16 @@ def survey(tmp_path):
     return of
 
 
-def test_the_example_has_one_suspect_and_none_once_it_is_mended(tmp_path):
+def test_the_example_has_one_suspect_and_none_once_it_is_mended(survey):
     example = ROOT / "examples" / "descent.tex"
-    found = bk.survey(example, timeout=2)
+    found = bk.survey(example, jobs=1)
     (suspect,) = found.suspects
     assert (suspect.line, suspect.repair.partition(" = ")[2]) == (31, "D*G*sqrt(T)")
     by_convexity = next(link for link in found.links if link.line == 25)
     assert [(use.line, use.reading) for use in by_convexity.uses] == [(8, "f is convex")]
-    mended = example.read_text("utf-8").replace(r"\frac{D G \sqrt{T}}{2}", r"D G \sqrt{T}")
-    (tmp_path / "mended.tex").write_text(mended, encoding="utf-8")
-    assert bk.survey(tmp_path / "mended.tex", timeout=2).links[-1].finding in PROVED
+    ending = example.read_text("utf-8").partition("This gives the bound.")[2]
+    mended = ending.replace(r"\frac{D G \sqrt{T}}{2}", r"D G \sqrt{T}")
+    assert survey(mended).links[-1].finding in PROVED
 
 
 def test_each_finding(survey):
