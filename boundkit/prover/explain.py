@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from boundkit import messages
 from boundkit.elaborate.display import show
+from boundkit.elaborate.symbols import Symbols
 from boundkit.kernel import rules
 from boundkit.kernel.calculus import Arch, End, Slide
 from boundkit.kernel.cones import Subdivide
@@ -19,14 +20,14 @@ from boundkit.prover.equality import equality_cases
 from boundkit.prover.structure.narrating import Line, Piece, narrated
 
 
-def pack(stated: Sequence[Prop], theorem: Theorem) -> bytes:
+def pack(stated: Sequence[Prop], theorem: Theorem, symbols: Symbols | None = None) -> bytes:
     """A proof as bytes, so that only a worker that explains it has to import the prover."""
-    return pickle.dumps((stated, theorem.proofs))
+    return pickle.dumps((stated, theorem.proofs, symbols))
 
 
 def explain(packed: bytes) -> list[messages.Line]:
     rules.forget()
-    stated, (*conditions, claim) = pickle.loads(packed)
+    stated, (*conditions, claim), symbols = pickle.loads(packed)
     needed = [proof.goal.conclusion for proof in conditions if not isinstance(proof.rule, rules.Evident)]
     lines: list[Line] = [(0, ["Every term is defined, since ", props.all_of(*needed), "."])] if needed else []
     if claim.goal.conclusion == TRUE:
@@ -35,13 +36,13 @@ def explain(packed: bytes) -> list[messages.Line]:
         lines += [(0, ["To show: ", claim.goal.conclusion, "."]), *_narrate(claim, 0)]
     tight = equality_cases(claim.goal) if claim.goal.is_scalar else []
     lines += [(0, ["Equality holds where ", case, "."]) for case in tight]
-    assumed = messages.Line(0, _message(["Assume ", props.all_of(*stated), "."]), is_assumption=True)
-    steps = [messages.Line(depth, _message(pieces)) for depth, pieces in lines]
+    assumed = messages.Line(0, _message(["Assume ", props.all_of(*stated), "."], symbols), is_assumption=True)
+    steps = [messages.Line(depth, _message(pieces, symbols)) for depth, pieces in lines]
     return [assumed, *steps] if stated else steps
 
 
-def _message(pieces: list[Piece]) -> messages.Message:
-    return messages.Message(*(piece if isinstance(piece, str) else show(piece) for piece in pieces))
+def _message(pieces: list[Piece], symbols: Symbols | None) -> messages.Message:
+    return messages.Message(*(piece if isinstance(piece, str) else show(piece, symbols) for piece in pieces))
 
 
 def _nested(heading: list[Piece], proof: Proof, indent: int) -> Iterator[Line]:

@@ -114,7 +114,7 @@ class Search:
     def __init__(self, tactics: Callable[[Goal], Sequence[Tactic]], deadline: float) -> None:
         self._tactics = tactics
         self._deadline = deadline
-        self._goals_left = math.inf
+        self._goals_tried, self._last_goal = 0, math.inf
         self._proofs: dict[Goal, Proof] = {}
         self._failed_at: dict[tuple[Goal, bool], int] = {}
         self.written: dict[Term, None] = {}  # Functions as they stood before they were normalised.
@@ -148,18 +148,19 @@ class Search:
         return None
 
     @contextmanager
-    def limited(self, goals: int) -> Iterator[None]:
+    def limited(self, goals: float) -> Iterator[None]:
         """Leaves the block once that many more goals have been tried."""
-        self._goals_left = goals
+        outer = self._last_goal
+        self._last_goal = min(outer, self._goals_tried + goals)
         try:
             with suppress(_OutOfGoalsError):
                 yield
         finally:
-            self._goals_left = math.inf
+            self._last_goal = outer
 
     def keep_time(self) -> None:
-        self._goals_left -= 1
-        if self._goals_left < 0:
+        self._goals_tried += 1
+        if self._goals_tried > self._last_goal:
             raise _OutOfGoalsError
         if time.monotonic() > self._deadline:
             raise OutOfTimeError

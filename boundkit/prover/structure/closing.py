@@ -10,6 +10,7 @@ from boundkit.kernel.polynomial import Settings
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import props, relevance, terms
 from boundkit.logic.props import Prop, variables_of
+from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, with_atoms
@@ -54,6 +55,15 @@ def _is_algebraic(prop: Prop) -> bool:
         part.op in _ALGEBRAIC or not part.variables or (part.op == "pow" and part.args[1].op == "num")
         for part in props.subterms_of([prop])
     )
+
+
+def _is_hopeless(goal: Goal) -> bool:
+    """Whether the slack falls without end along an atom of which nothing is known."""
+    for slack in sides(goal.conclusion) if goal.conclusion.op in (">", ">=", "=") else ():
+        for name in sorted(slack.variables - variables_of(*goal.hypotheses)):
+            if (line := linear_form(slack, name)) and 0 not in goal.signs.of(line[0]):
+                return True
+    return False
 
 
 def _by_need(goal: Goal, always: Sequence[Prop], settings: Settings) -> tuple[Goal, bool | None]:
@@ -111,11 +121,10 @@ def close(search: StructureSearch, goal: Goal, depth: int = 0, always: Sequence[
     if evident := search.by(rules.Evident(), goal):
         return evident
     general, names = abstracted(goal)
-    proof = (
-        _algebraic_proof(search, general, _plain(always, names))
-        if _is_algebraic(general.conclusion)
-        else None
-    )
+    if _is_hopeless(general):
+        return None
+    is_algebraic = _is_algebraic(general.conclusion)
+    proof = _algebraic_proof(search, general, _plain(always, names)) if is_algebraic else None
     if proof is False and all(map(_is_algebraic, general.hypotheses)):
         return None
     if not isinstance(proof, Proof):

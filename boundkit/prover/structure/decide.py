@@ -3,25 +3,29 @@
 import time
 from contextlib import suppress
 
+from boundkit.elaborate.display import show
 from boundkit.elaborate.problem import Problem
 from boundkit.errors import BoundkitError
+from boundkit.kernel.quantifiers import Expand
 from boundkit.kernel.theorem import Proof, certify, obligations
 from boundkit.logic.binders import for_all, member
 from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import FALSE, variables_of
 from boundkit.logic.terms import var
-from boundkit.messages import joined
+from boundkit.messages import Message, joined
 from boundkit.prover.explain import pack
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.strategy import tactics_for
 from boundkit.prover.structure import strategy
 from boundkit.prover.structure.refuting import instance_verdict, refuter_for
+from boundkit.prover.structure.search import sides
 from boundkit.refuter.structured import Counterexample
 from boundkit.syntax.printer import to_text
 from boundkit.verdict import Status, Verdict
 
 _ROUNDS_BEFORE = (1, 3, 5)  # How many rounds of the refuter come before each level of the prover.
 _MAX_ROUNDS = 7
+_MAX_LISTED, _MAX_SHOWN_SIZE = 2, 80
 
 
 class StructuredDecision:
@@ -55,8 +59,17 @@ class StructuredDecision:
             )
             return Verdict(Status.UNKNOWN, problem.text, reason)
         theorem = certify(problem.hypotheses, problem.conditions, problem.conclusion, self.proofs)
-        packed = pack(problem.stated, theorem)
-        return Verdict(Status.PROVED, problem.text, "The kernel accepted the proof.", proof=packed)
+        message = Message("The kernel accepted the proof.")
+        if assumed := problem.assumed_to_exist:
+            listed = (
+                joined(assumed) if len(assumed) <= _MAX_LISTED else "Its expectations, integrals and suprema"
+            )
+            message = Message(
+                message, " ", listed, " is" if len(assumed) == 1 else " are", " taken to be finite."
+            )
+        return Verdict(
+            Status.PROVED, problem.text, message, proof=pack(problem.stated, theorem, problem.symbols)
+        )
 
     def _work(self, max_level: int) -> Counterexample | None:
         """Most false claims fail in the first round, and most true ones are proved at the first level."""
@@ -76,12 +89,21 @@ class StructuredDecision:
     def _unknown(self, reason: str) -> Verdict:
         return Verdict(Status.UNKNOWN, self.problem.text, joined([reason, *self.problem.obstacles[:2]], " "))
 
-    def _what_remained(self) -> str:
+    def _what_remained(self) -> Message:
         is_late = time.monotonic() > self.deadline
         ending = "The time limit ended the search for a proof" if is_late else "No tactic found a proof"
-        if self.problem.obstacles or not self.refuter.tried:
-            return f"{ending}."
-        return f"{ending}, and no small instance was found on which it is false."
+        if not self.problem.obstacles and self.refuter.tried:
+            ending += ", and no small instance was found on which it is false"
+        if len(self.proofs) == len(self.goals) - 1:
+            rest = Expand().expansion(self.goals[-1]).statement(self.goals[-1].conclusion)
+            is_short = 0 < sum(term.size for term in sides(rest)) <= _MAX_SHOWN_SIZE
+            shown = (
+                Message(" It remained to show ", show(rest, self.problem.symbols), ".") if is_short else ""
+            )
+            return Message(ending, ".", shown)
+        condition = self.problem.conditions[len(self.proofs)]
+        needed = show(condition.requirement, self.problem.symbols)
+        return Message(ending, ". It remained to show that ", condition.source, " has a value: ", needed, ".")
 
     def _refuse_contradiction(self) -> None:
         is_random = OUTCOMES.name in variables_of(*self.problem.hypotheses)

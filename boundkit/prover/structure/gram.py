@@ -27,6 +27,7 @@ from boundkit.prover.structure.search import (
     is_about_vectors,
     is_opened,
     sides,
+    with_atoms,
 )
 
 _MAX_FUNCTIONS = 6
@@ -138,33 +139,39 @@ def _fewest(functions: list[Term], product: Callable[[Term, Term], Term], whole:
     ]
 
 
-def _nearest_first(group: list[Term], goal: Goal) -> Iterator[list[Term]]:
-    """The inner products among the vectors of the conclusion, and then all."""
-    x = new_point(goal)
-    vectors = {total: set(atoms(binders.body_at(total, x))) for total in group}
-    asked = set().union(*(vectors.get(atom, ()) for atom in atoms(*sides(goal.conclusion))))
-    near = [total for total in group if vectors[total] <= asked]
-    if len(asked) > 1 and len(near) < len(group):
-        yield near
-    yield group
+def _is_called_for(goal: Goal, group: list[Term]) -> bool:
+    """A claim that is linear in the integrals, with nothing known of them, is settled at each point."""
+    asked = sides(goal.conclusion)
+    if any(atom in group for atom in atoms(*sides(*ground(goal)))):
+        return True
+    unknowns = {total: terms.var(f"t#{index}") for index, total in enumerate(group)}
+    parts = (part for term in asked for part in terms.summands(multiplied_out(with_atoms(term, unknowns))))
+    moving = ([f for f in terms.factors(part) if any(x[:2] == "t#" for x in f.variables)] for part in parts)
+    return any(len(factors) > 1 or factors[0].op != "var" for factors in moving if factors)
+
+
+def _rules(goal: Goal, group: list[Term], depth: int) -> Iterator[Coordinates]:
+    """In the space that the conclusion needs, and then in the one that the hypotheses do."""
+    expansion = Expansion.given(goal.context)
+    asked = sides(goal.conclusion)
+    asked += [expansion.term(atom) for atom in atoms(*asked) if expansion.term(atom) is not atom]
+    for nest, bodies in _families(goal, group).items():
+        for weight, functions in _bases(goal, nest, bodies) if len(nest) == 1 or depth >= 1 else ():
+            rule = Coordinates(nest, tuple(functions), new_stem(goal), weight)
+            if ONE in functions or len(nest) > 1:
+                yield rule
+                continue
+            for whole in (asked, [*asked, *sides(*ground(goal))]):
+                yield replace(rule, functions=tuple(_fewest(functions, rule.integral, whole)))
 
 
 def in_coordinates(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    whole = sides(goal.conclusion, *ground(goal))
-    stem = _new_stem(goal)
     asked = {binders.range_of(group[0]) for group in integrals_by_range(*sides(goal.conclusion))}
-    groups = [
-        group
-        for group in integrals_by_range(*whole)
-        if depth >= 1 or binders.range_of(group[0]) in asked or any(map(is_about_vectors, group))
-    ]
-    for group in (part for alike in groups for part in _nearest_first(alike, goal)):
-        for nest, bodies in _families(goal, group).items() if not is_opened(goal, group) else ():
-            for weight, functions in _bases(goal, nest, bodies):
-                rule = Coordinates(nest, tuple(functions), stem, weight)
-                if ONE not in functions and len(nest) == 1:
-                    rule = replace(rule, functions=tuple(_fewest(functions, rule.integral, whole)))
-                then = partial(search.expanded, then=partial(_close, search, stem))
+    for group in integrals_by_range(*sides(goal.conclusion, *ground(goal))):
+        is_near = depth >= 1 or binders.range_of(group[0]) in asked or any(map(is_about_vectors, group))
+        if is_near and not is_opened(goal, group) and _is_called_for(goal, group):
+            for rule in dict.fromkeys(_rules(goal, group, depth)):
+                then = partial(search.expanded, then=partial(_close, search, rule.stem))
                 is_small = 0 < len(rule.functions) <= _MAX_FUNCTIONS
                 if is_small and (proof := search.by(rule, goal, then, sides=search.at(DIRECT))):
                     return proof
@@ -173,7 +180,7 @@ def in_coordinates(search: StructureSearch, goal: Goal, depth: int) -> Proof | N
 
 def as_written(search: StructureSearch, goal: Goal) -> Proof | None:
     """For vectors that are sums or means themselves, which the normal form would take apart."""
-    x, stem = new_point(goal), _new_stem(goal)
+    x, stem = new_point(goal), new_stem(goal)
     for group in integrals_by_range(*sides(goal.conclusion)):
         roots = tuple(filter(None, (_square_root(binders.body_at(total, x)) for total in group)))
         if len(roots) > 1 and any(root.op in SPLIT for root in roots):
@@ -183,7 +190,7 @@ def as_written(search: StructureSearch, goal: Goal) -> Proof | None:
     return None
 
 
-def _new_stem(goal: Goal) -> str:
+def new_stem(goal: Goal) -> str:
     return terms.fresh_name({name.partition("@")[0] for name in goal.variables}, "c#") + "@"
 
 

@@ -107,7 +107,9 @@ def _vector_definitions(goal: Goal) -> Iterator[tuple[Term, Congruence]]:
         options = [
             part for part in shares if part.op == "at" and part.args[1] is x and _is_plain(part.args[0])
         ]
-        for part in sorted(options, key=lambda part: (shares[part].op != "num", _preference(part, options))):
+        for part in sorted(
+            options, key=lambda part: (shares[part].op != "num", _preference(goal, part, options))
+        ):
             whole, _, length = part.args
             rest = terms.add(*(share * other for other, share in shares.items() if other is not part))
             is_everywhere = props.holds(binders.between(x, ONE, length)) is terms.opened(universal, x)[1]
@@ -117,12 +119,13 @@ def _vector_definitions(goal: Goal) -> Iterator[tuple[Term, Congruence]]:
                 yield universal, Congruence(whole, value, length)
 
 
-def _preference(coordinate: Term, options: list[Term]) -> tuple[int, int]:
+def _preference(goal: Goal, coordinate: Term, options: list[Term]) -> tuple[int, bool, int]:
     """The latest iterate is defined by the earlier ones, and otherwise the simplest vector by the others."""
     whole = coordinate.args[0]
     others = [part.args[0] for part in options if whole.args and part.args[0].name == whole.name]
     steps = (whole.args[0] - other.args[0] for other in others if other.args)
-    return -sum(step.op == "num" and step.value > 0 for step in steps), whole.size
+    is_asked = len(options) == 2 and any(_occurs(whole, term) for term in sides(goal.conclusion))
+    return -sum(step.op == "num" and step.value > 0 for step in steps), not is_asked, whole.size
 
 
 def put_in_definitions(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:

@@ -1,10 +1,15 @@
 """The order in which structured tactics are tried."""
 
+import math
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
+from boundkit.logic.probability import OUTCOMES
+from boundkit.logic.props import Prop, variables_of
 from boundkit.logic.ring import TooLargeError
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, Search
@@ -15,6 +20,7 @@ from boundkit.prover.structure import (
     integrating,
     merging,
     minimising,
+    norms,
     preparing,
     ranges,
     suprema,
@@ -28,6 +34,7 @@ from boundkit.prover.structure.search import StructureSearch, StructureTactic, a
 
 MAX_LEVEL = 3
 _MAX_CONGRUENCES = 8
+_STEPS = (math.inf, 500, 2500, math.inf)  # How many goals and tactics one guess may try, at each level.
 
 
 def _first(
@@ -35,11 +42,10 @@ def _first(
 ) -> Proof | None:
     for tactic in tactics:
         search.keep_time()
-        try:
+        # No one guess may use up the time that the others need.
+        with suppress(TooLargeError), search.limited(_STEPS[search.level] if depth >= 1 else math.inf):
             if proof := tactic(search, goal, depth):
                 return proof
-        except TooLargeError:
-            continue
     return None
 
 
@@ -87,6 +93,7 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     merging.pointwise,
     ranges.align,
     comparing.compare,
+    norms.by_triangle,
     gram.in_coordinates,
     cases.open_absolute_values,
     suprema.attain,
@@ -138,6 +145,23 @@ TACTICS = (
 )
 
 
+def _nearest_first(goal: Goal) -> Iterator[list[Prop]]:
+    """In a paper, most hypotheses in force have no bearing on a step, and would only drown the search."""
+    plain = [prop for prop in goal.hypotheses if all(term.is_scalar for term in sides(prop))]
+    asked = variables_of(goal.conclusion, *plain) | {OUTCOMES.name}
+    near = [prop for prop in goal.hypotheses if variables_of(prop) <= asked]
+    if len(near) < len(goal.hypotheses):
+        yield near
+        # What nobody wrote, such as a gradient, is as near as what it belongs to.
+        new = [prop for prop in goal.hypotheses if all("#" in name for name in variables_of(prop) - asked)]
+        yield from [new] if len(near) < len(new) < len(goal.hypotheses) else []
+
+
 def prove(goal: Goal, level: int, scalar: Search, deadline: float) -> Proof | None:
     """A proof that stacks at most `level` guesses."""
-    return StructureSearch(TACTICS, scalar, level, deadline).prove(goal, level)
+    search = StructureSearch(TACTICS, scalar, level, deadline)
+    for hypotheses in _nearest_first(goal) if level < 2 else ():
+        with search.limited(_STEPS[level]):
+            if proof := search.keeping(hypotheses, goal, search.at(level)):
+                return proof
+    return search.prove(goal, level)
