@@ -18,9 +18,10 @@ from boundkit.logic import props, terms
 from boundkit.logic.props import TRUE, Prop, instantiate
 from boundkit.prover.equality import equality_cases
 from boundkit.prover.structure.narrating import Line, Piece, narrated
+from boundkit.syntax.tree import Node
 
 
-def pack(stated: Sequence[Prop], theorem: Theorem, symbols: Symbols | None = None) -> bytes:
+def pack(stated: Sequence[Prop | Node], theorem: Theorem, symbols: Symbols | None = None) -> bytes:
     """A proof as bytes, so that only a worker that explains it has to import the prover."""
     return pickle.dumps((stated, theorem.proofs, symbols))
 
@@ -36,7 +37,10 @@ def explain(packed: bytes) -> list[messages.Line]:
         lines += [(0, ["To show: ", claim.goal.conclusion, "."]), *_narrate(claim, 0)]
     tight = equality_cases(claim.goal) if claim.goal.is_scalar else []
     lines += [(0, ["Equality holds where ", case, "."]) for case in tight]
-    assumed = messages.Line(0, _message(["Assume ", props.all_of(*stated), "."], symbols), is_assumption=True)
+    hypotheses = (part if isinstance(part, Node) else show(part) for part in stated)
+    assumed = messages.Line(
+        0, messages.Message("Assume ", messages.joined(hypotheses, " and "), "."), is_assumption=True
+    )
     steps = [messages.Line(depth, _message(pieces, symbols)) for depth, pieces in lines]
     return [assumed, *steps] if stated else steps
 

@@ -68,7 +68,7 @@ class StructuredDecision:
                 message, " ", listed, " is" if len(assumed) == 1 else " are", " taken to be finite."
             )
         return Verdict(
-            Status.PROVED, problem.text, message, proof=pack(problem.stated, theorem, problem.symbols)
+            Status.PROVED, problem.text, message, proof=pack(problem.given, theorem, problem.symbols)
         )
 
     def _work(self, max_level: int) -> Counterexample | None:

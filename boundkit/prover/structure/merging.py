@@ -142,6 +142,14 @@ def _slacks(goal: Goal, over: Term) -> Iterator[Term]:
                 yield _slack(goal) - multiple * prop.term
 
 
+def _name_of_tangent(slack: Term, integrals: list[Term]) -> str:
+    functions = (part for part in terms.subterms([slack]) if part.op in ("exp", "log", "pow"))
+    names = {part.op for part in functions if any(atom in integrals for atom in atoms(part))}
+    if len(names) != 1:
+        return "by a tangent, as in Hölder's inequality"
+    return f"by Jensen's inequality for {names.pop().replace('pow', 'a power')}"
+
+
 def _merge(
     search: StructureSearch, goal: Goal, slack: Term, over: Term, depth: int, linear: bool
 ) -> Proof | None:
@@ -153,6 +161,8 @@ def _merge(
     if not line or line[2] != linear or (sign == "=" and not linear):
         return None
     laws, pointwise = _spreads(goal, line[0], line[1], sign), search.at_point(goal, depth)
+    if not linear:
+        laws = (search.named(law, _name_of_tangent(slack, integrals)) for law in laws)
     return first(search.using([law], goal, partial(close, search), sides=pointwise) for law in laws)
 
 

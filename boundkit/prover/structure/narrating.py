@@ -96,7 +96,8 @@ def _use(proof: Proof, rule: Use, narrate: Narrator, indent: int) -> Iterator[Li
         if used(rest).intersection(conjuncts(law.statement)):
             yield from _law(law, reason, list(proof.premises[start:end]), narrate, indent)
         start = end
-    yield from narrate(rest, indent)
+    if not isinstance(rest.rule, rules.Evident):
+        yield from narrate(rest, indent)
 
 
 def narrated(proof: Proof, narrate: Narrator, indent: int) -> Iterator[Line] | None:
@@ -114,6 +115,8 @@ def narrated(proof: Proof, narrate: Narrator, indent: int) -> Iterator[Line] | N
             return _use(proof, rule, narrate, indent)
         case Generalise():
             return then("At an arbitrary point, it remains to show ", rest, ".")
+        case Witness(_, x) if x not in props.variables_of(*used(proof.premises[-1])):
+            return then()
         case Witness(hypothesis, x):
             return then("Let ", terms.var(x), " be a point that shows ", hypothesis, ".")
         case Attain(supremum, x):

@@ -30,7 +30,7 @@ def _vectors(goal: Goal, x: Term, *statements: Prop) -> dict[Term, Term]:
 
 
 def _detours(start: Term, others: list[Term], x: Term) -> Iterator[tuple[Term, Term]]:
-    """Takes one vector after another out of the first, each where it cancels a part. Gives what is left too."""
+    """Each vector that cancels a part of what is left of the first, and what is left after it."""
     left, unused = start, list(others)
     while left is not ZERO:
         shares = apart(left, x.name)

@@ -139,7 +139,9 @@ def _moved(term: Term, old: Term, new: Term) -> Term:
 def unroll(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Where a hypothesis is a recursion, induction is the first thing to try."""
     shifts = (shift for term in universals(goal) for _, shift in matching.patterns(term))
-    return induct(search, goal, depth) if any(shift is not ZERO for shift in shifts) else None
+    with search.limited(search.budget):
+        return induct(search, goal, depth) if any(shift is not ZERO for shift in shifts) else None
+    return None
 
 
 def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -154,7 +156,7 @@ def induct(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
             for claim in claims
             if claim != relation
         )
-        if proof := by_induction(goal) or first(stronger):
+        if proof := first(stronger) or by_induction(goal):
             return proof
     return None
 

@@ -1,5 +1,6 @@
 """The state of a search for a structured proof, and the steps that its tactics share."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, TypeVar, cast
@@ -15,6 +16,7 @@ from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, Search, Tactic
 
 _SCALAR_GOALS = 40
+_BUDGETS = (math.inf, 500, 2500, math.inf)
 
 SomeLaw = TypeVar("SomeLaw", bound=Law)
 StructureTactic: TypeAlias = Callable[["StructureSearch", Goal, int], Proof | None]
@@ -28,6 +30,7 @@ class StructureSearch(Search):
     ) -> None:
         super().__init__(lambda _: cast(Sequence[Tactic], tactics), deadline)
         self.scalar, self.level = scalar, level
+        self.budget = _BUDGETS[level]  # How many goals and tactics one guess may try.
         self._reasons: dict[Law, str] = {}
 
     def scalar_proof(self, goal: Goal, depth: int) -> Proof | None:

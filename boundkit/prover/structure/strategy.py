@@ -34,7 +34,6 @@ from boundkit.prover.structure.search import StructureSearch, StructureTactic, a
 
 MAX_LEVEL = 3
 _MAX_CONGRUENCES = 8
-_STEPS = (math.inf, 500, 2500, math.inf)  # How many goals and tactics one guess may try, at each level.
 
 
 def _first(
@@ -43,7 +42,7 @@ def _first(
     for tactic in tactics:
         search.keep_time()
         # No one guess may use up the time that the others need.
-        with suppress(TooLargeError), search.limited(_STEPS[search.level] if depth >= 1 else math.inf):
+        with suppress(TooLargeError), search.limited(search.budget if depth >= 1 else math.inf):
             if proof := tactic(search, goal, depth):
                 return proof
     return None
@@ -100,10 +99,9 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     cases.both_ways,
     minimising.by_gradient_step,
     minimising.from_minimiser,
-    ranges.unroll,
     events.by_cells,
-    merging.linearised,
     merging.isolated,
+    merging.linearised,
     _with_integrated_facts,
     cases.null_integrals,
     merging.by_tangent,
@@ -140,6 +138,7 @@ TACTICS = (
     preparing.open_quantifiers,
     preparing.focus,
     preparing.put_in_definitions,
+    ranges.unroll,
     by_words,
     _normalised,
 )
@@ -161,7 +160,7 @@ def prove(goal: Goal, level: int, scalar: Search, deadline: float) -> Proof | No
     """A proof that stacks at most `level` guesses."""
     search = StructureSearch(TACTICS, scalar, level, deadline)
     for hypotheses in _nearest_first(goal) if level < 2 else ():
-        with search.limited(_STEPS[level]):
+        with search.limited(search.budget / 2):
             if proof := search.keeping(hypotheses, goal, search.at(level)):
                 return proof
     return search.prove(goal, level)
