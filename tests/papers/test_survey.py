@@ -82,6 +82,7 @@ def test_each_finding(survey):
         (r"\begin{proof}Let $x = 1/2$. So $x \le 1$. Now let $x = 1 + y$. Then", False),
         (r"\begin{lemma}\label{a}If $y < 1$ and $x < y$, then $x < 1$.\end{lemma} By Lemma~\ref{a},", False),
         (r"\begin{lemma}\label{a}If $x < y$, then $x < 1$.\end{lemma} Let $x < y$. By Lemma~\ref{a},", True),
+        (r"\textbf{Lemma 1.} We have $x \le 1$. \textit{Proof.} First,", False),
         (f"Recall that {SQUARE} Again,", False),
     ],
 )

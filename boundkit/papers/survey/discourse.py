@@ -63,6 +63,7 @@ _QUANTIFIER = re.compile(r"(?i)\bfor\s+(all|any|every|each)?\s*(\$+(?:,?\s+and\s
 _NAMES = re.compile(r"(?i)\b(defined?( by| as)?|denote( by)?|let|where)\s*$")
 _ILLUSTRATES = _words("example|instance|instead|would|either")
 _TRAILING = re.compile(r"(?<=\$)\s+for\s+(all|any|every|each)\s*\$+(?=\W+and\b)")
+_RESULT = re.compile(r"\W*(Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\dA-Z.]*(\(.*?\))?\s*([.:*]|$)")
 _DOUBTS = _words(
     "want|wish|need|goal|aim|suffic(?:es|ient)|enough to|remains? to|(?:to|will|shall|now|first"
     "|next|must|us|we)"
@@ -88,6 +89,11 @@ _EXPLAINS = re.compile(
     r"|(?:in )?the (?:\w+ ){1,3}(?:in)?equalit|(?:in )?the (?:\w+ ){1,2}(?:step|line))",
     re.IGNORECASE,
 )
+
+
+def announces_result(words: str) -> bool:
+    """Such as "Theorem 2." in a heading or at the start of a paragraph, where no environment holds the result."""
+    return bool(_RESULT.match(words))
 
 
 def without_formulas(text: str) -> str:

@@ -77,6 +77,8 @@ class Surroundings:
                 found = written, usual, count
         if not found or not novel:
             return None
+        if edit.new.kind == "name" and self._elsewhere(edit.new, edit.side) + own[edit.new] < 2:
+            return None  # One rare letter for another is a substitution.
         written, usual, count = found
         # The weights are rounded from a logistic fit to slips that were planted in real proofs.
         odds = (
@@ -124,8 +126,7 @@ class Surroundings:
         is_single = self.own[edit.side][letter] == 1 and not self._elsewhere(letter, edit.side)
         # The next link of a chain starts with this side, so it has the letter too.
         is_shared = any(letter in set(link.walk()) for link in self._chain(edit.side)[:1])
-        is_usual = self._elsewhere(edit.new, edit.side) + self.own[edit.side][edit.new] > 1
-        return is_single and is_usual and (is_shared or letter not in self._letters)
+        return is_single and (is_shared or letter not in self._letters)
 
     def is_copied(self, edit: Edit) -> bool:
         """Whether the edit is inside a part that the other side has too."""

@@ -165,6 +165,11 @@ class Ledger:
         stated = (fact for each in regions for fact in self.stated.get(each, [])[-_REACH:])
         return tuple(fact for fact in stated if fact.role is not Role.ASSERTS and fact not in self.withdrawn)
 
+    def _being_proved(self, region: Region) -> set[Node]:
+        return {
+            shapes.core(f.node) for result in results_of(region) for f in self.conclusions.get(result, [])
+        }
+
     def in_force(self, region: Region, names: frozenset[str]) -> list[Fact]:
         """The newest first. Of the facts from afar, only those that speak of the names."""
         found: dict[Fact, None] = {}
@@ -177,14 +182,19 @@ class Ledger:
             far = [fact for name in sorted(names) for fact in self.standing.get(name, [])[-5:]]
             found |= dict.fromkeys(far)
             names = names.union(*(fact.names for fact in far if fact.defines))
-        own = {fact.node for result in results_of(region) for fact in self.conclusions.get(result, [])}
+        own = self._being_proved(region)
         newest_first = sorted(found, key=lambda fact: -fact.order)
-        return [fact for fact in _current(newest_first, region) if fact.node not in own]
+        return [fact for fact in _current(newest_first, region) if shapes.core(fact.node) not in own]
 
     def named(self, labels: list[str], region: Region) -> list[Fact]:
         """What the labels stand for. That is never the conclusion that is being proved, nor a copy of it."""
-        own = {fact.node for result in results_of(region) for fact in self.conclusions.get(result, [])}
-        return [fact for label in labels for fact in self.labelled.get(label, []) if fact.node not in own]
+        own = self._being_proved(region)
+        return [
+            fact
+            for label in labels
+            for fact in self.labelled.get(label, [])
+            if shapes.core(fact.node) not in own
+        ]
 
 
 def _outlasts_its_paragraph(fact: Fact) -> bool:

@@ -7,9 +7,9 @@ from itertools import count
 
 from boundkit.papers.derivation import Place
 from boundkit.papers.outline import Region
-from boundkit.papers.parts import Block, Display, Opening
+from boundkit.papers.parts import Block, Display, Heading, Opening
 from boundkit.papers.survey import shapes
-from boundkit.papers.survey.discourse import Role, Sentence
+from boundkit.papers.survey.discourse import Role, Sentence, announces_result
 from boundkit.papers.survey.facts import Fact, Ledger, enclosing, is_in_proof
 from boundkit.papers.survey.findings import Finding, Link, Passage, SurveyedDisplay
 from boundkit.papers.survey.formulas import Read, ReadDisplay, ReadSentence
@@ -47,6 +47,8 @@ class _Reader:
         self.reading, self.ledger, self.order = Reading(), Ledger(), count()
         self.lead: Sentence | None = None  # The sentence before the next display.
         self.lead_facts: list[Fact] = []
+        # Between "Theorem." and "Proof." in plain text. What is asserted there is yet to be proved.
+        self.is_stating = False
         self.quantifiers: tuple[Node, ...] = ()
 
     def _fact(self, source: Block, offset: int, node: Node, role: Role, region: Region) -> Fact:
@@ -76,6 +78,10 @@ class _Reader:
 
     def sentence(self, read: ReadSentence, region: Region, starts_paragraph: bool) -> None:
         sentence, ledger = read.sentence, self.ledger
+        if starts_paragraph and announces_result(sentence.words):
+            self.is_stating = True
+        elif re.match(r"\W*Proof\b", sentence.words):
+            self.is_stating = False
         is_new = starts_paragraph or self.lead is None or self.lead.is_ended or sentence.words[:1].isupper()
         if is_new and sentence.opens_case and not region.is_result:
             ledger.end_case(region)
@@ -85,8 +91,9 @@ class _Reader:
             )
         self.lead, self.lead_facts, self.quantifiers = sentence, [], read.quantifiers
         for fact in self._facts_in(read, region):
-            ledger.add(fact)
-            self.lead_facts.append(fact)
+            if not (self.is_stating and fact.role is Role.ASSERTS):
+                ledger.add(fact)
+                self.lead_facts.append(fact)
         if region.is_result or _is_stipulated(region):
             self._passage(sentence.source, region)
 
@@ -139,7 +146,9 @@ class _Reader:
                 ledger.add(fact)
             links.append(link)
             stated += [fact] if own_role is not Role.MENTIONS else []
-        self._record(stated, display, region)
+        self._record(
+            [fact for fact in stated if not self.is_stating or fact.role is not Role.ASSERTS], display
+        )
         place = Place(source.path, source.first_line, region.titles)
         self.reading.contents.append(
             SurveyedDisplay(place, source, read.is_marked, tuple(links), read.expressions)
@@ -152,7 +161,7 @@ class _Reader:
             return [fact for read in after for fact in self._facts_in(read, region) if fact.defines]
         return [fact for read in after for fact in self._facts_in(read, region)]
 
-    def _record(self, stated: list[Fact], display: Display, region: Region) -> None:
+    def _record(self, stated: list[Fact], display: Display) -> None:
         """A link is no fact for the others of its display: one slip would then vouch for its own undoing."""
         claims = [fact for fact in stated if fact.role is Role.ASSERTS]
         ends = [replace(chain[-1], node=node) for chain in _chains(stated) if (node := _end_to_end(chain))]
@@ -219,6 +228,9 @@ def read(items: Sequence[tuple[Region, Read]]) -> Reading:
         if last is not None and region is not last:
             reader.ledger.close(last)
             reader.lead, reader.lead_facts = None, []
+        if region is not last:
+            heading = region.opened_by
+            reader.is_stating = isinstance(heading, Heading) and announces_result(heading.title)
         last = region
         if isinstance(item, ReadSentence):
             reader.sentence(item, region, item.starts_paragraph)
