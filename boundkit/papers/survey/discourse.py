@@ -92,7 +92,7 @@ _EXPLAINS = re.compile(
 
 
 def announces_result(words: str) -> bool:
-    """Such as "Theorem 2." in a heading or at the start of a paragraph, where no environment holds the result."""
+    """Such as "Theorem 2." in a heading or at the start of a paragraph, outside any environment."""
     return bool(_RESULT.match(words))
 
 
