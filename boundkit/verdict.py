@@ -11,8 +11,8 @@ from boundkit import worker
 from boundkit.errors import BoundkitError
 from boundkit.messages import Line, Message
 from boundkit.showing import Plotted
-from boundkit.syntax.opaque import is_opaque
 from boundkit.syntax.printer import to_text
+from boundkit.syntax.rates import structured_parts
 from boundkit.syntax.tree import Node
 from boundkit.witnesses import ShownInstance
 
@@ -103,7 +103,7 @@ class Verdict(Plotted):
             raise BoundkitError(f"The proof could not be put into words. {error}") from None
         # The prover knows an opaque term only as a variable, named by its text.
         stated = (self.statement[0], *self.statement[1]) if self.statement else ()
-        opaque = {to_text(part): part for node in stated for part in node.walk() if is_opaque(part)}
+        opaque = {to_text(part): part for node in stated for part in structured_parts(node)}
         return [
             replace(line, message=line.message.with_formulas(lambda node: node.substitute(opaque)))
             for line in lines

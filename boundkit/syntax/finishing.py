@@ -37,6 +37,9 @@ def _settled(node: Node, bound: frozenset[str], outside: set[str], usage: Usage)
             "Put brackets around what it acts on",
             node.place,
         )
+    elif node.kind == "unread" and r"\text" in node.text:
+        # Words such as "the ith arm" may speak of any letter that is bound around them.
+        return replace(node, args=(*node.args, *map(tree.name, sorted(bound.difference(node.names())))))
     inside = bound.union(node.letters)
     return tree.with_args(node, [_settled(arg, inside, outside, usage) for arg in node.args])
 
