@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from boundkit.elaborate import functions, naming, values
-from boundkit.elaborate.context import Context, Frame
+from boundkit.elaborate.context import Context, Frame, is_explicit
 from boundkit.elaborate.families import Family, family_of, head_of, is_derivative
 from boundkit.elaborate.lowering import RELATIONS
 from boundkit.elaborate.quantifiers import as_relations, is_infinite
@@ -22,7 +22,7 @@ from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
 _ORDERS = {"differentiable": 1, "smooth": 1, "twice differentiable": 2}
-_OF_CALCULUS = ("integral", "derivative", "gradient")
+_OF_CALCULUS = ("integral", "derivative", "gradient", "limit")
 
 
 def _written_order(function: Node) -> int:
@@ -62,34 +62,30 @@ def note_gradients(context: Context, application: Node, family: Family) -> None:
         symbol = slope
 
 
-def note_slopes(context: Context, application: Node, family: Family) -> None:
-    """Where a formula defines a function of a number on an open set, its derivatives are the formula's."""
+def slope_of_formula(context: Context, application: Node, family: Family) -> Value | None:
+    """f'(u) or f''(u), where a hypothesis gives f by a formula, and u lies inside the range of that."""
     order = _written_order(application.args[0]) if family.arguments == 1 and not family.places else 0
     if not order or (function := naming.callee(context, head_of(application), 1)[0]).arity != 1:
-        return
+        return None
     x = context.variable().term
-    for universal in filter(None, map(binders.universal, context.known)):
+    for universal in filter(None, map(binders.universal, context.universals)):
         formula = solved_for(props.statement(binders.body_at(universal, x)), function.at(x))
         edges = conjuncts(binders.membership(universal, x))
         sides = [edge.term for edge in edges if isinstance(edge, Rel) and edge.op in (">", ">=", "!=")]
         if not formula or len(sides) < len(edges) or function.sort.shape or function.arguments[0].shape:
             continue
-        interior = [props.ne(side) for side in sides if x.name in side.variables]
-        symbol, rules = function, Differentiation(x.name)
+        rules = Differentiation(x.name)
         with suppress(NoDerivativeError):
-            guard = [
-                *edges,
-                *interior,
-                *(prop for side in sides for prop in rules.conditions(side, smooth=True)),
-            ]
+            conditions = [prop for side in sides for prop in rules.conditions(side, smooth=True)]
+            conditions += [*edges, *(props.ne(side) for side in sides if x.name in side.variables)]
             for _ in range(order):
-                guard += rules.conditions(formula, smooth=True)
-                symbol, formula = (
-                    naming.gradient_of(context, symbol, (), is_of_one=True),
-                    rules.slope(formula),
-                )
-                fact = binders.for_all(x.name, props.all_of(*guard), props.eq(symbol.at(x), formula))
-                context.assume("definition", fact, application)
+                conditions += rules.conditions(formula, smooth=True)
+                formula = rules.slope(formula)
+            point = {x.name: context.term(application.args[1])}
+            for condition in conditions:
+                _require_smooth(context, application, props.instantiate(condition, point), Frame(None))
+            return Value(terms.substitute(formula, point))
+    return None
 
 
 def _refuse_hidden_dependence(context: Context, node: Node, signs: Container[str]) -> None:
@@ -123,11 +119,11 @@ def derivative(context: Context, node: Node) -> Value:
     x, step = context.variable(point.shape), context.variable().term
     with context.within(Frame(x.term), {letter: x}) as nearby:
         body = context.value(node.args[0])
-        is_explicit = not any(
+        is_plain = not any(
             need.role and x.term.name in props.variables_of(need.prop) for need in nearby.needs
         )
         nearby.needs.clear()
-    if (point.shape and body.shape) or not is_explicit:
+    if (point.shape and body.shape) or not is_plain:
         raise UnreadError("the rules of differentiation do not reach it")
     rules = Differentiation(step.name, context.gradients)
 
@@ -168,6 +164,15 @@ def _holds_near(known: Sequence[Prop], prop: Prop, x: Term, end: End) -> bool:
     return limits.eventually(props.instantiate(prop, {x.name: end.near(limits.h)}))
 
 
+def _slope_at(context: Context, quotient: Term, x: Term, point: Term) -> Term | None:
+    """The limit of a difference quotient of functions that are differentiable everywhere."""
+    rules, rise = Differentiation(x.name, context.gradients), quotient * (x - point)
+    with suppress(NoDerivativeError):
+        if not rules.conditions(rise, smooth=True) and terms.substitute(rise, {x.name: point}) is ZERO:
+            return terms.substitute(rules.slope(rise), {x.name: point})
+    return None
+
+
 def limit(context: Context, node: Node) -> Term:
     """Also an upper or a lower limit, where the limit itself exists."""
     if [clause.kind for clause in node.domain] != ["at"]:
@@ -194,6 +199,8 @@ def limit(context: Context, node: Node) -> Term:
         end in defined or _holds_near(known, props.negation(first), x, end) for end in ends
     ):
         raise UnreadError("its formula is not known to have a value near the point")
+    if not is_explicit(body) and (point := ends[0].place) and (slope := _slope_at(context, body, x, point)):
+        return slope
     try:
         found = {end.limit(body, x.name, Limits.given(known, body, end.place or x)) for end in defined}
     except RuleError:

@@ -63,6 +63,7 @@ class Context(Lowering):
         self.frames = [Frame(None)]
         self.known: list[Prop] = []
         self.is_assuming = True
+        self.universals: list[Prop] = []  # The "for all" hypotheses so far.
         self.gradients: list[Gradient] = []
         self.obstacles: list[str] = []
         self.assumed_to_exist: list[Node] = []

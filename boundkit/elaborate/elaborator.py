@@ -64,8 +64,9 @@ class Elaborator(Context):
     def _value(self, node: Node) -> Value:
         if family := family_of(node):
             if node.kind == "apply":
+                if slope := analysis.slope_of_formula(self, node, family):
+                    return slope
                 analysis.note_gradients(self, node, family)
-                analysis.note_slopes(self, node, family)
             return naming.symbol_value(self, node, family)
         match node.kind:
             case "defined":

@@ -76,6 +76,8 @@ class Structured:
         for part in conjuncts(prop):
             if part not in self._premises and isinstance(part, Rel) and part.term.op != "forall":
                 self._context.known.append(part)
+            elif part not in self._premises and role == "stated":
+                self._context.universals.append(part)
             if part not in self._premises or role == "stated":
                 self._premises[part] = Hypothesis(part, role, source)
 

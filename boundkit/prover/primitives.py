@@ -8,8 +8,9 @@ from boundkit.logic.differentials import Differentiation, Gradient, NoDerivative
 from boundkit.logic.normal import Normaliser
 from boundkit.logic.polynomials import apart
 from boundkit.logic.props import Prop, gt
-from boundkit.logic.solving import roots
-from boundkit.logic.terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, exp, log
+from boundkit.logic.ring import collected, factorise, monomial_term
+from boundkit.logic.solving import linear_form, roots
+from boundkit.logic.terms import HALF, ONE, PI, ZERO, Term, exp, log
 
 _MAX_STEPS, _MAX_DEGREE, _MAX_SIZE = 4, 12, 150
 _BY_PARTS = ("log", "atan", "erfc")  # Their derivatives are simpler than they are.
@@ -44,10 +45,14 @@ class Primitives:
         with suppress(NoDerivativeError):
             return (
                 self._from_table(product)
+                or self._by_partial_fractions(product)
                 or next(self._by_substitution(product), None)
                 or self._by_parts(product)
             )
         return None
+
+    def _simpler(self) -> "Primitives":
+        return Primitives(self._x, self._holds, self._gradients, self._steps - 1)
 
     def _moves(self, term: Term) -> bool:
         return self._x.name in term.variables
@@ -100,6 +105,24 @@ class Primitives:
                 )
         return current
 
+    def _by_partial_fractions(self, product: Term) -> Term | None:
+        """Takes off the highest power of one pole of a rational function."""
+        x, moving = self._x, [factor for factor in terms.factors(product) if self._moves(factor)]
+        is_rational = all(
+            part.op in ("var", "add", "mul") or (part.op == "pow" and part.args[1].is_whole_number)
+            for part in filter(self._moves, terms.subterms([product]))
+        )
+        if not is_rational or (len(moving) == 1 and linear_form(terms.split_exponent(product)[0], x.name)):
+            return None
+        number, parts = factorise(product)
+        for base, count in parts:
+            if count < 0 and (line := linear_form(base, x.name)):
+                others = monomial_term(number, [pair for pair in parts if pair[0] is not base])
+                pole = terms.substitute(others, {x.name: -line[1] / line[0]}) * base**count
+                own, rest = self.of(pole), self._simpler().of(collected(product - pole))
+                return own + rest if own and rest else None
+        return None
+
     def _undone(self, application: Term) -> Term | None:
         """f(u), if this is f'(u)."""
         for gradient in self._gradients:
@@ -143,7 +166,7 @@ class Primitives:
         return terms.substitute(term, {self._x.name: inverses[0]}) if len(inverses) == 1 else term
 
     def _by_parts(self, product: Term) -> Term | None:
-        simpler = Primitives(self._x, self._holds, self._gradients, self._steps - 1)
+        simpler = self._simpler()
         for factor in terms.factors(product):
             base, count = terms.split_exponent(factor)
             is_polynomial = base is self._x and any(
@@ -152,5 +175,5 @@ class Primitives:
             if (base.op in _BY_PARTS or is_polynomial) and count > 0 and count.q == 1:
                 other = simpler.of(product / factor)
                 if other and (rest := simpler.of(other * self._slope(factor))):
-                    return other * factor + MINUS_ONE * rest
+                    return other * factor - rest
         return None

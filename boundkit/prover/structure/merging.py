@@ -202,6 +202,12 @@ def pointwise(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     return first(_merge(search, goal, _slack(goal), over, 0, True) for over in ranges)
 
 
+def over_range(search: StructureSearch, goal: Goal, integral: Term) -> Proof | None:
+    """`pointwise`, over the range of one integral."""
+    over = binders.range_of(integral)
+    return _merge(search, goal, _slack(goal), over, 0, True) if over in _ranges(goal) else None
+
+
 def pointwise_with_guesses(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Guesses at a point help only where an integrand has structure of its own."""
     nested = [atom for atom in atoms(_slack(goal)) if atom.op in binders.INTEGRALS and atom.height > 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from boundkit.kernel.analysis import Cut, Linear, PartialSums, Rectangles, Substitute
 from boundkit.kernel.goal import Goal
@@ -195,38 +196,35 @@ def _arguments(binder: Term, x: Term) -> list[tuple[matching.Slot, Term]]:
     return [(slot, arg) for slot, arg in own if matching.is_closed(arg) and plans.is_explicit(arg, x)]
 
 
+def _links(goal: Goal, area: Term, u: Term, other: Term, x: Term) -> Iterator[Term]:
+    """Equations between the variables of two integrals: of the arguments of one function, or affine."""
+    for (slot, own), (other_slot, wanted) in product(_arguments(area, u), _arguments(other, x)):
+        if slot == other_slot:
+            yield own - wanted
+    (a, b), (c, d) = plans.ends_of(goal, area), plans.ends_of(goal, other)
+    if a and b and c and d and c is not d:
+        yield from (u - start - (end - start) / (d - c) * (x - c) for start, end in ((a, b), (b, a)))
+    yield u + x
+    for binder, own, new in ((area, u, x), (other, x, u)):
+        parts = terms.subterms([binders.body_at(binder, own)])
+        yield from (p.args[0] - new for p in parts if p.op in ("exp", "log") and own.name in p.variables)
+        yield from (-p.args[0] - new for p in parts if p.op == "exp" and own.name in p.variables)
+
+
 def _substitutions(goal: Goal, area: Term, other: Term) -> Iterator[Substitute]:
-    """Changes of variable that give one integral's function the argument that it has in the other."""
+    """Changes of variable that seem to give one integral the range of the other."""
     x, inside = plans.inside(goal, other)
-    u = terms.var(terms.fresh_name(inside.variables))
-    holds = plans.seeming(inside)
-    for (slot, own), (other_slot, wanted) in (
-        (a, b) for a in _arguments(area, u) for b in _arguments(other, x)
-    ):
-        equation = own - wanted
-        for change in roots(equation, u.name) if slot == other_slot else ():
-            if (
-                change is x
-                or not has_derivative(change, x.name)
-                or not holds(binders.membership(area, change))
-            ):
+    u = terms.var(terms.fresh_name(inside.variables | {x.name}))
+    holds = plans.seeming(inside, x)
+    for equation in dict.fromkeys(_links(goal, area, u, other, x)):
+        for change, inverse in product(roots(equation, u.name), roots(equation, x.name)):
+            if change is x or not has_derivative(change, x.name):
                 continue
-            for inverse in roots(equation, x.name):
-                if holds(
-                    props.eq(
-                        goal.signs.normal(
-                            inside.signs.normal(terms.substitute(inverse, {u.name: change}) - x)
-                        )
-                    )
-                ):
-                    maps = [binders.function([x.name], each) for each in (change, derivative(change, x.name))]
-                    yield Substitute(
-                        area,
-                        maps[0],
-                        maps[1],
-                        binders.function([u.name], inverse),
-                        *plans.ends_of(goal, other),
-                    )
+            is_undone = props.eq(terms.substitute(inverse, {u.name: change}), x)
+            if holds(binders.membership(area, change)) and holds(is_undone):
+                forth, slope = (binders.function([x.name], f) for f in (change, derivative(change, x.name)))
+                back = binders.function([u.name], inverse)
+                yield Substitute(area, forth, slope, back, *plans.ends_of(goal, other))
 
 
 def change_variable(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -278,5 +276,5 @@ def _with_cells(search: StructureSearch, depth: int, goal: Goal) -> Proof | None
 def compare(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if not _found([goal.conclusion], "area", "series"):
         return None
-    tactics = (bound, change_variable, align, sum_against_integral, separate, with_weights)
+    tactics = (bound, align, change_variable, sum_against_integral, separate, with_weights)
     return first(tactic(search, goal, depth) for tactic in tactics)

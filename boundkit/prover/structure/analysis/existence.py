@@ -15,6 +15,7 @@ from boundkit.prover.search import DIRECT
 from boundkit.prover.structure import suprema
 from boundkit.prover.structure.analysis import integrals, plans, series
 from boundkit.prover.structure.analysis.plans import Ends, Step
+from boundkit.prover.structure.matrices.optima import maximisers
 from boundkit.prover.structure.search import StructureSearch
 
 _AT_INFINITY = (terms.num(2), terms.num(9, 8), terms.num(1025, 1024))
@@ -115,7 +116,7 @@ def _of_integral(search: StructureSearch, goal: Goal, area: Term) -> Iterator[Se
     x, inside = plans.inside(goal, area)
     body = binders.body_at(area, x)
     if (simpler := integrals.with_inner_values(search, inside, body)) is not body:
-        yield [Linear(area, ((binders.with_body(area, x, simpler), ONE),))]
+        yield [integrals.as_multiple(area, x, simpler)]
     if not plans.is_explicit(body, x):
         yield from _of_unknown_function(goal, area, ends)
     yield from _by_comparison(goal, area)
@@ -137,7 +138,7 @@ def _of_supremum(search: StructureSearch, goal: Goal, supremum: Term) -> Iterato
     x, inside = plans.inside(goal, supremum)
     low, high = ends = plans.ends_of(goal, supremum)
     body, holds = binders.body_at(supremum, x), plans.seeming(goal, supremum)
-    likely = list(dict.fromkeys(suprema.likely_maximisers(supremum, x)))
+    likely = list(dict.fromkeys([*maximisers(goal, supremum, x), *suprema.likely_maximisers(supremum, x)]))
     inner = [(low + high) / 2] if low and high else [low + 1] if low else [high - 1] if high else []
     origins = [terms.bind("tuple", x.name, ZERO, p.args[2]) for p in binders.all_parts(body) if p.op == "at"]
     candidates = (*origins[:1], ZERO, ONE, *inner, *likely)

@@ -139,6 +139,12 @@ def with_inner_values(search: StructureSearch, inside: Goal, body: Term) -> Term
     return terms.replace(body, {part: plan.value for part, plan in found.items() if plan})
 
 
+def as_multiple(area: Term, x: Term, body: Term) -> Linear:
+    """For another form of the integrand, which may be 0."""
+    part, share = (ONE, ZERO) if body is ZERO else (body, ONE)
+    return Linear(area, ((binders.with_body(area, x, part), share),))
+
+
 def value_of(search: StructureSearch, goal: Goal, area: Term) -> Plan | None:
     """Of an integral that exists. Raises UnorderedError where that takes a case split."""
     ends = plans.ends_of(goal, area)
@@ -148,8 +154,8 @@ def value_of(search: StructureSearch, goal: Goal, area: Term) -> Plan | None:
     body = binders.body_at(area, x)
     law: Linear | Cut
     if (simpler := with_inner_values(search, inside, body)) is not body:
+        law = search.named(as_multiple(area, x, simpler), "by the value of the inner integral")
         parts = [binders.with_body(area, x, simpler)]
-        law = search.named(Linear(area, ((parts[0], ONE),)), "by the value of the inner integral")
     elif points := kinks(goal, area, ends):
         law = Cut(area, (ends[0], *points, ends[1]))
         parts = law.parts

@@ -1,13 +1,13 @@
 """The vectors and matrices that a goal is about."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from boundkit.logic import binders, terms
+from boundkit.logic import binders, matching, terms
 from boundkit.logic.matrices import words
 from boundkit.logic.matrices.algebra import combined
-from boundkit.logic.matrices.reading import Indices, Reader, lengths
+from boundkit.logic.matrices.reading import Indices, Reader, column, lengths
 from boundkit.logic.matrices.words import Letter, Polynomial, Word
 from boundkit.logic.terms import ONE, Term
 
@@ -53,6 +53,20 @@ class Array:
 def has_matrix(term: Term) -> bool:
     is_entry = term.op == "at" and term.args[0].op == "at"
     return is_entry or (not term.is_scalar and any(map(has_matrix, term.args)))
+
+
+def matrix_letters(term: Term) -> Iterator[Letter]:
+    for part in binders.all_parts(term):
+        if part.op == "at" and part.args[0].op == "at" and matching.is_closed(whole := part.args[0].args[0]):
+            yield Letter(whole, part.args[0].args[2], part.args[2])
+
+
+def quadratic_part(reader: Reader, value_at: Callable[[Term], Term], length: Term) -> Polynomial | None:
+    """The symmetric matrix P of a function x'Px + b'x + c, by polarisation."""
+    indices = tuple(words.unit(terms.unique_variable(), length) for _ in "ij")
+    i, j = ({(index,): ONE} for index in indices)
+    both, first, second, neither = (value_at(column(p, length)) for p in (i | j, i, j, {}))
+    return reader.polynomial((both - first - second + neither) / 2, indices)
 
 
 def _array(reader: Reader, entry: Term, indices: Indices) -> Array | None:

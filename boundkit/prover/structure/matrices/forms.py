@@ -22,7 +22,7 @@ from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import TRUE, ge, gt
 from boundkit.logic.terms import HALF, ONE, ZERO, Term
 from boundkit.prover.search import Prover
-from boundkit.prover.structure.matrices.arrays import Array
+from boundkit.prover.structure.matrices.arrays import Array, quadratic_part
 from boundkit.prover.structure.matrices.facts import Fact, by_algebra, from_facts, simplified, with_facts
 from boundkit.prover.structure.search import StructureSearch, universals
 
@@ -160,10 +160,8 @@ class Forms:
 
     def _matrix_of(self, value_at: Callable[[Term], Term], length: Term) -> Array | None:
         """The symmetric matrix of a function of a vector, if that is a quadratic form."""
-        reader, indices = self.reader, tuple(words.unit(terms.unique_variable(), length) for _ in "ij")
-        i, j = ({(index,): ONE} for index in indices)
-        both, first, second = (value_at(column(p, length)) for p in (i | j, i, j))
-        polynomial = reader.polynomial((both - first - second) / 2, indices)
+        reader = self.reader
+        polynomial = quadratic_part(reader, value_at, length)
         if not polynomial:
             return None
         matrix, x = Array.of(polynomial, length, length), Array.vector(point := new_point(self.goal), length)
@@ -181,7 +179,9 @@ class Forms:
             return None
         if guard not in (TRUE, gt(vectors.inner(x, x, length))):
             return None
-        if not (matrix := self._matrix_of(lambda point: binders.body_at(universal, point).args[0], length)):
+        if not (
+            matrix := self._matrix_of(lambda point: terms.substitute(body.args[0], {x.name: point}), length)
+        ):
             return None
         if guard == TRUE:
             return Form(matrix, Fact(gt(universal), lambda then, goal: then(goal)))

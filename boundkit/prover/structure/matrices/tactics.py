@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import Instantiate, new_point
+from boundkit.kernel.laws import Instantiate, UpperBound, new_point
 from boundkit.kernel.matrices import Cholesky
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import matching, props, terms
@@ -15,12 +15,21 @@ from boundkit.logic.matrices.words import Letter
 from boundkit.logic.props import Rel, ge
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, DeadEndError, Prover, first
+from boundkit.prover.structure import merging, suprema
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.matrices.arrays import Array, endings, has_matrix, written_products
 from boundkit.prover.structure.matrices.facts import Fact, by_algebra, from_facts, simplified
 from boundkit.prover.structure.matrices.forms import Form, Forms, Norm
 from boundkit.prover.structure.matrices.norms import Bounds
-from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
+from boundkit.prover.structure.matrices.optima import maximisers
+from boundkit.prover.structure.search import (
+    StructureSearch,
+    atoms,
+    ground,
+    integrals_by_range,
+    sides,
+    universals,
+)
 
 _MAX_INSTANCES, _MAX_ARRAYS, _MAX_FACTS = 24, 14, 60
 Pairs = Sequence[tuple[Array, Array]]
@@ -146,6 +155,35 @@ def _factorise(
     return then(goal)
 
 
+def _is_open_supremum(goal: Goal, atom: Term) -> bool:
+    """Unlike an operator norm, it has no named point at which it is attained."""
+    return atom.op == "sup" and not any(
+        prop.op == "=" and atom in atoms(*sides(prop)) for prop in goal.hypotheses
+    )
+
+
+def _at_maximisers(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+    for supremum in (atom for atom in atoms(*sides(goal.conclusion)) if _is_open_supremum(goal, atom)):
+        laws = (UpperBound(supremum, point) for point in maximisers(goal, supremum, new_point(goal)))
+        if usable := search.usable(laws, goal):
+            return search.using(usable, goal, partial(simplified, search, then))
+    return None
+
+
+def _term_by_term(search: StructureSearch, goal: Goal) -> Proof | None:
+    """Sums over rounds or samples, and expectations, before linearity mixes them with those over entries."""
+    reader = Reader.given(goal.known)
+    for group in integrals_by_range(*sides(goal.conclusion)):
+        is_word = group[0] in reader.algebra.chains or group[0] in reader.algebra.cycles
+        if (
+            not is_word
+            and all(map(has_matrix, group))
+            and (proof := merging.over_range(search, goal, group[0]))
+        ):
+            return proof
+    return None
+
+
 def _inequality(search: StructureSearch, goal: Goal) -> Proof | None:
     reader = Reader.given(goal.known)
     asked = [pair for term in sides(goal.conclusion) for pair in written_products(reader, term)]
@@ -164,8 +202,10 @@ def _inequality(search: StructureSearch, goal: Goal) -> Proof | None:
     def again(factored: Goal) -> Proof | None:
         return _inequality(search, factored) if factored.variables != goal.variables else None
 
-    if proof := simplified(search, attempt, goal):
+    if proof := simplified(search, attempt, goal) or _at_maximisers(search, attempt, goal):
         return proof
+    if any(_is_open_supremum(goal, atom) for atom in atoms(*sides(goal.conclusion))):
+        return suprema.bound_each_point(search, goal, 0)
     traces = [
         reader.algebra.cycles.get(atom, ()) for atom in atoms(*map(reader.term, sides(goal.conclusion)))
     ]
@@ -176,10 +216,11 @@ def _inequality(search: StructureSearch, goal: Goal) -> Proof | None:
 def _claim(search: StructureSearch, goal: Goal) -> Proof | None:
     claim = goal.conclusion
     if any(slot[:2] == ("@at", 1) for term in sides(claim) for slot, _ in matching.arguments(term)):
-        return simplified(search, partial(close, search), goal)  # Forms and norms say little of one entry.
+        # Forms and norms say little of one entry.
+        return simplified(search, lambda plain: close(search, plain) or _term_by_term(search, plain), goal)
     if not (isinstance(claim, Rel) and claim.op == "="):
         return _inequality(search, goal)
-    if proof := simplified(search, partial(close, search), goal):
+    if proof := simplified(search, lambda plain: close(search, plain) or _term_by_term(search, plain), goal):
         return proof
     both, each = props.all_of(ge(claim.term), ge(-claim.term)), partial(_inequality, search)
     return search.by(
@@ -203,7 +244,8 @@ def _is_all_words(goal: Goal) -> bool:
 
 
 def by_words(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    if depth == DIRECT or not any(map(has_matrix, sides(goal.conclusion, *goal.hypotheses))):
+    is_existence = any(term.op == "finite" for term in sides(goal.conclusion))
+    if depth == DIRECT or is_existence or not any(map(has_matrix, sides(goal.conclusion, *goal.hypotheses))):
         return None
     proof = _instantiate(search, 2, partial(_detach, search, partial(_claim, search)), goal)
     if not proof and depth == 0 and _is_all_words(goal):

@@ -64,7 +64,9 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
             "range", (variable, *(operands.end(limit, atom.place) for limit in (atom.sub, atom.sup)))
         )
     else:
-        clause = Node("member", (variable, operands.set(atom.sub)))
+        region = operands.set(atom.sub)
+        is_condition = region.is_statement and name in region.names()
+        clause = region if is_condition else Node("member", (variable, region))
     integrand = operands.anything(body) if body else tree.number(1)
     return tree.bind("integral", integrand, [name], clause), end
 
@@ -181,7 +183,9 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
     inside = (*row[at + 1 : end - 1], replace(last, sup=())) if last.is_bracket else row[at + 1 : end]
     if letter and "_" not in letter and not order and reach.mentions(inside, letter):
-        body = operands.applied(rest[0], bare(last)) if is_value else operands.anything(inside)
+        body = operands.anything(inside)
+        if is_value and body.kind not in ("operator", "call"):
+            body = operands.applied(rest[0], bare(last))
         node = _at_itself("gradient", body, letter)
     elif is_value and not atom.sub and order in ([], ["2"]) and (function := operands.function(rest[0])):
         arguments = [operands.anything(argument) for argument in split(last.parts[0], ",", ";")]
