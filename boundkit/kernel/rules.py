@@ -1,6 +1,6 @@
 """The rules of inversion. Each turns a goal into premises that together imply it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, reduce
 from typing import get_args
 
@@ -118,6 +118,7 @@ class Apply:
 
     general: Goal
     values: tuple[tuple[str, Term], ...] = ()
+    reason: str = field(default="", compare=False)  # What an explanation calls the general goal.
 
     def premises(self, goal: Goal) -> list[Goal]:
         values = dict(self.values)

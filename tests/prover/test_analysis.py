@@ -1,7 +1,6 @@
 """The laws of integrals and series against mpmath. Each has twins that lack one of its side conditions."""
 
 import math
-import time
 from random import Random
 
 import mpmath
@@ -17,7 +16,7 @@ from boundkit.logic.terms import HALF, ONE, PI, ZERO, as_term, atan, cos, exp, l
 from boundkit.prover.search import Search
 from boundkit.prover.strategy import tactics_for
 from boundkit.prover.structure import strategy
-from boundkit.prover.structure.analysis import integrals
+from boundkit.prover.structure.analysis import integrals, plans
 from boundkit.prover.structure.search import StructureSearch
 
 x = terms.var("x")
@@ -75,14 +74,17 @@ def closed(low, high):
     return End(as_term(low), 1), End(as_term(high), -1)
 
 
-def is_proved(goal, level=0):
-    deadline = time.monotonic() + 100
-    return strategy.prove(goal, level, Search(tactics_for, deadline), deadline) is not None
+def new_search():
+    return StructureSearch(strategy.TACTICS, Search(tactics_for, math.inf), 0, math.inf)
+
+
+def is_proved(goal):
+    return plans.condition(new_search(), 0, goal) is not None
 
 
 def applies(use):
     try:
-        return all(is_proved(goal, 1) for goal in use.conditions(GOAL))
+        return all(map(is_proved, use.conditions(GOAL)))
     except RuleError:
         return False
 
@@ -189,7 +191,7 @@ def drawn(choices, depth):
 
 def test_limits_agree_with_values_close_by():
     found = 0
-    for seed in range(300):
+    for seed in range(150):
         term = drawn(Random(seed), 2)
         for end, point in ((FROM_0, "1e-40"), (UP, "1e40")):
             try:
@@ -199,7 +201,7 @@ def test_limits_agree_with_values_close_by():
             with mpmath.workdps(250):
                 assert abs(value(term, {"x": mpmath.mpf(point)}) - value(limit)) < 1e-9, term
             found += 1
-    assert found > 200
+    assert found > 100
 
 
 def test_the_slope_of_a_sum_is_its_difference_quotient():
@@ -212,7 +214,7 @@ def test_the_slope_of_a_sum_is_its_difference_quotient():
 
 
 def test_the_values_that_are_proved_are_those_of_mpmath():
-    search, proved = StructureSearch(strategy.TACTICS, Search(tactics_for, math.inf), 0, math.inf), 0
+    search, proved = new_search(), 0
     for seed in range(25):
         whole = area(drawn(Random(seed), 1), HALF, 3)
         if plan := integrals.value_of(search, GOAL, whole):

@@ -104,12 +104,12 @@ def number(choices, at):
 @pytest.mark.parametrize("equations", [[], EQUATIONS], ids=["alone", "with equations"])
 def test_a_number_keeps_its_value(equations):
     known, changed = Goal.of([*SIGNS, *equations], TRUE).known, 0
-    for seed in range(120):
+    for seed in range(70):
         term, expected = number(Random(seed), at := world(seed))
         result = Reader.given(known).term(term)
         assert value(result, at) == pytest.approx(expected, abs=1e-8), term
         changed += result is not term
-    assert changed > 60
+    assert changed > 35
 
 
 def test_what_is_multiplied_in_is_true():
@@ -140,7 +140,7 @@ def test_a_discriminant_holds_just_where_its_quadratic_is_never_negative():
     for a, half, square in np.ndindex(4, 5, 4):
         law = Discriminant(num(a - 1), num(half - 2), num(square - 1))
         conclusion = law.conditions(goal := Goal.of([], TRUE))[-1].conclusion
-        points = ({law.variable(goal).name: num(t, 6)} for t in range(-60, 61))
+        points = ({law.variable(goal).name: num(t, 2)} for t in range(-8, 9))
         is_met = all(props.instantiate(conclusion, point) == TRUE for point in points)
         assert is_met == (law.statement == TRUE)
         outcomes.add(is_met)

@@ -59,10 +59,12 @@ def used(proof: Proof) -> frozenset[Prop]:
     goal, change = proof.goal, None
     below = frozenset().union(*map(used, proof.premises))
     match proof.rule:
+        case rules.Apply(_, _, reason) if reason:
+            return used(proof.premises[-1])
         case rules.Apply(general, values) if general.is_scalar:
             return frozenset(props.instantiate(prop, dict(values)) for prop in _least(proof.premises[-2]))
-        case rules.Apply():
-            return used(proof.premises[-2])
+        case rules.Apply(_, values):
+            return frozenset(props.instantiate(prop, dict(values)) for prop in used(proof.premises[-2]))
         case Expand() as rule:
             change = rule.expansion(goal).term
         case MatrixAlgebra():
@@ -140,7 +142,9 @@ def narrated(proof: Proof, narrate: Narrator, indent: int) -> Iterator[Line] | N
                 "By Gram and Schmidt, which gives Cauchy–Schwarz, this is real algebra in a few coordinates."
             )
             return iter([(indent, [words])])
-        case rules.Apply(general, values) if not goal.is_scalar and general.is_scalar:
+        case rules.Apply(general, values, reason) if reason:
+            return then(reason, ": ", props.instantiate(general.conclusion, dict(values)), ".")
+        case rules.Apply(general, values) if not goal.is_scalar and (general.is_scalar or values):
             lines = narrate(proof.premises[-2], indent)
             return ((depth, [_at(piece, dict(values)) for piece in pieces]) for depth, pieces in lines)
         case rules.Replace() if not goal.is_scalar and rest == goal.conclusion:

@@ -43,7 +43,11 @@ def in_order_between(goal: Goal, points: list[Term], ends: Ends) -> list[Term]:
         if all(map(holds, goal.needs([point])))
         if not (low and is_at_most(holds, point, low)) and not (high and is_at_most(holds, high, point))
     ]
-    return sorted(inner, key=cmp_to_key(lambda a, b: -1 if is_at_most(holds, a, b) else 1))
+
+    def compared(first: Term, second: Term) -> int:
+        return -1 if is_at_most(holds, first, second) else 1
+
+    return sorted(inner, key=cmp_to_key(compared))
 
 
 def kinks(goal: Goal, area: Term, ends: Ends) -> list[Term]:

@@ -64,7 +64,8 @@ def matrix_letters(term: Term) -> Iterator[Letter]:
 def quadratic_part(reader: Reader, value_at: Callable[[Term], Term], length: Term) -> Polynomial | None:
     """The symmetric matrix P of a function x'Px + b'x + c, by polarisation."""
     indices = tuple(words.unit(terms.unique_variable(), length) for _ in "ij")
-    i, j = ({(index,): ONE} for index in indices)
+    i: Polynomial = {indices[:1]: ONE}
+    j: Polynomial = {indices[1:]: ONE}
     both, first, second, neither = (value_at(column(p, length)) for p in (i | j, i, j, {}))
     return reader.polynomial((both - first - second + neither) / 2, indices)
 

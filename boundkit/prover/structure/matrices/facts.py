@@ -100,16 +100,13 @@ def from_facts(
     return with_facts(needed, partial(simplified, search, finish), goal)
 
 
-def lemma(
-    search: StructureSearch, general: Goal, values: dict[str, Term], facts: Sequence[Fact], statement: Prop
-) -> Fact:
+def lemma(search: StructureSearch, rule: rules.Apply, facts: Sequence[Fact], statement: Prop) -> Fact:
     """An instance of a statement about plain numbers, whose hypotheses some facts give."""
 
     def bring(then: Prover, goal: Goal) -> Proof | None:
         def forget(informed: Goal) -> Proof | None:
             return search.keeping([*goal.hypotheses, informed.hypotheses[-1]], informed, then)
 
-        rule = rules.Apply(general, tuple(values.items()))
         check = partial(by_algebra, search)
         by_real_algebra = partial(search.scalar.by, rules.Polynomial())
         return with_facts(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.logic import props, terms
 from boundkit.logic.matrices.algebra import combined
@@ -24,6 +25,11 @@ _TRIANGLE = Goal.of(
     ge(abs(_k) * _u + abs(_m) * _v, _w),
 )
 _STRETCH = Goal.of([ge(_u), ge(_v), ge(_k), ge(_k**2 * _u**2, _v**2)], ge(_k * _u, _v))
+_NAMES = {
+    _INNER: "By the Cauchy–Schwarz inequality",
+    _TRIANGLE: "By the triangle inequality",
+    _STRETCH: "Since a matrix stretches by at most its norm",
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,9 @@ class Bounds:
 
     def _instance(self, general: Goal, facts: Sequence[Fact], **values: Term) -> Fact:
         statement = self._forms.reader.statement(props.instantiate(general.conclusion, values))
-        return lemma(self._forms.search, general, values, facts, statement)
+        return lemma(
+            self._forms.search, rules.Apply(general, tuple(values.items()), _NAMES[general]), facts, statement
+        )
 
     def _pair(self, p: Array, q: Array) -> tuple[Fact, dict[str, Term]]:
         form = self._forms.euclidean(p.rows)
