@@ -11,6 +11,7 @@ from support import ROOT
 
 import boundkit as bk
 from boundkit.catalogue import lookup
+from boundkit.kernel.quantifiers import Law
 from boundkit.kernel.rules import Rule
 from boundkit.simulation.models.examples import MODELS
 from boundkit.simulation.quantities import QUANTITIES
@@ -62,5 +63,7 @@ def test_the_catalogue_page_is_current():
 
 
 def test_rules_quantities_and_models_are_listed():
-    assert all(f"| `{rule.__name__}` |" in page("docs/verdicts.md") for rule in get_args(Rule))
+    assert all(
+        f"| `{rule.__name__}` |" in page("docs/kernel.md") for rule in (*get_args(Rule), *get_args(Law))
+    )
     assert all(f"`{name}" in page("docs/simulation.md") for name in (*QUANTITIES, *MODELS))

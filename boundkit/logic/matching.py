@@ -11,6 +11,7 @@ from boundkit.logic import terms
 from boundkit.logic.terms import Term
 
 # A function, and which of its arguments. For membership and coordinates, also the set or the length.
+# The last index of a sum counts as one too.
 Slot: TypeAlias = tuple[str, int, Term | None]
 
 
@@ -24,6 +25,8 @@ def _own_arguments(term: Term) -> Iterable[tuple[Slot, Term]]:
         return [(("@at", place, term.args[2]), term.args[place]) for place in (0, 1)]
     if term.op == "apply" and term.name == "@in":
         return [(("@in", 0, term.args[1]), term.args[0])]
+    if term.op in terms.SERIES:
+        return [(("@last", 0, None), term.args[2])]
     if term.op == "apply":
         return [((term.name, place, None), arg) for place, arg in enumerate(term.args)]
     return []
