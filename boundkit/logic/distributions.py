@@ -113,3 +113,21 @@ def moment(law: Term, power: int, tilt: Term) -> tuple[Term, Prop] | None:
         value = derivative(value, t.name)
     exists = gt(law.args[0], tilt) if name == "exponential" else ne(tilt) if name == "uniform" else TRUE
     return terms.replace(value, {t: tilt}), exists
+
+
+def density_ratio(law: Term, base: Term, x: Term) -> tuple[Term, Prop] | None:
+    """The density of a valid law with respect to another of its kind, and what makes that one dominate it."""
+    if law is base:
+        return ONE, TRUE
+    match law_name(law) if law.name == base.name else None, law.args, base.args:
+        case "bernoulli", (p,), (q,):
+            return x * p / q + (1 - x) * (1 - p) / (1 - q), all_of(gt(q), gt(1, q))
+        case "normal", (a, u), (b, v):
+            return (v / u) ** HALF * exp((x - b) ** 2 / (2 * v) - (x - a) ** 2 / (2 * u)), all_of(
+                gt(u), gt(v)
+            )
+        case "exponential", (a,), (b,):
+            return a / b * exp((b - a) * x), TRUE
+        case "poisson", (a,), (b,):
+            return exp(b - a + x * terms.log(a / b)), all_of(gt(a), gt(b))
+    return None

@@ -18,9 +18,9 @@ from brute_force import Undefined, World
 
 from boundkit.kernel.goal import Goal, RuleError
 from boundkit.kernel.probability.conditioning import Forget, PullOut, Tower
-from boundkit.kernel.probability.distributions import Moment, Reweigh, Support, Transfer, Weigh
-from boundkit.kernel.probability.independence import Decouple, Draws, Factorise, Redraw, SameLaw
-from boundkit.logic import binders, probability, props, terms
+from boundkit.kernel.probability.distributions import Density, Moment, Reweigh, Support, Transfer, Weigh
+from boundkit.kernel.probability.independence import Decouple, Draws, Factorise, Redraw, Regroup, SameLaw
+from boundkit.logic import binders, distributions, probability, props, terms
 from boundkit.logic.probability import OUTCOMES, mean, named_law
 from boundkit.logic.props import TRUE, ge, holds, ne
 from boundkit.logic.terms import ONE, ZERO, apply, num
@@ -239,6 +239,22 @@ def same_law(choices):
     return SameLaw(statistic, ("u",), guard, drawn(), drawn())
 
 
+def regroup(choices):
+    law = choices.choice([OUTCOMES, OUTCOMES, OUTCOMES, SAMPLE])
+    members = [
+        variable(apply("f", reading(choices, w, OUTCOMES, INDICES))) for _ in range(choices.randint(2, 3))
+    ]
+    if law is SAMPLE or choices.random() < 0.3:
+        place = choices.choice([i, 3 - i, ONE])
+        value = apply("f", terms.at(w, place, num(2)) if law is SAMPLE else X(place))
+        members = [
+            probability.family(
+                "i", variable(terms.choice(holds(binders.between(i, ONE, num(2))), value, ZERO))
+            )
+        ]
+    return Regroup(probability.independent(*members, space=law).term, choices.choice(CANDIDATES[:6]))
+
+
 def redraw(choices):
     return Redraw(
         mean(lambda s: body(choices, reading(choices, s, SAMPLE), apply("A", s)), SAMPLE),
@@ -299,7 +315,8 @@ def is_true(space, prop):
 
 
 @pytest.mark.parametrize(
-    "draw", [decouple, factorise, same_law, redraw, tower, pull_out, forget, support, transfer, reweigh]
+    "draw",
+    [decouple, factorise, same_law, regroup, redraw, tower, pull_out, forget, support, transfer, reweigh],
 )
 def test_a_law_is_true_where_its_conditions_are_and_often_false_elsewhere(draw):
     accepted = false = 0
@@ -326,6 +343,9 @@ def test_independence_in_pairs_does_not_factorise_a_product_of_three():
     with pytest.raises(RuleError):
         law.conditions(Goal.of(pairs, TRUE))
     assert law.conditions(Goal.of(CANDIDATES[:1], TRUE)) == []
+    all_three = probability.independent(*(variable(X(index)) for index in INDICES)).term
+    with pytest.raises(RuleError):
+        Regroup(all_three, pairs[0]).conditions(Goal.of(pairs, TRUE))
 
 
 def test_a_family_is_independent_only_on_its_range_and_off_the_diagonal():
@@ -402,7 +422,30 @@ def test_a_named_law_has_the_weights_moments_and_outcomes_of_its_definition(law)
         Moment(named_law("normal", ZERO, -ONE), 2, ZERO),
         Weigh(mean(abs, named_law("bernoulli", num(2)))),
         Weigh(mean(abs, named_law("uniform", ONE, ZERO))),
+        Density(named_law("bernoulli", num(1, 2)), named_law("bernoulli", ONE)),
     ],
 )
-def test_a_mean_that_is_infinite_or_under_no_law_has_no_value(law):
+def test_what_is_infinite_or_under_no_law_has_no_value(law):
     assert props.FALSE in [goal.conclusion for goal in law.conditions(Goal.of([], TRUE))]
+
+
+@pytest.mark.parametrize(
+    ("name", "own", "other", "weight"),
+    [
+        ("bernoulli", [3], [1], lambda x, p: p / 4 if x else 1 - p / 4),
+        (
+            "normal",
+            [4, 8],
+            [-4, 12],
+            lambda x, centre, variance: mpmath.npdf(x, centre / 4, math.sqrt(variance / 4)),
+        ),
+        ("exponential", [2], [8], lambda x, rate: rate / 4 * math.exp(-rate / 4 * x)),
+        ("poisson", [2], [8], lambda x, rate: math.exp(-rate / 4) * (rate / 4) ** x / math.factorial(x)),
+    ],
+)
+def test_a_density_is_the_ratio_of_the_weights(name, own, other, weight):
+    """The parameters are in quarters."""
+    law, base = (named_law(name, *(num(each, 4) for each in quarters)) for quarters in (own, other))
+    for x in (0, 1):
+        ratio, _ = distributions.density_ratio(law, base, num(x))
+        assert Line(0).value(ratio, {}) == pytest.approx(float(weight(x, *own) / weight(x, *other)))

@@ -151,3 +151,29 @@ class Reweigh:
     def conditions(self, goal: Goal) -> list[Goal]:
         defined = goal.needs([self.law, self.base, self.sides[0]])
         return goal.in_turn([*defined, probability.is_dominated(self.law, self.base)])
+
+
+@dataclass(frozen=True)
+class Density:
+    """That a named law is dominated by another of its kind, or any law by itself, with its density."""
+
+    law: Term
+    base: Term
+
+    @cached_property
+    def _formula(self) -> tuple[Term, Term, Prop]:
+        x = terms.unique_variable()
+        if (found := distributions.density_ratio(self.law, self.base, x)) is None:
+            raise RuleError("no such density is known")
+        return x, *found
+
+    @property
+    def statement(self) -> Prop:
+        x, ratio, _ = self._formula
+        has_value = eq(probability.density(self.law, self.base, x), ratio)
+        everywhere = binders.for_all(x.name, binders.member(x, self.law), has_value)
+        return all_of(probability.is_dominated(self.law, self.base), everywhere)
+
+    def conditions(self, goal: Goal) -> list[Goal]:
+        valid = [] if self.law is self.base else [*_valid(goal, self.law), *_valid(goal, self.base)]
+        return goal.in_turn([*goal.needs([self.law]), *valid, *conjuncts(self._formula[2])])

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations_with_replacement
 
 from boundkit.kernel.goal import Goal, require
 from boundkit.kernel.laws import new_point
 from boundkit.kernel.probability.sources import unshared
 from boundkit.logic import binders, domains, probability, props, terms
 from boundkit.logic.probability import mean
-from boundkit.logic.props import Prop, eq, holds, ne
+from boundkit.logic.props import Prop, Rel, eq, holds, ne
 from boundkit.logic.terms import ONE, ZERO, Term, called
 
 
@@ -110,6 +111,47 @@ class Factorise:
         pair = goal.assuming(*(binders.between(k, self.first, self.last) for k in (i, j)), ne(i, j))
         apart = unshared(pair, self.law, frozenset([w.name]), (one, w), (other, w))
         return [*apart, *goal.in_turn([*goal.needs([self.first, self.last]), *ends, *goal.needs(self.sides)])]
+
+
+@dataclass(frozen=True)
+class Regroup:
+    """Variables are independent if no two of them read one member of `source`, or else of a sample."""
+
+    independence: Term
+    source: Prop = props.TRUE
+
+    @property
+    def statement(self) -> Prop:
+        return props.gt(self.independence)
+
+    def conditions(self, goal: Goal) -> list[Goal]:
+        require(self.independence.name == "@independent", "no statement of independence")
+        (space, *members), w = self.independence.args, new_point(goal, self.independence)
+        # Independence in pairs, each by another statement, is not mutual.
+        require(self.source == props.TRUE or not probability.law_name(space), "two sources")
+        kept = (
+            p
+            for p in goal.known
+            if p == self.source or not (isinstance(p, Rel) and p.term.name == "@independent")
+        )
+        single = Goal.of(kept, props.TRUE)
+
+        def opened(member: Term, *taken: Term) -> tuple[list[Term], Term]:
+            indices: list[Term] = []
+            while member.name == "@family":
+                indices.append(new_point(goal, self.independence, w, *taken, *indices))
+                member = called(member.args[0], indices[-1])
+            require(member.op == "function", "not a random variable")
+            return indices, called(member, w)
+
+        goals = goal.in_turn(goal.needs([self.independence]))
+        for first, second in combinations_with_replacement(range(len(members)), 2):
+            indices, one = opened(members[first])
+            others, other = opened(members[second], *indices)
+            differ = props.any_of(*map(ne, indices, others)) if first == second else props.TRUE
+            if differ != props.FALSE:
+                goals += unshared(single.assuming(differ), space, frozenset([w.name]), (one, w), (other, w))
+        return goals
 
 
 @dataclass(frozen=True)

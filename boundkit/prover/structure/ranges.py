@@ -16,6 +16,7 @@ from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
 
 _RANGED = (*terms.SERIES, "series")
+_MAX_CUTS = 12  # Two ends that are equal, but written differently, would cut each other for ever.
 
 
 def _sums(goal: Goal) -> list[Term]:
@@ -26,17 +27,19 @@ def _cuts(total: Term) -> list[Term]:
     return [total.args[1] - 1, *total.args[2:]]
 
 
-def _split(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
+def _split(search: StructureSearch, then: Prover, goal: Goal, cuts_left: int = _MAX_CUTS) -> Proof | None:
     """Cuts each sum where another starts or ends, until any two ranges are the same or lie apart."""
     sums = _sums(goal)
-    for total in sums:
+    for total in sums if cuts_left else ():
         start, *end = _cuts(total)
         for cut in dict.fromkeys(cut for other in sums for cut in _cuts(other) if cut not in (start, *end)):
             is_related = any(not (cut - own).variables or cut.variables for own in (start, *end))
             if is_related and goal.shows(ge(cut, start)) and all(goal.shows(ge(last, cut)) for last in end):
                 law = Split(total, cut)
                 whole = (terms.mul if total.op == "product" else terms.add)(*law.parts)
-                rest = partial(search.replacing, [(total, whole)], partial(_split, search, then))
+                rest = partial(
+                    search.replacing, [(total, whole)], partial(_split, search, then, cuts_left=cuts_left - 1)
+                )
                 return search.using([law], goal, rest)
     return then(goal)
 

@@ -1,6 +1,6 @@
 """Chernoff's method for tails, and the same for the mean of a maximum."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -32,7 +32,7 @@ from boundkit.prover.structure.probability.bounding import (
     pointwise,
 )
 from boundkit.prover.structure.probability.generating import Cumulants, Style, is_generating
-from boundkit.prover.structure.probability.looking import opened, summed_over
+from boundkit.prover.structure.probability.looking import marks, opened, summed_over
 from boundkit.prover.structure.probability.normalising import USUAL
 from boundkit.prover.structure.probability.rewriting import Rewriter
 from boundkit.prover.structure.search import StructureSearch, atoms, sides, with_atoms
@@ -74,10 +74,9 @@ def _cover(event: Term, w: Term) -> Term | None:
 
 def _covered(search: StructureSearch, goal: Goal) -> Proof | None:
     """Proves at one outcome that a cover is at least its event."""
-    found = atoms(goal.inequality.term)
-    total, supremum = (
-        next((atom for atom in found if atom.op in ops), None) for ops in (("sum", "total"), ("sup",))
-    )
+    slack = goal.inequality.term
+    total = next((part for part in terms.summands(slack) if part.op in ("sum", "total")), None)
+    supremum = next((atom for atom in atoms(slack) if atom.op == "sup"), None)
     if total is None:
         return by_indicators(search, [], goal) or search.prove(goal, 0)
     if supremum is None:
@@ -98,11 +97,11 @@ def by_indicators(search: StructureSearch, known: list[Prop], goal: Goal) -> Pro
 
 @dataclass(frozen=True)
 class Tails:
-    """Bounds probabilities. With an `exponent` to reach, the rate is the one that would for a normal law."""
+    """Bounds probabilities, at the best rate, or at one chosen by the gap between mean and threshold."""
 
     search: StructureSearch
     style: Style = "gaussian"
-    exponent: Term | None = None
+    choose: Callable[[Term], Term] | None = None
 
     @property
     def bounder(self) -> Bounder:
@@ -140,21 +139,22 @@ class Tails:
         bounded = le(generating, value), partial(having, search, [cumulant.fact], exponentiated)
         return Bound(chance, value, from_facts(search, [(le(chance, generating), markov), bounded]))
 
+    def _at_chosen(self, goal: Goal, chance: Term, rate: Term) -> Bound | None:
+        search = self.search
+        if not all(search.prove(goal.asking(claim), 0) for claim in (*goal.needs([rate]), gt(rate))):
+            return None
+        bound = self._at_rate(goal.assuming(gt(rate)), chance, rate)
+        return bound and Bound(
+            chance, bound.value, partial(having, search, [(gt(rate), search.at(0))], bound.prove)
+        )
+
     def _one_sided(self, goal: Goal, chance: Term) -> Bound | None:
         search, rate = self.search, new_point(goal, chance)
-        if self.exponent is not None:
+        if self.choose:
             w, event = opened(goal, chance)
-            gap = -Rewriter.of(search, USUAL).normal(
-                goal, binders.with_body(chance, w, _excess(goal, event, w))
-            )
-            chosen = collected(2 * self.exponent / gap) if gap is not ZERO else ZERO
-            is_positive = all(
-                search.prove(goal.asking(claim), 0) for claim in (*goal.needs([chosen]), gt(chosen))
-            )
-            bound = self._at_rate(goal.assuming(gt(chosen)), chance, chosen) if is_positive else None
-            return bound and Bound(
-                chance, bound.value, partial(having, search, [(gt(chosen), search.at(0))], bound.prove)
-            )
+            excess = binders.with_body(chance, w, _excess(goal, event, w))
+            gap = -Rewriter.of(search, USUAL).normal(goal, excess)
+            return self._at_chosen(goal, chance, self.choose(gap)) if gap is not ZERO else None
         if not (bound := self._at_rate(goal.assuming(gt(rate)), chance, rate)):
             return None
         for best in _minimisers(goal, log(bound.value), rate):
@@ -215,15 +215,32 @@ def with_complements(search: StructureSearch, goal: Goal) -> tuple[Term, list[Fa
     return excess, facts
 
 
+def _reaching(exponent: Term, gap: Term) -> Term:
+    """The rate that is best for the normal law whose tail bound at the gap is exp(-exponent)."""
+    return collected(2 * exponent / gap)
+
+
 def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
+    factors = [part for summand in terms.summands(excess) for part in terms.factors(summand)]
+    exponents = dict.fromkeys(
+        -part.args[0] for part in factors if part.op == "exp" and "mean" not in marks(part)
+    )
+    of_events = frozenset[str]().union(*(part.variables for part in factors if "mean" in marks(part)))
     yield Tails(search)
-    if depth >= 1:
-        powers = (
-            part for summand in terms.summands(excess) for part in terms.factors(summand) if part.op == "exp"
+    for exponent in exponents:
+        # A claim may hold at every rate, and so have one of its own.
+        rates = (
+            terms.var(name)
+            for name in sorted(exponent.variables - of_events)
+            if terms.var(name) in apart(exponent, name)
         )
-        for exponent in dict.fromkeys(-power.args[0] for power in powers):
-            yield from (Tails(search, style, exponent) for style in _STYLES[:2])
-        yield from (Tails(search, style) for style in _STYLES[1:])
+        yield from (
+            Tails(search, choose=partial(lambda rate, _: rate, rate))
+            for rate in rates
+            if len(apart(exponent, rate.name)) > 1
+        )
+        yield from (Tails(search, style, partial(_reaching, exponent)) for style in _STYLES[:2] if depth >= 1)
+    yield from (Tails(search, style) for style in _STYLES[1:] if depth >= 1)
 
 
 def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
@@ -233,7 +250,7 @@ def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
     for tails in _ways(search, excess, depth):
         bound = tails.bounder.combination(goal, excess)
         if bound and multiplied_out(bound.value) is not multiplied_out(excess):
-            enough = props.rel(goal.inequality.op, -bound.value), search.at(depth)
+            enough = props.rel(goal.inequality.op, -bound.value), search.at(0)
             if proof := from_facts(search, [enough, *facts, bound.fact])(goal):
                 return proof
     return None

@@ -1,23 +1,27 @@
 """Steps that pass from a random variable to its law, and that compute means under the named laws."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import new_point
-from boundkit.kernel.probability.distributions import Moment, Reweigh, Support, Transfer, Weigh
+from boundkit.kernel.laws import Instantiate, new_point
+from boundkit.kernel.probability.distributions import Density, Moment, Reweigh, Support, Transfer, Weigh
+from boundkit.kernel.probability.independence import Regroup
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
+from boundkit.logic.distributions import density_ratio
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.probability import NAMED_LAWS, law_name
 from boundkit.logic.solving import linear_form
 from boundkit.logic.terms import ONE, ZERO, Term
-from boundkit.prover.search import DIRECT, Prover
+from boundkit.prover.search import DIRECT, Prover, first
 from boundkit.prover.structure.probability.independence import decoupled
 from boundkit.prover.structure.probability.looking import (
     entered,
     law_of,
     marks,
     marks_of,
+    newest_outcome,
     opened,
     read_by,
     stated,
@@ -124,6 +128,41 @@ def draw_coin_apart(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | 
 def draw_apart(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
     """Gives any independent variable with a law a mean of its own."""
     return _draw_apart(rewriter, goal, average, None)
+
+
+def by_law(search: StructureSearch, goal: Goal) -> Proof | None:
+    """For a conclusion which states independence or domination."""
+    wanted = sides(goal.conclusion)[0]
+    laws: list[Regroup | Density] = []
+    if wanted.name == "@independent":
+        laws += [
+            Regroup(wanted, source) for source in (*map(props.gt, stated(goal, "@independent")), props.TRUE)
+        ]
+    elif wanted.name == "@dominated":
+        laws.append(Density(*wanted.args))
+    return first(search.using([law], goal, search.at(DIRECT)) for law in laws)
+
+
+def put_in_density(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
+    if average.op != "mean" or "@density" not in marks(average):
+        return None
+    (x, body), search = opened(goal, average), rewriter.search
+    for density in (part for part in terms.subterms([body]) if part.name == "@density"):
+        law, ratio = Density(*density.args[:2]), density_ratio(*density.args)
+        if not ratio or density.args[::2] != (average.args[1], x) or not rewriter.allows(goal, law):
+            continue
+
+        def at_a_point(
+            inside: Goal, law: Density = law, density: Term = density, known: Term = ratio[0]
+        ) -> Proof | None:
+            y, formula = newest_outcome(inside, law.law), props.holds(props.conjuncts(law.statement)[1])
+            value = Instantiate(formula, (y,))
+            pair = (terms.replace(density, {x: y}), terms.replace(known, {x: y}))
+            put_in = partial(search.using, [value], then=partial(search.replacing, [pair], search.at(0)))
+            return search.using([search.named(law, "by the two densities")], inside, put_in)
+
+        return rewriter.with_body(average, x, terms.replace(body, {density: ratio[0]}), at_a_point)
+    return None
 
 
 def undo_weights(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:

@@ -1,23 +1,25 @@
 """The normal form of means, and the tactics that try another form."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Integrate
-from boundkit.kernel.quantifiers import Expand
+from boundkit.kernel.probability.conditioning import Tower
+from boundkit.kernel.quantifiers import Expand, Law
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching
 from boundkit.logic.probability import mean, space_of
-from boundkit.logic.props import eq
+from boundkit.logic.props import Rel, eq
 from boundkit.logic.terms import ONE, Term
 from boundkit.prover.search import DIRECT, Prover, first
 from boundkit.prover.structure import merging, preparing
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.probability import conditioning, distributions, independence, samples
+from boundkit.prover.structure.probability import conditioning, distributions, independence, looking, samples
 from boundkit.prover.structure.probability.bounding import having, pointwise
-from boundkit.prover.structure.probability.looking import marks, marks_of
+from boundkit.prover.structure.probability.looking import entered, marks, marks_of
 from boundkit.prover.structure.probability.rewriting import Rewriter, Step, averages
-from boundkit.prover.structure.search import StructureSearch, ground, sides
+from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
 
 SPLITTING: tuple[Step, ...] = (
     independence.split_factors,
@@ -32,6 +34,7 @@ _BY_LAWS: tuple[Step, ...] = (
     independence.complement,
     samples.absorb_draw,
     distributions.undo_weights,
+    distributions.put_in_density,
     distributions.transfer,
     distributions.compute,
     distributions.lower_powers,
@@ -91,6 +94,35 @@ def by_conditioning(search: StructureSearch, goal: Goal, depth: int) -> Proof | 
         if is_new and (proof := rewriter.rewritten(partial(merged, search, depth), goal)):
             return proof
     return None
+
+
+def _averaged_hypotheses(search: StructureSearch, goal: Goal, average: Term) -> Iterator[Law]:
+    """From E[Y | G] <= Z at each outcome, that E Y <= E Z."""
+    w, body, inside = entered(goal, average)
+    for universal in (term for term in universals(goal) if "conditional" in marks(term)):
+        for law in looking.instances(inside, universal, [body], average.args[1], [w]):
+            fact = law.statement
+            if (
+                isinstance(fact, Rel)
+                and fact.op in (">", ">=")
+                and (whole := binders.with_body(average, w, fact.term)).op == "mean"
+            ):
+                yield Integrate(((whole, ONE),))
+                for part in (atom for atom in atoms(fact.term) if atom.op == "conditional"):
+                    tower = Tower(
+                        mean(partial(binders.body_at, part), average.args[1]), conditioning.key_of(part)
+                    )
+                    yield search.named(tower, "by the tower property")
+
+
+def by_averaging(search: StructureSearch, goal: Goal) -> Proof | None:
+    means = [
+        atom
+        for atom in atoms(*sides(goal.conclusion))
+        if atom.op == "mean" and "conditional" in marks_of(goal)
+    ]
+    laws = search.usable((law for part in means for law in _averaged_hypotheses(search, goal, part)), goal)
+    return search.using(laws, goal, partial(search.expanded, then=partial(close, search))) if laws else None
 
 
 def by_renaming(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:

@@ -8,6 +8,7 @@ from boundkit.logic import binders
 from boundkit.prover.search import Prover, first
 from boundkit.prover.structure.probability import (
     chernoff,
+    distributions,
     divergences,
     ghosts,
     maxima,
@@ -42,6 +43,8 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
         return others(goal)
     if [(term.op, term.args[0].op) for term in sides(goal.conclusion) if term.args] == [("finite", "sup")]:
         return ghosts.is_finite_like_another(search, goal) or others(goal)
+    if [term.name for term in sides(goal.conclusion)] in (["@independent"], ["@dominated"]):
+        return distributions.by_law(search, goal) or others(goal)
     if not averages(*sides(goal.conclusion)):
         # Most such goals are side conditions, to which the means in the hypotheses do not matter.
         return others(goal) or (normalising.in_normal_form(search, others, goal) if depth >= 1 else None)
@@ -49,6 +52,7 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
         symmetry.by_symmetry(search, others, goal)
         or divergences.by_change_of_measure(search, goal, depth)
         or normalising.in_normal_form(search, others, goal)
+        or normalising.by_averaging(search, goal)
         or normalising.by_conditioning(search, goal, depth)
         or normalising.by_renaming(search, goal, depth)
         or moments.bound_by_moments(search, goal, depth)
