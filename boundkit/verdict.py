@@ -101,11 +101,11 @@ class Verdict(Plotted):
             lines = worker.run("boundkit.prover.explain:explain", self.proof, seconds=_EXPLAIN_SECONDS)
         except worker.StoppedError as error:
             raise BoundkitError(f"The proof could not be put into words. {error}") from None
-        # The prover knows an opaque term only as a variable, named by its text.
+        # An order of growth knows a structured part only as a variable, named by its text.
         stated = (self.statement[0], *self.statement[1]) if self.statement else ()
-        opaque = {to_text(part): part for node in stated for part in structured_parts(node)}
+        parts = {to_text(part): part for node in stated for part in structured_parts(node)}
         return [
-            replace(line, message=line.message.with_formulas(lambda node: node.substitute(opaque)))
+            replace(line, message=line.message.with_formulas(lambda node: node.substitute(parts)))
             for line in lines
         ]
 

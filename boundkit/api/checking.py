@@ -133,6 +133,7 @@ def judge(
     if subject != NUMBERS and not settled.is_scalar:
         terms = abstracted(settled.claim, settled.given).terms or [text]
         raise BoundkitError(f"{terms[0]} is not a measured quantity. Check this claim over numbers.")
+    statement = settled.claim, settled.given
     if states_order(claim) and not settled.is_scalar:
         settled, regime = _for_growth(settled, regime)
     verdict = _decided(settled.claim, settled.given, subject, seconds, regime)
@@ -142,7 +143,7 @@ def judge(
             verdict = Verdict(Status.UNKNOWN, text, message)
         elif any(part.note == "or zero" for node in (claim, *given) for part in node.walk()):
             verdict = _without_zero(claim, given, subject, seconds, regime)
-    return replace(verdict, claim=text, statement=(settled.claim, settled.given))
+    return replace(verdict, claim=text, statement=statement)
 
 
 def _without_zero(

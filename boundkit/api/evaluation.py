@@ -5,18 +5,27 @@ from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from boundkit import worker
 from boundkit.api.tables import Cell, ValueTable, points, table_of
 from boundkit.catalogue.bound import bounds
 from boundkit.catalogue.lookup import form_of, hypotheses_in, resolve, split_name
+from boundkit.elaborate.families import is_binder
 from boundkit.errors import BoundkitError
 from boundkit.logic.terms import Term
-from boundkit.numeric.digits import to_digits
-from boundkit.numeric.evaluate import exact_value, value_of
+from boundkit.numeric.digits import to_digits, valid_digits
+from boundkit.numeric.evaluate import (
+    exact_value,
+    is_array,
+    require_hypothesis,
+    require_variables,
+    to_mpf,
+    value_of,
+)
 from boundkit.showing import Plotted
 from boundkit.syntax import tree
 from boundkit.syntax.latex import to_latex
 from boundkit.syntax.printer import to_text
-from boundkit.syntax.rates import as_variables
+from boundkit.syntax.rates import as_variables, structured_parts
 from boundkit.syntax.reading import (
     Written,
     as_expression,
@@ -24,6 +33,8 @@ from boundkit.syntax.reading import (
     as_statement,
     assumed_by,
     read_arithmetic,
+    read_constant,
+    read_name,
     written,
 )
 from boundkit.syntax.tree import Node
@@ -32,6 +43,8 @@ from boundkit.typesetting import DEFAULT_DIGITS, align, renamed, worked
 
 if TYPE_CHECKING:
     import sympy
+
+_SECONDS = 20.0  # For an integral or a series.
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,6 +157,32 @@ def parse(formula: object) -> Formula:
     return Formula(node, source)
 
 
+def _has_calculus(formula: Formula) -> bool:
+    return any(is_binder(part, "integral", "sum", "derivative") for part in structured_parts(formula.tree))
+
+
+def _computed(formula: Formula, values: Mapping[str, object], digits: int) -> Term:
+    """The value of a formula with an integral, a series or a derivative, exactly or to `digits` digits."""
+    if any(map(is_array, values.values())):
+        raise BoundkitError(
+            "An integral or a series takes one value for each variable. Use tabulate for lists."
+        )
+    expression, conditions = tree.split_conditions(resolve(formula.tree))
+    require_variables([expression, *conditions], values)
+    for condition in conditions:
+        require_hypothesis(f"The assumption {to_text(condition)}", condition, values)
+    numbers = {read_name(name): read_constant(value, name) for name, value in values.items()}
+    closed, function = (
+        as_expression(expression).substitute(numbers),
+        "boundkit.prover.structure.analysis.values:closed_value",
+    )
+    try:
+        value: Term = worker.run(function, closed, valid_digits(digits), _SECONDS, seconds=2 * _SECONDS)
+    except worker.StoppedError as error:
+        raise BoundkitError(f"The value of {formula} was not found. {error}") from None
+    return value
+
+
 def evaluate(formula: object, /, *, digits: int = 30, **values: object) -> Any:
     """The formula's value, right to `digits` significant digits. A catalogue entry is rounded up.
 
@@ -153,6 +192,8 @@ def evaluate(formula: object, /, *, digits: int = 30, **values: object) -> Any:
     0.013475893998170934
     """
     parsed = parse(formula)
+    if _has_calculus(parsed):
+        return to_mpf(_computed(parsed, values, digits), digits, upward=False)
     expression, hypotheses = parsed._to_evaluate(assumed_by([formula]))
     return value_of(expression, values, hypotheses, digits, upward=parsed.is_bound)
 
@@ -171,7 +212,10 @@ def tabulate(formula: object, /, *, digits: int = 6, **values: object) -> ValueT
 def value_table(
     formula: Formula, values: Mapping[str, object], digits: int, assumed: Iterable[Node] = ()
 ) -> ValueTable:
-    expression, hypotheses = formula._to_evaluate(assumed)
-    exact = (exact_value(expression, point, hypotheses) for point in points(values))
+    if _has_calculus(formula):
+        exact = (_computed(formula, point, digits) for point in points(values))
+    else:
+        expression, hypotheses = formula._to_evaluate(assumed)
+        exact = (exact_value(expression, point, hypotheses) for point in points(values))
     numbers = [to_digits(term, digits, upward=formula.is_bound) for term in exact]
     return table_of(values, Cell.of_formula(formula.tree), ((Cell.of_number(each), each) for each in numbers))

@@ -8,12 +8,12 @@ from contextlib import suppress
 from functools import reduce
 from math import prod
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from boundkit.certified import balls
 from boundkit.certified.balls import NO_VALUE, Value
 from boundkit.certified.expansions import Tail
-from boundkit.certified.point import Point
+from boundkit.certified.point import QUICK_BITS, Point
 from boundkit.logic import calculus, props, terms
 from boundkit.logic.props import ge
 from boundkit.logic.solving import linear_form
@@ -23,20 +23,21 @@ _T = terms.var("%t")
 _STARTS = (40, 1000, 10**8, 10**24)
 _DECAYS = (fmpq(8), fmpq(2), fmpq(5, 4), fmpq(21, 20))
 _SUMMED = (60, 1500)
-_TOLERANCE, _MAX_EVALUATIONS = 2.0**-36, 6_000
+_BITS, _MAX_EVALUATIONS = 36, 6_000  # The accuracy that is aimed at by default, and the work allowed for it.
 _UNKNOWN = acb(arb.nan(), arb.nan())
 
 
-def enclosure(binder: Term) -> Value:
+def enclosure(binder: Term, bits: int = _BITS) -> Value:
     """Of an "area" or a "series". If it is finite, the binder has a finite value."""
     body, extent = terms.opened(binder, _T)
     if binder.op == "series":
-        return _series(body, int(extent.value)) if extent.is_whole_number else NO_VALUE
+        return _series(body, int(extent.value), bits) if extent.is_whole_number else NO_VALUE
     body, low, high = _on_interval(body, extent)
     if low and high and (is_long := Point().decide(props.gt(high, low))) is not True:
         return NO_VALUE if is_long is None else fmpq(0)
     return sum(
-        _to_infinity(part) if end is None else _bounded(part, *end) for part, end in _pieces(body, low, high)
+        _to_infinity(part, bits) if end is None else _bounded(part, *end, bits)
+        for part, end in _pieces(body, low, high)
     )
 
 
@@ -90,27 +91,35 @@ def _pieces(
             yield terms.replace(body, {_T: end + (middle - end) / _T}) * way * (end - middle) / _T**2, None
 
 
-def _bounded(body: Term, low: Term, high: Term) -> arb:
-    ends = (acb(Point().value(end)) for end in (low, high))
+def _value(term: Term, at: int = 0) -> Value:
+    return Point({_T.name: terms.num(at)}, max(QUICK_BITS, ctx.prec)).value(term)
+
+
+def _bounded(body: Term, low: Term, high: Term, bits: int) -> arb:
+    ends, tolerance = (acb(_value(end)) for end in (low, high)), arb(2) ** -bits
     return acb.integral(
-        _Integrand(body), *ends, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE, eval_limit=_MAX_EVALUATIONS
+        _Integrand(body),
+        *ends,
+        rel_tol=tolerance,
+        abs_tol=tolerance,
+        eval_limit=_MAX_EVALUATIONS * (bits // _BITS) ** 2,
     ).real
 
 
-def _to_infinity(body: Term) -> arb:
+def _to_infinity(body: Term, bits: int = _BITS) -> arb:
     start, rest = 0, NO_VALUE
-    for candidate in _STARTS:
-        if (bound := _tail_bound(body, candidate)).is_finite():
+    for candidate in _STARTS if bits <= _BITS else (*_STARTS, 16**bits):
+        if (bound := _tail_bound(body, candidate, bits)).is_finite():
             start, rest = candidate, bound
-            if rest.rad() < _TOLERANCE:
+            if rest.rad() < arb(2) ** -bits:
                 break
     if not start:
         return NO_VALUE
     stretched = terms.replace(body, {_T: terms.exp(_T)}) * terms.exp(_T)
-    return _bounded(stretched, ZERO, terms.log(terms.num(start))) + rest
+    return _bounded(stretched, ZERO, terms.log(terms.num(start)), bits) + rest
 
 
-def _tail_bound(body: Term, start: int) -> arb:
+def _tail_bound(body: Term, start: int, bits: int) -> arb:
     """A ball around 0 that holds the integral from `start` on, and the sum over the integers after it."""
     tail = Tail(_T.name, start)
     if (far := _far(body, tail)) is None:
@@ -118,7 +127,7 @@ def _tail_bound(body: Term, start: int) -> arb:
     far = terms.mul(*map(_without_sign, terms.factors(far)))
     here = abs(arb(Point({_T.name: terms.num(start)}).value(far)))
     for decay in _DECAYS if here.is_finite() else ():
-        height = balls.exact(((8 * here + arb(10) ** -14 / start) * arb(start) ** decay).upper())
+        height = balls.exact(((8 * here + arb(2) ** (-10 - bits) / start) * arb(start) ** decay).upper())
         if all(tail.shows(ge(height, way * far * _T**decay)) for way in (1, -1)):
             return arb(0, (height * arb(start) ** (1 - decay) / (decay - 1)).upper())
     return NO_VALUE
@@ -130,18 +139,31 @@ def _without_sign(factor: Term) -> Term:
     return abs(factor.args[0]) ** factor.args[1] if is_alternating else factor
 
 
-def _series(body: Term, first: int) -> Value:
+def _power_series(body: Term, first: int) -> arb | None:
+    """The sum of c/(t + a)^s, by Hurwitz's zeta function."""
+    moving = [factor for factor in terms.factors(body) if _T.name in factor.variables]
+    if len(moving) != 1 or moving[0].op != "pow" or not (line := linear_form(moving[0].args[0], _T.name)):
+        return None
+    if (exponent := moving[0].args[1]).variables:
+        return None
+    slope, shift, order = (arb(_value(each)) for each in (line[0], first + line[1] / line[0], -exponent))
+    if not (slope > 0 and shift > 0 and order > 1):
+        return None
+    return arb(_value(body / moving[0])) * slope**-order * order.zeta(shift)
+
+
+def _series(body: Term, first: int, bits: int) -> Value:
+    if (known := _power_series(body, first)) is not None:
+        return known
     for count in _SUMMED:
         last = max(first, 0) + count
-        rest = _tail_bound(body, last)
-        if not rest.rad() < _TOLERANCE and count == _SUMMED[-1]:
+        rest = _tail_bound(body, last, bits)
+        if not rest.rad() < arb(2) ** -bits and count == _SUMMED[-1]:
             rest = min(rest, _monotone_tail(body, last), key=lambda ball: (not ball.is_finite(), ball.rad()))
-        if rest.is_finite() and (rest.rad() < _TOLERANCE or count == _SUMMED[-1]):
+        if rest.is_finite() and (rest.rad() < arb(2) ** -bits or count == _SUMMED[-1]):
             integrand = _Integrand(body)
             members = (
-                Point({_T.name: terms.num(k)}).value(body)
-                if body.is_scalar
-                else integrand(acb(k), False).real
+                _value(body, k) if body.is_scalar else integrand(acb(k), False).real
                 for k in range(first, last + 1)
             )
             return sum(members, rest) if last - first < 10 * _SUMMED[-1] else NO_VALUE
@@ -184,7 +206,7 @@ class _Integrand:
     """A term on complex balls. Asked for an `analytic` value, it has none near a kink or a branch cut."""
 
     def __init__(self, term: Term) -> None:
-        self._term, self._constants = term, Point()
+        self._term, self._constants = term, Point(bits=max(QUICK_BITS, ctx.prec))
 
     def __call__(self, z: acb, analytic: bool) -> acb:
         self._known, self._analytic = {_T: z}, analytic

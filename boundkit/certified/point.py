@@ -44,6 +44,13 @@ class Point:
         point._enclosures = dict(enclosures)
         return point
 
+    @staticmethod
+    def with_enclosures(enclosures: Mapping[Term, Value], bits: int) -> "Point":
+        """For terms without variables, some of whose parts are known to lie in the given balls."""
+        point = Point(bits=bits, summands=MAX_SUMMANDS)
+        point._enclosures = dict(enclosures)
+        return point
+
     def extended(self, name: str, value: Term) -> "Point":
         """This point with a value for one more name."""
         point = Point(self.values, self.bits, self.summands)

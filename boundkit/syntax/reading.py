@@ -252,20 +252,6 @@ def _refuse_constant_as_variable(hypothesis: Node) -> None:
         )
 
 
-def as_claim(node: Node) -> Node:
-    """In a <= b =: c <= d, the link that defines c is no claim, and c stands for b in the others."""
-    links = as_statement(node).links()
-    claims = [link for link in links if link.note != "definition"]
-    for named, meaning in (link.args for link in links if link.note == "definition"):
-        if not claims:
-            raise BoundkitError(
-                f"'{to_text(node)}' defines {to_text(named)}, and claims nothing. Use let, or given."
-            )
-        value = tree.defined(to_text(named), meaning)
-        claims = [claim.replace_outermost({named: value}.get) for claim in claims]
-    return node if len(claims) == len(links) else tree.conjunction(claims)
-
-
 def assumed_by(sources: Iterable[object]) -> tuple[Node, ...]:
     """The assumptions on the symbols of any SymPy expressions among `sources`."""
     expressions = [source for source in sources if _is_sympy(source)]
