@@ -12,7 +12,7 @@ from boundkit.catalogue.lookup import form_of, hypotheses_in, resolve, split_nam
 from boundkit.elaborate.families import is_binder
 from boundkit.errors import BoundkitError
 from boundkit.logic.terms import Term
-from boundkit.numeric.digits import to_digits, valid_digits
+from boundkit.numeric.digits import to_digits
 from boundkit.numeric.evaluate import (
     exact_value,
     is_array,
@@ -177,7 +177,7 @@ def _computed(formula: Formula, values: Mapping[str, object], digits: int) -> Te
         "boundkit.prover.structure.analysis.values:closed_value",
     )
     try:
-        value: Term = worker.run(function, closed, valid_digits(digits), _SECONDS, seconds=2 * _SECONDS)
+        value: Term = worker.run(function, closed, digits, _SECONDS, seconds=2 * _SECONDS)
     except worker.StoppedError as error:
         raise BoundkitError(f"The value of {formula} was not found. {error}") from None
     return value

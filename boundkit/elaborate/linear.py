@@ -4,7 +4,7 @@ from functools import reduce
 
 from boundkit.elaborate import binding, values
 from boundkit.elaborate.context import Context, array_sort
-from boundkit.elaborate.families import bare, family_of
+from boundkit.elaborate.families import bare, family_of, occurrences
 from boundkit.elaborate.symbols import NUMBER, Origin, Symbol
 from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import binders, props, terms
@@ -135,7 +135,10 @@ def _with_parameter(context: Context, node: Node, vector: Value, parameter: Valu
     """The norm that a matrix gives, or the p-norm."""
     if parameter.shape:
         form = values.quadratic_form(parameter, vector)
-        context.require(node, ge(form))
+        if any(context.kinds.is_declared(use.family) for use in occurrences(node.args[1:])):
+            context.require(node, ge(form))
+        else:
+            context.assume("domain", ge(form), node)  # That it gives a norm is all that is said of it.
         return form**HALF
     p = parameter.term
     if p is terms.num(2):

@@ -266,6 +266,8 @@ class Shapes:
             if not (subscript and any(family_of(part) in self._real for part in inside.walk())):
                 self._guess(inside, _VECTOR)
         elif subscript and not weight and len(shape) == 1 and self._is_capital(subscript):
+            if "_cal" in subscript.text:
+                return  # It names a space.
             self._guess(subscript, shape * 2, is_doubtful=True)
 
     def _binder(self, node: Node, wanted: Shape) -> Shape:

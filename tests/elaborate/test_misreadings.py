@@ -1,4 +1,4 @@
-"""Claims and files that a careless reading gives the verdict in `never`. For a file, proved means it passes."""
+"""Claims and files that a careless reading gives the verdict in `never`. A file is proved if it passes."""
 
 import json
 from pathlib import Path

@@ -184,7 +184,7 @@ def test_a_model_has_only_measured_quantities():
     "text",
     [
         "E[X^2] >= E[X]^2",
-        "‖u‖*‖v‖ >= ⟨u, v⟩",
+        "‖v‖*‖u‖ >= ⟨v, u⟩",
         "sum(a_i, (i, 1, n)) >= Pr[X > t]",
         "E_(z ~ D)[f(z)] >= inf(f(x) for x in K)",
     ],

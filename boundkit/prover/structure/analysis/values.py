@@ -15,7 +15,7 @@ from boundkit.kernel.theorem import certify, obligations
 from boundkit.logic import props, terms
 from boundkit.logic.props import TRUE, Prop
 from boundkit.logic.terms import Term
-from boundkit.numeric.digits import bits_for
+from boundkit.numeric.digits import valid_digits
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.strategy import tactics_for
 from boundkit.prover.structure import strategy
@@ -26,7 +26,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
-_SPARE_BITS = 64
+_GUARD_BITS, _SPARE_BITS = 10, 64
 
 
 def closed_value(formula: Node, digits: int, seconds: float) -> Term:
@@ -48,7 +48,7 @@ def closed_value(formula: Node, digits: int, seconds: float) -> Term:
                 raise BoundkitError(
                     f"Cannot certify that {to_text(condition.source)} has a value throughout."
                 )
-    wanted = bits_for(digits)
+    wanted = valid_digits(digits) * 10 // 3 + _GUARD_BITS
     ball = _enclosure(term, parts, wanted + _SPARE_BITS)
     if ball.is_finite() and ball.rel_accuracy_bits() >= wanted:
         return terms.num(balls.exact(ball.mid())) if parts else term
@@ -56,7 +56,7 @@ def closed_value(formula: Node, digits: int, seconds: float) -> Term:
         exact = {part: value for part in parts if (value := _closed_form(deadline, part))}
     if (closed := terms.replace(term, exact)).is_scalar:
         return closed
-    if ball.is_finite() and (known := (ball.rel_accuracy_bits() - bits_for(0)) * 3 // 10) > 0:
+    if ball.is_finite() and (known := (ball.rel_accuracy_bits() - _GUARD_BITS) * 3 // 10) > 0:
         raise BoundkitError(f"Only {known} digits of {to_text(formula)} can be certified. Ask for so many.")
     raise BoundkitError(f"The value of {to_text(formula)} cannot be certified.")
 
