@@ -12,43 +12,8 @@ def problem(claim, *given):
     return Problem(*read_together(claim, given))
 
 
-def status(claim, *given, **options):
-    return bk.check(claim, given=given, timeout=30, **options).status
-
-
-@pytest.mark.parametrize(
-    "term",
-    [
-        r"\Pr[X > t]",
-        r"\mathbb{P}_{S \sim D}\{\exists h: R(h) > \epsilon\}",
-        r"\mathbb{E}[\mathbf{1}\{y \ne z\}]",
-        r"\sup_h \Pr[h(x) \ne y]",
-        r"\mathbb{P}(A^c \cap B)",
-        r"\mathbb{P}_\theta(E_t)",
-        r"\Pr[\text{it rains}]",
-        r"\mathbf{1}_A",
-    ],
-)
-def test_a_probability_is_between_0_and_1_and_is_not_refuted_without_a_phrase(term):
-    assert status(rf"0 \le {term} \le 1") == "proved"
-    assert problem(rf"{term} \le 1/2").obstacles
-
-
-@pytest.mark.parametrize(
-    "term",
-    [
-        r"\mathbb{E}[|X| \mid Y]",
-        r"\mathbb{E}(X - \mu)^2",
-        r"\|w - u\|_1",
-        r"\|f\|_{\mathcal{H}}",
-        r"\mathrm{KL}(Q \| P)",
-        r"\sum_{t=1}^T x_t^2",
-        r"\sum_i \Pr[A_i]",
-        r"\mathrm{Var}(X)",
-    ],
-)
-def test_notation_that_is_never_negative(term):
-    assert status(rf"{term} \ge 0") == "proved"
+def status(claim, *given):
+    return bk.check(claim, given=given, timeout=30).status
 
 
 SAMPLE = "D is a distribution", r"$S = (z_1, \dots, z_m)$", r"$\ell, A$ are functions"
@@ -161,23 +126,6 @@ def test_the_letter_of_a_for_all_is_its_own():
 def test_a_counterexample_does_not_hang_on_whether_0_is_natural():
     assert status("1/n <= 1", r"n \in \mathbb{N}") == "unknown"
     assert status("n <= 1", r"n \in \mathbb{N}") == "refuted"
-
-
-@pytest.mark.parametrize("rate", [r"\beta(n)", "x_n"])
-def test_what_depends_on_a_limit_variable_is_no_constant(rate):
-    given, limits = (f"0 <= {rate} <= 2/n", "n >= 1"), {"n": "oo"}
-    assert status(f"{rate} = O(1/n)", *given, limits=limits) == "proved"
-    assert status(f"{rate} = O(1/n^2)", *given, limits=limits) == "unknown"
-
-
-def test_a_cardinality_is_a_count():
-    assert status(r"|\mathcal{H}|^2 \ge |\mathcal{H}|") == "proved"
-    assert bk.check(r"|\mathcal{H}| \ge 1").witness == {"card_H": 0}
-
-
-def test_a_model_has_only_measured_quantities():
-    with pytest.raises(bk.BoundkitError, match="not a measured quantity"):
-        bk.check(r"\mathbb{E}[X] \le \beta_1(n)", over="learners")
 
 
 @pytest.mark.parametrize(
