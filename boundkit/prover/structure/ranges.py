@@ -84,12 +84,20 @@ def empty_range(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
     return None
 
 
+def _levels(goal: Goal) -> Iterator[Term]:
+    """Each "for all", and those directly inside it: a recursion may hold at every outcome."""
+    for level in universals(goal):
+        while level.op == "forall":
+            yield level
+            level = level.args[0]
+
+
 def _counters(goal: Goal) -> Iterator[tuple[str, int]]:
     """Whole variables at which a sum ends or a recursion is taken, each with its least value."""
     found = atoms(*sides(goal.conclusion))
     places = [part.args[2] for atom in found for part in binders.all_parts(atom) if part.op in terms.SERIES]
     recursive = {
-        slot for term in universals(goal) for slot, shift in matching.patterns(term) if shift is not ZERO
+        slot for term in _levels(goal) for slot, shift in matching.patterns(term) if shift is not ZERO
     }
     places += [arg for atom in found for slot, arg in matching.arguments(atom) if slot in recursive]
     dimensions = {part.args[2] for atom in found for part in binders.all_parts(atom) if part.op == "at"}
@@ -141,7 +149,7 @@ def _moved(term: Term, old: Term, new: Term) -> Term:
 
 def unroll(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Where a hypothesis is a recursion, induction is the first thing to try."""
-    shifts = (shift for term in universals(goal) for _, shift in matching.patterns(term))
+    shifts = (shift for term in _levels(goal) for _, shift in matching.patterns(term))
     with search.limited(search.budget):
         return induct(search, goal, depth) if any(shift is not ZERO for shift in shifts) else None
     return None
