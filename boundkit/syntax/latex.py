@@ -225,7 +225,7 @@ class LatexPrinter(TextPrinter):
         is_function = looks_like_function(name) or family_of(name) in self.functions or name in self.symbols
         base = bracketed.args[0] if bracketed.kind == "power" else bracketed
         is_needed = base.kind == "add" or (
-            bracketed.kind == "power" and base.kind in ("divide", "multiply", "call")
+            bracketed.kind == "power" and (base.kind in ("divide", "multiply") or _is_log(base))
         )
         return (
             is_function

@@ -121,7 +121,9 @@ def test_a_refusal_names_its_cause(latex, cause):
         bk.parse(f"${latex}$")
 
 
-@pytest.mark.parametrize("typed", ["w^T*x", "(x - y)^T*(x - y)", "V^pi", "N_i*(t - 1)"])
+@pytest.mark.parametrize(
+    "typed", ["w^T*x", "(x - y)^T*(x - y)", "V^pi", "N_i*(t - 1)", "y*erf(x)^2", "c*f(x)^2"]
+)
 def test_what_resembles_other_notation_is_printed_so_that_it_reads_back(typed):
     assert str(bk.parse(f"${bk.parse(typed).latex()}$")) == typed
 
