@@ -7,11 +7,15 @@ from boundkit.cli.shared import json_option, print_json
 @click.argument("name")
 @json_option
 def command(name: str, as_json: bool) -> None:
-    """Describe one bound: its formula, hypotheses and source."""
+    """Describe one bound or classical theorem: its formula, hypotheses and source."""
     from boundkit.catalogue.bound import bounds
-    from boundkit.report.catalogue import description
+    from boundkit.papers.library import theorems
+    from boundkit.report.catalogue import description, theorem_text
 
+    theorem = theorems().get(name)
+    bound = None if theorem and name not in set(bounds) else bounds[name]
     if as_json:
-        print_json(bounds[name].to_json())
+        print_json((bound.to_json() if bound else {}) | ({"theorem": theorem.to_json()} if theorem else {}))
     else:
-        click.echo(description(bounds[name]))
+        texts = (bound and description(bound), theorem and theorem_text(theorem))
+        click.echo("\n\n".join(filter(None, texts)))

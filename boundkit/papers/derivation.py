@@ -11,7 +11,7 @@ from boundkit.catalogue.own import load_bounds
 from boundkit.elaborate.lemmas import Induction, as_values
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.papers.files import parts_of
-from boundkit.papers.library import files_by_theorem
+from boundkit.papers.library import theorems
 from boundkit.papers.links import citation, links, may_be_unread, written_claim
 from boundkit.papers.outline import Region, Shown, outline
 from boundkit.papers.parts import Block, Heading, located
@@ -190,10 +190,10 @@ class _Reading:
         found = [entry.earlier[name]] if name in entry.earlier else self._labelled.get(name, [])
         found = found or ([later] if later and later.statement.keyword == "claim" else [])
         steps, theorem = [step for each in found for step in each.steps], None
-        if name in files_by_theorem() and not any(isinstance(step, Task) for step in steps):
+        if name in theorems() and not any(isinstance(step, Task) for step in steps):
             steps, theorem = steps or classical(name), name
         elif not found:
-            known = [*self._named, *self._labelled, *files_by_theorem()]
+            known = [*self._named, *self._labelled, *theorems()]
             raise BoundkitError(f"No earlier step is named {name}.{suggestion(name, known)}")
         equations = entry.statement.written(values).read(entry.usage) if values else ()
         formulas = [node for step in steps for node in (*step.facts, *step.hypotheses)]
@@ -294,4 +294,4 @@ def _library_file(path: Path) -> Derivation:
 
 def classical(name: str) -> list[Task | Citation]:
     """The links of a theorem of the library, each with its hypotheses."""
-    return _library_file(files_by_theorem()[name]).named[name]
+    return _library_file(theorems()[name].path).named[name]

@@ -1,14 +1,54 @@
-"""Where the classical theorems stand. Each is a `claim`, or a `cite`, in a derivation in library/."""
+"""The classical theorems. Each is a `claim`, or as an axiom a `cite`, in a section of a file in library/."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "library"
-_STATED = re.compile(r"^(?:claim|cite)\s*\((classic\.[\w.]+)\)", re.MULTILINE)
+# A section's title, its prose, and its statements as far as the end of the theorem.
+_STATED = re.compile(
+    r"^#+ (?P<title>.*)\n(?P<remark>[^#`]*)```boundkit\n"
+    r"(?P<statement>[^`]*?^(?P<keyword>claim|cite)\s*\((?P<name>classic\.[\w.]+)\).*(?:\n .*)*)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """`statement` is as its file has it. One that `is_axiom` is trusted, and the others are proved."""
+
+    name: str
+    title: str
+    remark: str
+    statement: str
+    is_axiom: bool
+    path: Path
+
+    def to_json(self) -> dict[str, str | bool]:
+        return {"name": self.name, "title": self.title, "statement": self.statement, "axiom": self.is_axiom}
+
+
+def theorems() -> dict[str, Theorem]:
+    return _theorems_in(FOLDER)
 
 
 @cache
-def files_by_theorem() -> dict[str, Path]:
-    files = sorted(FOLDER.glob("*.md"))
-    return {name: file for file in files for name in _STATED.findall(file.read_text(encoding="utf-8"))}
+def _theorems_in(folder: Path) -> dict[str, Theorem]:
+    return {
+        found["name"]: Theorem(
+            found["name"],
+            found["title"],
+            " ".join(found["remark"].split()),
+            found["statement"],
+            found["keyword"] == "cite",
+            path,
+        )
+        for path in sorted(folder.glob("*.md"))
+        for found in _STATED.finditer(path.read_text(encoding="utf-8"))
+    }
+
+
+def labelled(name: str) -> str:
+    """A theorem's name, which says so if it is taken on trust."""
+    return f"{name} (axiom)" if theorems()[name].is_axiom else name

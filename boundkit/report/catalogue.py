@@ -1,9 +1,11 @@
 """The catalogue as text."""
 
 from collections.abc import Iterable
+from textwrap import fill, indent
 
 from boundkit.api.tables import aligned
 from boundkit.catalogue.bound import Bound
+from boundkit.papers.library import Theorem
 
 
 def listing(bounds: Iterable[Bound]) -> str:
@@ -29,3 +31,9 @@ def fields(bound: Bound) -> dict[str, str]:
 def description(bound: Bound) -> str:
     lines = (f"{label + ':':17}{text}" for label, text in fields(bound).items())
     return "\n".join([f"{bound.name}: {bound.entry.title}", "", *lines])
+
+
+def theorem_text(theorem: Theorem) -> str:
+    standing = "an axiom, taken on trust" if theorem.is_axiom else "proved by the kernel"
+    heading = f"using {theorem.name}: {theorem.title}, {standing}"
+    return "\n\n".join(filter(None, [heading, fill(theorem.remark, 80), indent(theorem.statement, "    ")]))

@@ -5,6 +5,7 @@ from textwrap import indent
 
 from rich.text import Text
 
+from boundkit.papers.library import labelled
 from boundkit.papers.steps import Outcome
 from boundkit.papers.verification import Report, Step
 from boundkit.report.console import BAD, DOUBTFUL, GOOD, QUIET
@@ -44,6 +45,8 @@ def step_lines(step: Step) -> Iterator[Text]:
             f"  [rests on what is cited or searched at line{'s' * (len(step.rests_on) > 1)} {lines}]",
             DOUBTFUL,
         )
+    if step.theorems:
+        line.append(f"  [by {', '.join(map(labelled, step.theorems))}]", QUIET)
     yield line
     if not step.verdict:
         yield Text(indent(short_reasons(step), "    "), QUIET if step.ok else "")

@@ -138,9 +138,6 @@ def own_library(tmp_path, monkeypatch):
     text = "".join(f"given {each}\n" for each in given) + f"cite (classic.mean) Hoeffding: {claim}"
     (tmp_path / "library" / "all.md").write_text(sections(text))
     monkeypatch.setattr(library, "FOLDER", tmp_path / "library")
-    library.files_by_theorem.cache_clear()
-    yield
-    library.files_by_theorem.cache_clear()
 
 
 def test_what_a_claim_rests_on_passes_to_its_users(verify, own_library):

@@ -8,6 +8,7 @@ from boundkit.api.checking import NUMBERS
 from boundkit.elaborate.quantifiers import bearing_on
 from boundkit.jobs import Jobs
 from boundkit.papers.derivation import Citation, Place, Task
+from boundkit.papers.library import labelled
 from boundkit.papers.steps import Step
 from boundkit.papers.verification import Report
 from boundkit.report.pages.blocks import (
@@ -96,6 +97,8 @@ class Entries:
             yield Paragraph([Strong("As "), *joined(map(Math, limits)), *held])
         for used in task.uses:
             yield Paragraph([Strong("Using "), *joined([*self._links([used]), *map(typeset, used.facts)])])
+        if step.theorems:
+            yield Paragraph([Strong("By "), *joined(Code(labelled(name)) for name in step.theorems)])
         if step.rests_on:
             yield Paragraph([Strong("Rests on what is cited or searched at "), *self._links(step.rests_on)])
 
