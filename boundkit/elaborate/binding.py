@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundkit.elaborate import domains, values
 from boundkit.elaborate.context import Context, Frame, is_arbitrary_in
-from boundkit.elaborate.families import bare, clauses_of, family_of
+from boundkit.elaborate.families import Family, bare, clauses_of, family_of
 from boundkit.elaborate.quantifiers import as_relations, is_infinite
 from boundkit.elaborate.symbols import Origin
 from boundkit.elaborate.values import UnreadError, Value
@@ -159,7 +159,7 @@ def integral(context: Context, node: Node) -> Value:
         return result
 
     if [clause.kind for clause in node.domain] != ["range"]:
-        if not node.domain or context.kinds.shapes.of(family_of(tree.name(letter))):
+        if not node.domain or context.kinds.shapes.of(Family(letter)):
             raise UnreadError("it is not over a set of numbers that is stated")
         return over(domains.guard_of(context, node.domain, x.term, {letter: x}))
     _, lower, upper = node.domain[0].args
@@ -200,7 +200,8 @@ def extreme(context: Context, node: Node) -> Value:
     is_counted = own and own.kind == "range" and not others and not any(map(is_infinite, own.args[1:]))
     is_finite = own and own.kind == "member" and not others and _is_finite(context, own.args[1])
     if own and is_counted:
-        context.require(node, whole_range(context, node, *map(context.term, own.args[1:]), least=1))
+        first, last = map(context.term, own.args[1:])
+        context.require(node, whole_range(context, node, first, last, 1))
     elif is_arbitrary and not is_finite and node.text not in ("sup", "inf"):
         _exists(context, node, Value(term), is_arbitrary)
         attained(context, node, x, term)

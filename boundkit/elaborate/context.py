@@ -9,7 +9,6 @@ from boundkit.elaborate.kinds import Kinds
 from boundkit.elaborate.lowering import Lowering
 from boundkit.elaborate.premises import Role
 from boundkit.elaborate.randomness import Randomness
-from boundkit.elaborate.shapes import Shape
 from boundkit.elaborate.symbols import DIMENSION, INTEGER, NUMBER, Origin, Sort, Symbol
 from boundkit.elaborate.values import Value
 from boundkit.logic import binders, domains, props, terms
@@ -139,7 +138,7 @@ class Context(Lowering):
         x = self.variable().term
         return x, Frame(x, binders.member(x, law), is_inhabited=True)
 
-    def sizes(self, shape: Shape) -> tuple[Term, ...]:
+    def sizes(self, shape: Sequence[Node | None]) -> tuple[Term, ...]:
         sizes = tuple(DIMENSION if size is None else self.term(size) for size in shape)
         if DIMENSION in sizes:
             dimension = Symbol(DIMENSION.name, tree.name("dim"), INTEGER, origin=Origin("dimension"))

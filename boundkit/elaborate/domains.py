@@ -48,7 +48,8 @@ def _end(
     """A limit on a letter, and the clause that says just that, if one does."""
     opposite = {"<": ">", ">": "<"}[sign]
     for clause in (clause for clause in clauses if clause.kind == "relation"):
-        for side, other, wanted in ((*clause.args, sign), (*clause.args[::-1], opposite)):
+        left, right = clause.args
+        for side, other, wanted in ((left, right, sign), (right, left, opposite)):
             if side != tree.name(letter) or not clause.text.startswith(wanted):
                 continue
             if set(letters).isdisjoint(other.names()):

@@ -88,7 +88,7 @@ class Elaborator(Context):
             case "call" if node.text == "abs" and sets.is_set(self, node.args[0]):
                 return Value(sets.cardinality(self, node, node.args[0]))
             case "constant" if node == DIMENSION_NODE:
-                return Value(*self.sizes([None]))
+                return Value(self.sizes([None])[0])
             case "number" | "constant" | "call":
                 return Value(Lowering.term(self, node))
             case "indexed":

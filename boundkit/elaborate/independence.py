@@ -58,8 +58,8 @@ class _Members:
 def _members(context: Context, subject: Node, prefix: Sequence[Node]) -> _Members:
     if is_binder(subject, "tuple"):
         subject, prefix = subject.args[0], [subject]
-    letters = dict.fromkeys(letter for index in indices_of(subject) for letter in index.names())
-    letters = {letter: context.variable() for letter in letters if letter not in context.letters}
+    named = dict.fromkeys(letter for index in indices_of(subject) for letter in index.names())
+    letters = {letter: context.variable() for letter in named if letter not in context.letters}
     if any(index.kind not in ("name", "number") for index in indices_of(subject)):
         raise UnreadError("its index is not a letter")
     clauses = [

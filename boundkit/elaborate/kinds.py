@@ -103,6 +103,15 @@ def sample_named(node: Node) -> Node | None:
     return node.args[0] if indices_of(listing.args[0]) == (letter,) and first == tree.number(1) else None
 
 
+def _values_in(statement: Node) -> tuple[Node, ...]:
+    """The parts of a statement, but for a function that a phrase names without applying it."""
+    if statement.kind == "declare" and statement.text in ("subgradient", "density"):
+        return statement.args[::2]
+    return (
+        statement.args[1:] if statement.kind == "declare" and statement.text in OF_FUNCTIONS else (statement,)
+    )
+
+
 class Kinds:
     """`nodes` are the claim and then the hypotheses. Randomness is settled in randomness.py."""
 
@@ -110,9 +119,7 @@ class Kinds:
         self.nodes = nodes
         self.statements = list(unquantified(nodes[1:]))
         self.uses = list(occurrences(nodes))
-        formulas = (
-            node for node, _ in self.statements if node.kind != "declare" or node.text not in OF_FUNCTIONS
-        )
+        formulas = (part for node, _ in self.statements for part in _values_in(node))
         self._values = {use.family for use in occurrences([nodes[0], *formulas])}
         self.adjectives = defaultdict[Family, set[str]](set)
         self.memberships: dict[Family, Node] = {}

@@ -172,7 +172,8 @@ class Shapes:
         if node.kind == "name" and node.text in self._counters:
             return ()
         derivative = node.args[0].text if node.kind == "apply" and is_derivative(node.args[0]) else ""
-        parts, shape = parts_of(node), ()
+        parts = parts_of(node)
+        shape: Shape = ()
         for position, part in enumerate(parts):
             if derivative == "gradient" and position == len(parts) - 1 and family.arguments == 1:
                 self._learn((family, position), wanted)

@@ -228,9 +228,10 @@ class _Reading:
             if not circular.isdisjoint(task.uses):
                 circular.add(task)
         steps = [step for entry in proof for step in entry.steps if step not in circular]
-        for task in claim.steps:
-            if isinstance(task, Task):
-                task.references.extend(Use(step, is_implicit=True) for step in steps if step not in task.uses)
+        for link in claim.steps:
+            if isinstance(link, Task):
+                named = link.uses
+                link.references.extend(Use(step, is_implicit=True) for step in steps if step not in named)
         return proof
 
 

@@ -79,9 +79,20 @@ def _outcome(task: Task, verdict: Verdict) -> Outcome:
     return Outcome.AS_STATED if verdict.status in wanted else Outcome.NOT_AS_STATED
 
 
-def _abbreviations(node: Node) -> list[Node]:
-    """The definitions that `let` made; a catalogue name has a dot."""
-    return [part for part in node.walk() if part.kind == "defined" and "." not in part.text]
+def _abbreviations(node: Node, binders: tuple[Node, ...] = ()) -> Iterator[tuple[Node, Node]]:
+    """What `let` has defined, each with the claim that it has a value. A catalogue name has a dot."""
+    for arg in node.args:
+        yield from _abbreviations(arg, (*binders, node) if node.letters else binders)
+    if node.kind != "defined" or "." in node.text:
+        return
+    claim = tree.relation(node, "=", node)
+    for binder in reversed(binders):
+        if set(binder.letters).isdisjoint(claim.names()):
+            continue
+        if not binder.domain or any(clause.kind in ("draw", "at") for clause in binder.domain):
+            return  # Its range is wherever it has a value.
+        claim = tree.bind("forall", claim, binder.letters, *binder.domain)
+    yield node, claim
 
 
 @dataclass(frozen=True)
@@ -132,13 +143,13 @@ class Checker:
 
     def _undefined_definitions(self, task: Task) -> Iterator[Verdict]:
         """A hypothesis takes its own terms to be defined, but not a definition that it names."""
-        named = [part for hypothesis in task.hypotheses for part in _abbreviations(hypothesis)]
+        named = [pair for hypothesis in task.hypotheses for pair in _abbreviations(hypothesis)]
         for used, fact in ((step, fact) for step in task.uses for fact in step.facts):
-            shown = _abbreviations(fact) if isinstance(used, Task) else []
-            named += [part for part in _abbreviations(task.definitions.bind(fact)) if part not in shown]
-        for definition in dict.fromkeys(named):
-            others = [h for h in task.hypotheses if definition not in _abbreviations(h)]
-            verdict = judge(tree.relation(definition, "=", definition), others, task.subject, self.timeout)
+            shown = list(_abbreviations(fact)) if isinstance(used, Task) else []
+            named += [pair for pair in _abbreviations(task.definitions.bind(fact)) if pair not in shown]
+        for definition, has_value in dict.fromkeys(named):
+            others = [h for h in task.hypotheses if definition not in h.walk()]
+            verdict = judge(has_value, others, task.subject, self.timeout)
             if verdict.status in (Status.UNDEFINED, Status.UNKNOWN):
                 message = f"The definition of {definition.text} must have a value. {verdict.message}"
                 yield replace(verdict, claim=to_text(task.claim), message=message)
