@@ -5,7 +5,7 @@ inequality, Hölder's and the log-sum inequality come out of one method.
 """
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 from boundkit.kernel import rules
@@ -35,7 +35,7 @@ from boundkit.prover.structure.search import (
     with_atoms,
 )
 
-_MAX_MULTIPLES = 12
+_MAX_MULTIPLES, _MAX_CANCELLED = 12, 4
 
 
 def tangent(slack: Term, integrals: list[Term]) -> tuple[dict[Term, Term], Term, bool] | None:
@@ -97,18 +97,50 @@ def _spreads(goal: Goal, shares: dict[Term, Term], rest: Term, sign: Sign) -> It
         yield Integrate(tuple(shares.items()), ZERO, ">=" if sign == ">" else sign)
 
 
+@lru_cache(maxsize=4096)
+def _by_atoms(term: Term) -> dict[Term, Term]:
+    """The share of each product of atoms."""
+    shares: dict[Term, Term] = {}
+    for summand in terms.summands(multiplied_out(term)):
+        heavy = terms.mul(*(factor for factor in terms.factors(summand) if not factor.is_scalar))
+        shares[heavy] = shares.get(heavy, ZERO) + summand / heavy
+    return shares
+
+
 def _cancelling(slack: Term, hypothesis: Term) -> Iterator[Term]:
     """Multiples of a hypothesis that take a part out of the slack, its constant part first."""
-
-    def by_atoms(term: Term) -> dict[Term, Term]:
-        shares: dict[Term, Term] = {}
-        for summand in terms.summands(multiplied_out(term)):
-            heavy = terms.mul(*(factor for factor in terms.factors(summand) if not factor.is_scalar))
-            shares[heavy] = shares.get(heavy, ZERO) + summand / heavy
-        return shares
-
-    own, other = by_atoms(slack), by_atoms(hypothesis)
+    own, other = _by_atoms(slack), _by_atoms(hypothesis)
     yield from (own[part] / other[part] for part in terms.in_order(other) if part in own)
+
+
+def by_cancelling(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Takes the hypotheses that cancel most out of a slack in inner products. A square is often left."""
+    slack, hypotheses = (
+        _slack(goal),
+        [prop for prop in ground(goal) if isinstance(prop, Rel) and prop.op == ">="],
+    )
+    hypotheses = [prop for prop in hypotheses if len(_by_atoms(prop.term)) > 1]
+    ranges = [binders.range_of(atom) for atom in atoms(slack) if atom.op == "sum" and is_about_vectors(atom)]
+    for _ in range(_MAX_CANCELLED) if ranges and goal.conclusion.op == ">=" else ():
+        rests = [
+            multiplied_out(slack - multiple * prop.term)
+            for prop in hypotheses
+            for multiple in dict.fromkeys(_cancelling(slack, prop.term))
+            if goal.shows(ge(multiple))
+        ]
+        rest = min(rests, key=_weight, default=slack)
+        if _weight(rest) >= _weight(slack):
+            break
+        slack = rest
+        if not _weight(slack)[0] and (proof := _merge(search, goal, slack, ranges[0], 0, True)):
+            return proof
+    return None
+
+
+def _weight(slack: Term) -> tuple[int, int]:
+    """How many parts of it are no inner products, and how many are."""
+    products = sum(part.op == "sum" for part in _by_atoms(slack))
+    return len(_by_atoms(slack)) - products, products
 
 
 def _at_the_mean(goal: Goal, shares: dict[Term, Term], over: Term) -> Iterator[Term]:

@@ -114,6 +114,8 @@ def _vector_definitions(goal: Goal) -> Iterator[tuple[Term, Congruence]]:
             rest = terms.add(*(share * other for other, share in shares.items() if other is not part))
             is_everywhere = props.holds(binders.between(x, ONE, length)) is terms.opened(universal, x)[1]
             is_solved = x.name not in whole.variables and not _occurs(whole, rest)
+            if any(solved_for(prop, whole) for prop in goal.hypotheses):
+                break  # A first iterate keeps its value, and is not unrolled.
             if is_everywhere and is_solved and goal.shows(props.ne(shares[part])):
                 value = terms.bind("tuple", x.name, -rest / shares[part], length)
                 yield universal, Congruence(whole, value, length)

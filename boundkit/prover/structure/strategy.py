@@ -92,6 +92,7 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     merging.pointwise,
     ranges.align,
     comparing.compare,
+    merging.by_cancelling,
     norms.by_triangle,
     gram.in_coordinates,
     cases.open_absolute_values,
