@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
-from boundkit.logic import terms, vectors
+from boundkit.logic import terms
 from boundkit.logic.matrices import words
 from boundkit.logic.matrices.words import Letter, Polynomial, Word
 from boundkit.logic.polynomials import multiplied_out
@@ -68,7 +68,7 @@ class Algebra:
         for end in range(start, len(word)):
             if word[end].columns is None:
                 chain = min(word[start : end + 1], words.transposed(word[start : end + 1]), key=words.order)
-                self.chains[number := words.entry(chain)] = chain
+                self.chains[number := words.chain(chain)] = chain
                 return combined([(number, self.reduced(word[:start] + word[end + 1 :], depth))])
         return {word: ONE}
 
@@ -102,7 +102,7 @@ class Algebra:
             if self.reduced(rotated) != {rotated: ONE}:
                 return self.trace(self.reduced(rotated), rotated[0].rows or order, depth + 1)
         cycle = min(words.rotations(word) + words.rotations(words.transposed(word)), key=words.order)
-        value = vectors.coordinate_sum(lambda i: words.entry(cycle, i, i), cycle[0].rows or order)
+        value = words.trace(cycle)
         self.cycles[value] = cycle
         return value
 

@@ -1,5 +1,6 @@
 """A word is a product of vectors and matrices, its letters. The empty word is the identity."""
 
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from boundkit.logic import props, terms, vectors
@@ -85,6 +86,18 @@ def entry(word: Word, i: Term | None = None, j: Term | None = None) -> Term:
     if first.columns is None:
         return first.entry(i, None) * entry(rest, None, j)
     return vectors.coordinate_sum(lambda k: first.entry(i, k) * entry(rest, k, j), first.columns)
+
+
+@lru_cache(maxsize=4096)
+def chain(word: Word) -> Term:
+    """The number that a word is which starts with a row and ends with a column."""
+    return entry(word)
+
+
+@lru_cache(maxsize=4096)
+def trace(word: Word) -> Term:
+    assert word[0].rows
+    return vectors.coordinate_sum(lambda i: entry(word, i, i), word[0].rows)
 
 
 def polynomial_entry(polynomial: Polynomial, i: Term | None, j: Term | None = None) -> Term:

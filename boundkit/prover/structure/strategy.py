@@ -27,6 +27,7 @@ from boundkit.prover.structure import (
 )
 from boundkit.prover.structure.analysis import comparing, existence
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.matrices.arrays import has_matrix
 from boundkit.prover.structure.matrices.tactics import by_words
 from boundkit.prover.structure.probability.distributions import with_supports
 from boundkit.prover.structure.probability.strategy import around
@@ -151,7 +152,8 @@ def _nearest_first(goal: Goal) -> Iterator[list[Prop]]:
     asked = variables_of(goal.conclusion, *plain) | {OUTCOMES.name}
     near = [prop for prop in goal.hypotheses if variables_of(prop) <= asked]
     if len(near) < len(goal.hypotheses):
-        yield near
+        # An inverse, a root and an operator norm mean nothing without the facts that define them.
+        yield from [] if any(map(has_matrix, sides(goal.conclusion))) else [near]
         # What nobody wrote, such as a gradient, is as near as what it belongs to.
         new = [prop for prop in goal.hypotheses if all("#" in name for name in variables_of(prop) - asked)]
         yield from [new] if len(near) < len(new) < len(goal.hypotheses) else []

@@ -119,8 +119,8 @@ def _weights(goal: Goal, binder: Term) -> Iterator[Term]:
 def with_weights(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """Spreads what is no integral over the range, in proportion to a weight whose integral is known."""
 
-    def pointwise(informed: Goal) -> Proof | None:
-        return merging.pointwise(search, informed, depth) or merging.by_tangent(search, informed, depth)
+    def pointwise(weight: Term, informed: Goal) -> Proof | None:
+        return merging.over_range(search, informed, weight) or merging.by_tangent(search, informed, depth)
 
     weights = (
         weight for binder in _found([goal.conclusion], "area", "series") for weight in _weights(goal, binder)
@@ -134,7 +134,7 @@ def with_weights(search: StructureSearch, goal: Goal, depth: int) -> Proof | Non
             steps = [props.statement(terms.finite(weight)), *plan.steps]
             if not goal.shows(props.ne(plan.value)):
                 steps = [props.gt(plan.value), *steps]
-            if proof := plans.carry_out(search, steps, pointwise, depth, goal):
+            if proof := plans.carry_out(search, steps, partial(pointwise, weight), depth, goal):
                 return proof
             if weight.args[0] is ONE and not plans.seeming(goal)(props.gt(plan.value)):
                 return plans.by_cases(search, props.gt(plan.value), depth, goal)

@@ -31,7 +31,12 @@ def _linear_part(reader: Reader, value_at: Callable[[Term], Term], length: Term)
 def maximisers(goal: Goal, supremum: Term, x: Term) -> Iterator[Term]:
     body, guard = binders.body_at(supremum, x), binders.membership(supremum, x)
     sizes = {part.args[2] for part in binders.all_parts(body) if part.op == "at" and part.args[0] is x}
-    if not has_matrix(supremum) or len(sizes) != 1:
+    is_polynomial = all(
+        part.op != "pow" or part.args[1].is_whole_number
+        for part in terms.subterms([body])
+        if x.name in part.variables
+    )
+    if not has_matrix(supremum) or len(sizes) != 1 or not is_polynomial:
         return
     reader, length = Reader.given(goal.known), sizes.pop()
 

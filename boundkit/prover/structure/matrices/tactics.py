@@ -32,6 +32,7 @@ from boundkit.prover.structure.search import (
 )
 
 _MAX_INSTANCES, _MAX_ARRAYS, _MAX_FACTS = 24, 14, 60
+_MAX_GROWTH = 3  # How much longer than those of the goal the words of a fact may be.
 Pairs = Sequence[tuple[Array, Array]]
 
 
@@ -124,7 +125,16 @@ class _Candidates:
         forms, arrays = self.forms, self.arrays()[:_MAX_ARRAYS]
         euclidean = [forms.euclidean(rows) for rows in dict.fromkeys(p.rows for p in arrays)]
         every = [*self.stated, *euclidean, *(norm.form for norm in self.norms)]
-        fitting = [(form, p) for form in every for p in arrays if p.rows is form.matrix.rows]
+        algebra = forms.reader.algebra
+        longest = max(
+            (len(algebra.chains.get(atom) or algebra.cycles.get(atom, ())) for atom in self.known), default=0
+        )
+        fitting = [
+            (form, p)
+            for form in every
+            for p in arrays
+            if p.rows is form.matrix.rows and 2 * p.length + form.matrix.length <= longest + _MAX_GROWTH
+        ]
         known = set(self.known)
         if widely:
             for form, p in fitting:
