@@ -2,7 +2,8 @@
 direction.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -21,6 +22,15 @@ class Change(StrEnum):
     INDEX = "an index"
     LETTER = "a letter"
     DIRECTION = "the direction"
+
+
+# What was not read is still text, in which a sign, a numeral or an index can be changed.
+_IN_TEXT: list[tuple[Change, re.Pattern[str], Callable[[str], str]]] = [
+    (Change.SIGN, re.compile("[-+]"), lambda sign: "+" if sign == "-" else "-"),
+    (Change.CONSTANT, re.compile(r"(?<![#\d])\d*[2468]\b"), lambda numeral: str(int(numeral) // 2)),
+    (Change.CONSTANT, re.compile(r"(?<![#\d])[1-9]\d?\b"), lambda numeral: str(int(numeral) * 2)),
+    (Change.INDEX, re.compile(r" ?[-+] ?1(?=\})"), lambda shift: ""),
+]
 
 
 @dataclass(frozen=True)
@@ -111,6 +121,13 @@ def _changes(
     if node.kind == "name":
         others = (other for other in nearby if other.kind == "name" and other != node)
         yield from ((Change.INDEX if is_index else Change.LETTER, other) for other in others)
+    if node.kind == "unread":
+        for change, pattern, new in _IN_TEXT:
+            for match in pattern.finditer(node.text):
+                yield (
+                    change,
+                    replace(node, text=node.text[: match.start()] + new(match[0]) + node.text[match.end() :]),
+                )
     if node.kind == "negate":
         yield Change.SIGN, node.args[0]
     elif (parent.kind == "add" and position) or is_exponent or (parent.kind, parent.text) == ("call", "exp"):

@@ -116,6 +116,19 @@ def test_a_miscopied_part_is_suspect_without_a_proof(survey):
         assert [link.line for link in survey(body).suspects] == lines
 
 
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        (r"\[ p \le q \ge r \le s \le u \]", 1),
+        (r"\[ p \le q \le r \le s \le u \]", 0),
+        (r"\[ x y - z \ge 0 \]", 0),
+        (r"\[ (1 + \sqrt{2}) \sqrt{M} \le 7 \sqrt{T} \]", 0),
+    ],
+)
+def test_a_link_against_its_chain_is_suspect_but_not_one_that_lacks_a_fact(survey, body, count):
+    assert len(survey(body).suspects) == count
+
+
 def test_the_command_opens_with_the_suspects_and_writes_a_page(tmp_path):
     path = tmp_path / "paper.tex"
     path.write_text(document("\\section{<b>A</b>}\\[0<1\\]\n\\[ 2 + 2 = 5 \\]\n\\[<script>(\\]\\input{gone}"))

@@ -118,6 +118,12 @@ class Surroundings:
             return nearby[other] > nearby[own] + 1
         return ways[other] > ways[own] + 1
 
+    def is_against_neighbours(self) -> bool:
+        """Whether the formulas around bound its left side, and all from the other direction."""
+        left, own = self.relation.args[0], self.relation.text[0]
+        ways = {link.text[0] for link in self._relations if link.args[0] == left} & {"<", ">"}
+        return own != "=" and left.size > 4 and len(ways) == 1 and own not in ways
+
     def _is_stray(self, edit: Edit) -> bool:
         """Whether it replaces a letter that stands once here, and in no other formula around."""
         letter = edit.old

@@ -11,7 +11,7 @@ from boundkit.syntax.regime import states_order
 from boundkit.syntax.tree import Node
 
 _MOST_SETTINGS, _MOST_NAMED, _MOST_NEAR, _MOST_DEFINITIONS = 10, 4, 3, 4
-_LARGEST_FACT = 250
+_SHORT, _LARGEST_FACT = 20, 250
 _VAGUE = ("approx", "to", "lesssim", "gtrsim", "asymp")
 
 
@@ -153,7 +153,12 @@ def selections(question: Question) -> Iterator[tuple[Fact, ...]]:
     ]
     others = [fact for fact in facts if not fact.subjects and not fact.defines and fact not in pointed]
     near = [*pointed, *_nearest(others, claim, _MOST_NEAR)]
+    names = _names(claim, near)
+    # Short hypotheses such as eta <= 1/L are what most inequalities between constants rest on.
+    short = (f for f in others if f.role is not Role.ASSERTS and f.names <= names and f.node.size <= _SHORT)
+    hypotheses = [fact for fact in short if shapes.is_comparison(fact.node)][:_MOST_NEAR]
     near += _definitions(everything, claim, is_strict=False) if near == pointed else []
+    near += hypotheses
     tried = []
     for chosen in ([], pointed, near):
         selection = tuple(_newest_of_each([*_settings(everything, _names(claim, chosen)), *chosen]))

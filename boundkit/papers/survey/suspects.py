@@ -18,13 +18,15 @@ from boundkit.papers.survey.attempts import Attempt, Outcome, Trial
 from boundkit.papers.survey.deciding import Try
 from boundkit.papers.survey.echoes import Echo, Surroundings
 from boundkit.prover.edits import Change, Edit
+from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status
 
 # The odds at which an echo is worth a try at a proof, and at which it makes a suspect by itself.
-_PLAUSIBLE, _LIKELY = 2.5, 4.6
+_PLAUSIBLE, _LIKELY = 2.5, 4.4
 # What a proved repair adds to them, and what other grounds are worth on the same scale.
 _FALSE_NUMBERS, _PROVED, _AGAINST_CHAIN, _SURVIVED, _FAILED_IDENTITY = 9.0, 6.0, 5.5, 5.0, 4.0
+_ZERO = tree.number(0)
 _MOST_ECHOES, _MOST_EDITS, _TRIES_OF_TIME = 3, 24, 1.5
 
 
@@ -83,12 +85,26 @@ class _Inquiry:
     def _is_worth_trying(self, edit: Edit, loose: set[str]) -> bool:
         own, other = self.surroundings.own[edit.side], self.surroundings.own[1 - edit.side]
         if edit.old.kind == edit.new.kind == "name":  # A letter that stands once, for no reason.
-            return own[edit.old] == 1 and edit.old not in other and edit.new in other
-        if self.surroundings.is_copied(edit):
+            is_alike = ("bold" in edit.old.text) == ("bold" in edit.new.text)
+            return own[edit.old] == 1 and edit.old not in other and edit.new in other and is_alike
+        if self.surroundings.is_copied(edit) or edit.old.kind == "unread":
             return False
         if self.relation.text == "=":
             return all(own[name] + other[name] > 1 for name in map(_name, loose))
         return edit.change is not Change.INDEX
+
+    def _is_loose(self, edit: Edit) -> bool:
+        """Whether the edit makes an inequality true by the mere sign of its side, as squaring does."""
+        relation = edit.relation
+        if relation.text == "=":
+            return False
+        if not relation.args[1 - edit.side].names():
+            return edit.change is Change.EXPONENT
+        sides = (relation.args[0], _ZERO) if edit.side == 0 else (_ZERO, relation.args[1])
+        against_zero = shapes.with_core(self.trial.claim, replace(relation, args=sides))
+        is_larger = edit.side == int("<" in relation.text)
+        # A larger side that is positive is the usual case, and says nothing.
+        return not is_larger and not Attempt(replace(self.trial, claim=against_zero)).whole().fails()
 
     def _tried(self, edit: Edit, odds: float) -> _Repair | None:
         """Where the prover fails, an edit counts if it holds on many instances, and no fact seems missing."""
@@ -97,7 +113,7 @@ class _Inquiry:
             attempt = Attempt(replace(self.trial, claim=claim))
             whole = attempt.whole()
             usual = attempt.under(attempt.everything, [*attempt.guessed, *attempt.guesses.usual])
-            if usual.fails():
+            if usual.fails() or (not odds and self._is_loose(edit)):
                 return None
             if whole.follows() and whole.proof():
                 return _Repair(edit, claim, _PROVED + odds, is_proved=True)
@@ -185,6 +201,8 @@ def suspicion(trial: Trial, neighbours: tuple[Node, ...], has_failed: bool) -> S
         score, reason = min(inquiry.echoes[0].odds, _PROVED), _miscopied(inquiry.echoes[0])
     elif inquiry.surroundings.is_against_chain():
         score, reason = _AGAINST_CHAIN, "It points the other way than the rest of its chain."
+    elif inquiry.surroundings.is_against_neighbours():
+        score, reason = _SURVIVED, "The formulas around it bound its left side from the other direction."
     elif inquiry.is_failed_identity():
         score, reason = _FAILED_IDENTITY, "It looks like a step of algebra, and its sides differ."
     else:
