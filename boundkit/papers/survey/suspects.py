@@ -86,7 +86,10 @@ class _Inquiry:
         own, other = self.surroundings.own[edit.side], self.surroundings.own[1 - edit.side]
         if edit.old.kind == edit.new.kind == "name":  # A letter that stands once, for no reason.
             is_alike = ("bold" in edit.old.text) == ("bold" in edit.new.text)
-            return own[edit.old] == 1 and edit.old not in other and edit.new in other and is_alike
+            is_usual = other[edit.new] + own[edit.new] + self.surroundings.around[edit.new] > 1
+            return (
+                own[edit.old] == 1 and edit.old not in other and edit.new in other and is_alike and is_usual
+            )
         if self.surroundings.is_copied(edit) or edit.old.kind == "unread":
             return False
         if self.relation.text == "=":
@@ -99,7 +102,7 @@ class _Inquiry:
         if relation.text == "=":
             return False
         if not relation.args[1 - edit.side].names():
-            return edit.change is Change.EXPONENT
+            return edit.change is not Change.CONSTANT
         sides = (relation.args[0], _ZERO) if edit.side == 0 else (_ZERO, relation.args[1])
         against_zero = shapes.with_core(self.trial.claim, replace(relation, args=sides))
         is_larger = edit.side == int("<" in relation.text)
