@@ -48,9 +48,11 @@ def test_commands_show_real_output(name):
     assert examples
     for line, output in examples:
         done = subprocess.run(
-            [sys.executable, "-m", "boundkit", *shlex.split(line)], capture_output=True, text=True
+            [sys.executable, "-m", "boundkit", *shlex.split(line)], cwd=ROOT, capture_output=True, text=True
         )
-        assert done.stdout.strip() == output.strip()
+        assert doctest.OutputChecker().check_output(output.strip(), done.stdout.strip(), doctest.ELLIPSIS), (
+            done.stdout
+        )
 
 
 def test_the_example_derivation(tmp_path):

@@ -73,7 +73,9 @@ class Expansion:
         if term.op == "pow" and not args[1].is_whole_number:
             # A sum of squares stays whole under its root, where it evidently is not negative.
             whole = Expansion.given(self._context, self._options._replace(splits=False)).term(term.args[0])
-            args[0] = min(args[0], whole, key=lambda base: len(terms.summands(multiplied_out(base))))
+            args[0] = min(
+                args[0], whole, key=lambda base: (len(terms.summands(multiplied_out(base))), base.height)
+            )
         if term.op in ("apply", "at"):
             return self._defined(terms.rebuilt(term, *map(multiplied_out, args)))
         result = terms.rebuilt(term, *args)

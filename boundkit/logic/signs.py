@@ -43,6 +43,8 @@ def _affine(term: Term) -> tuple[fmpq, Term, fmpq]:
 
 def _with_same_sign(core: Term, root: fmpq) -> Term | None:
     """A simpler term with the sign of core - root."""
+    if root == 0 and core.op == "pow" and core.args[1] is terms.HALF:
+        return core.args[0]
     if (core.op, root) == ("log", 0):
         return core.args[0] - 1
     return core.args[0] if (core.op, root) in (("exp", 1), ("atan", 0)) else None

@@ -79,6 +79,32 @@ def _with_value(search: StructureSearch, truth: Term, value: Term, depth: int, g
     return search.by(rules.Have(claim), goal, search.at(depth), partial(search.by, rules.Polynomial()))
 
 
+def by_inclusion(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """One event implies one of some others. With sums or suprema in them, that needs a proof of its own."""
+    shares = (
+        [terms.split_coefficient(part) for part in terms.summands(goal.inequality.term)]
+        if goal.is_inequality
+        else []
+    )
+    events = {
+        way: [props.statement(part) for share, part in shares if part.op in terms.TRUTHS and way * share > 0]
+        for way in (1, -1)
+    }
+    if len(events[-1]) != 1 or not events[1] or not any(map(_has_binder, sides(*events[1], *events[-1]))):
+        return None
+    (cause,), done = events[-1], partial(close, search)
+
+    def unless(effects: list[Prop], rest: Goal) -> Proof | None:
+        if effects:
+            return search.by(rules.Cases(effects[0]), rest, done, partial(unless, effects[1:]))
+        return search.by(rules.Have(negation(cause)), rest, search.at(depth), done)
+
+    def implied(rest: Goal) -> Proof | None:
+        return search.by(rules.Have(events[1][0]), rest, search.at(depth), done)
+
+    return unless(events[1], goal) or search.by(rules.Cases(cause), goal, implied, done)
+
+
 def both_ways(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """An equation as two inequalities, a disequation or a disjunction as one of its cases."""
     conclusion = goal.conclusion

@@ -158,7 +158,7 @@ def _rules(goal: Goal, group: list[Term], depth: int) -> Iterator[Coordinates]:
     for nest, bodies in _families(goal, group).items():
         for weight, functions in _bases(goal, nest, bodies) if len(nest) == 1 or depth >= 1 else ():
             rule = Coordinates(nest, tuple(functions), new_stem(goal), weight)
-            if ONE in functions or len(nest) > 1:
+            if ONE in functions or len(nest) > 1 or any(f.height for f in functions if f.op != "at"):
                 yield rule
                 continue
             for whole in (asked, [*asked, *sides(*ground(goal))]):

@@ -11,7 +11,7 @@ from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.contexts import Context
 from boundkit.logic.polynomials import multiplied_out
 from boundkit.logic.props import Rel, ge
-from boundkit.logic.solving import linear_form
+from boundkit.logic.solving import linear_form, roots
 from boundkit.logic.terms import HALF, ONE, Term
 from boundkit.prover.structure import events
 from boundkit.prover.structure.preparing import at_once
@@ -60,6 +60,9 @@ def _of_hypotheses(goal: Goal, integral: Term, x: Term, inside: Context) -> Iter
                 for way in (1, -1):
                     yield from integral_of(integral, x, way * (bounded - body))
             elif not line:
+                ends = roots(with_atoms(fact.term, {atom: unknown}), unknown.name)[:1]
+                for end in (end for end in ends if x.name not in end.variables):
+                    yield from integral_of(integral, x, with_atoms(body, {atom: end}) - body)
                 yield from integral_of(integral, x, fact.term, fact.op)
 
 

@@ -75,7 +75,7 @@ def _having(
     claim = ge(norms[0] + norms[1], norms[2])
 
     def in_the_plane(alone: Goal) -> Proof | None:
-        rule = Coordinates(((over, x.name),), steps[0], new_stem(alone), ONE)
+        rule = Coordinates(((binders.range_of(over), x.name),), steps[0], new_stem(alone), ONE)
         return search.by(
             rule, alone, partial(search.expanded, then=lambda rest: by_algebra(search, rest, rest.hypotheses))
         )

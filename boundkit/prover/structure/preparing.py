@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import filterfalse, islice, takewhile
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
@@ -248,7 +248,14 @@ def _laws(goal: Goal) -> Iterator[Law]:
 
 def instantiate(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:
     laws = search.usable(islice(_laws(goal), 2 * _MAX_INSTANCES), goal, search.at(DIRECT))
-    return search.using(laws[:_MAX_INSTANCES], goal, then, DIRECT)
+
+    def at_new_members(rest: Goal) -> Proof | None:
+        """An instance may name a new member of a supremum's range."""
+        bounds = takewhile(lambda law: not isinstance(law, Instantiate), _laws(rest))
+        return search.using(search.usable(bounds, rest, search.at(DIRECT)), rest, then, DIRECT)
+
+    has_members = any(part.name == "@in" for law in laws for part in sides(law.statement))
+    return search.using(laws[:_MAX_INSTANCES], goal, at_new_members if has_members else then, DIRECT)
 
 
 def at_once(search: StructureSearch, goal: Goal) -> Proof | None:

@@ -96,6 +96,7 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     merging.by_cancelling,
     norms.by_triangle,
     gram.in_coordinates,
+    cases.by_inclusion,
     cases.open_absolute_values,
     suprema.attain,
     cases.both_ways,
