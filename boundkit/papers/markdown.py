@@ -66,7 +66,7 @@ def read_markdown(path: Path) -> Iterator[Part]:
             after_block = end
             yield block
         elif kind == "prose":
-            yield Prose(block, starts_paragraph=content[0].isupper())
+            yield Prose(block, starts_paragraph=not content[0].islower())
         elif kind == "stray":
             cause = "This block is indented as code, where it is not read. Indent it as the text around it."
             yield Damage(str(path), start + 1, cause, may_hide_steps=True)

@@ -83,6 +83,10 @@ def test_each_finding(survey):
         (r"\begin{lemma}\label{a}If $y < 1$ and $x < y$, then $x < 1$.\end{lemma} By Lemma~\ref{a},", False),
         (r"\begin{lemma}\label{a}If $x < y$, then $x < 1$.\end{lemma} Let $x < y$. By Lemma~\ref{a},", True),
         (r"\textbf{Lemma 1.} We have $x \le 1$. \textit{Proof.} First,", False),
+        (r"\begin{lemma}With high probability, $x \le 1$.\end{lemma}\begin{proof}", False),
+        (r"\begin{lemma}Given $x > 0$, $x \le 1$.\end{lemma}\begin{proof}", False),
+        (r"\begin{lemma}Let $x$ be small; it is such that $2x \le 1 + x$.\end{lemma}\begin{proof}", False),
+        (r"\begin{lemma}Suppose that $f$ is convex, \[ x \le 1 \]\end{lemma}\begin{proof}", False),
         (f"Recall that {SQUARE} Again,", False),
     ],
 )
@@ -225,3 +229,9 @@ def test_a_cut_archive(tmp_path):
     path.write_bytes(path.read_bytes()[:60])
     with pytest.raises(bk.BoundkitError, match="Cannot unpack"):
         bk.survey(path)
+
+
+def test_a_markdown_lemma_is_no_fact_in_its_proof(tmp_path):
+    text = "Let $x > 0$ and define $c = 2x$. Then\n\n$$ c^2 = 4x^2 $$\n\n**Lemma 1.** For $y > 0$,\n"
+    (tmp_path / "a.md").write_text(text + "$$ y^2 \\le y $$\n**Proof.** We have\n$$ y^3 \\le y^2 $$\n")
+    assert [link.finding for link in bk.survey(tmp_path, jobs=1).links] == ["proved", "open", "open"]

@@ -32,8 +32,9 @@ _DEFINES = _words(
     "defin(?:e|es|ed|ing)|denot(?:e|es|ed|ing)|let(?:ting)?(?! us)|set(?:ting)?(?! of)|put(?:ting)?"
     "|writing|where"
     "|cho(?:ose|osing|ice|sen)|pick(?:ing)?|tak(?:e|ing)(?! (?:the |an? )?(?:exp|log|sup|inf|deriv|sum|lim))"
-    "|updates?|iterat(?:e|es|ion)|recursion|introduce|consider|call|notation|fix|with|given(?! by)"
+    "|updates?|iterat(?:e|es|ion)|recursion|introduce|consider|call|notation|fix"
 )
+_SPECIFIES = _words("with(?! (?:high |overwhelming |a )?prob)|given(?! by)")
 _SUPPOSES = _words("assum(?:e|es|ed|ing)|suppos(?:e|ing)|case")
 # These open a clause, which a comma ends.
 _RESTRICTS = _words("if|when(?:ever)?|provided|as long as|subject to|for(?! which)")
@@ -48,6 +49,7 @@ _REPORTS = _words(
 )
 _CUES = {
     _DEFINES: Role.DEFINES,
+    _SPECIFIES: Role.DEFINES,
     _SUPPOSES: Role.ASSUMES,
     _RESTRICTS: Role.RESTRICTS,
     _CONCLUDES: Role.ASSERTS,
@@ -55,7 +57,8 @@ _CUES = {
 }
 _RELATION = re.compile(r"[<>=]|\\(?:[lg]eq?(?:slant)?|neq?|in|sim|coloneqq|triangleq)(?![A-Za-z])")
 _OPENS_PHRASE = _words(
-    r"let|where|and that|defined? (?:by|as)|such that|we (?:have|get|obtain)|(?:note|recall|observe) that"
+    r"(?:defin|set|choos|tak|put|pick|writ|us|recall)(?:e|t?ing)?(?=\s*\$)"
+    r"|let|where|and that|defined? (?:by|as)|such that|we (?:have|get|obtain)|(?:note|recall|observe) that"
 )
 _PREDICATE = _words(r"is|are|be|functions?|vectors?|matri\w+|variables?|events?|integers?|distributions?")
 _QUANTIFIER = re.compile(r"(?i)\bfor\s+(all|any|every|each)?\s*(\$+(?:,?\s+and\s+\$+)?)")
@@ -181,13 +184,13 @@ class Sentence:
         # A "for all" after a statement is over with its formula, and the sentence goes on as before.
         before = _TRAILING.sub(lambda match: " " * len(match[0]), before)
         cues = [(m.end(), words) for words in _CUES for m in words.finditer(before)]
-        role, clause_start = Role.ASSERTS, 0
+        role, clause_start, is_clause = Role.ASSERTS, 0, False
         for end, words in sorted(cues, key=lambda cue: cue[0]):
-            if role is Role.RESTRICTS and _CLAUSE_END.search(before, clause_start, end):
+            if is_clause and _CLAUSE_END.search(before, clause_start, end):
                 role = Role.ASSERTS
             if words is not _REPORTS or role not in (Role.ASSUMES, Role.RESTRICTS):
-                role, clause_start = _CUES[words], end
-        is_over = role is Role.RESTRICTS and _CLAUSE_END.search(before, clause_start)
+                role, clause_start, is_clause = _CUES[words], end, words in (_RESTRICTS, _SPECIFIES)
+        is_over = is_clause and _CLAUSE_END.search(before, clause_start)
         return Role.ASSERTS if is_over else role
 
     @property
@@ -201,10 +204,9 @@ class Sentence:
             return role
         stated = [start for start, end in self.formulas() if _RELATION.search(text, start, end)]
         is_used_up = bool(stated) and self.role_at(stated[-1]) is role
-        return Role.ASSERTS if is_used_up or re.search(r"\b(for|with)\b[^,]*\$\W*$", text) else role
-
-    def line_at(self, offset: int) -> int:
-        return self.source.first_line + self.source.text.count("\n", 0, offset)
+        # In "Assuming that $f$ is convex," and "For $x$ in $K$", the display is the main clause.
+        is_main_clause = re.search(r"(\S+\s+){2}\S+\s*,\s*$|\b([Ff]or|with)\b[^,]*\$\W*$", text)
+        return Role.ASSERTS if is_used_up or is_main_clause else role
 
 
 def sentences(prose: Block) -> Iterator[Sentence]:

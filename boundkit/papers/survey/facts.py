@@ -155,9 +155,20 @@ class Ledger:
         """A result's labels name its conclusions. Of a result in parts, no part's "if" holds in all the
         proof.
         """
+        if region.is_result and region not in self.conclusions:
+            self._take_last_for_conclusion(region)
         self.labelled |= dict.fromkeys(region.labels, self.conclusions.get(region, []))
         if region in self._with_parts:
             self._withdraw(region, Role.RESTRICTS)
+
+    def _take_last_for_conclusion(self, result: Region) -> None:
+        """A result concludes something. If its words did not show what, that is its last statement."""
+        stated = self.stated.get(result, [])
+        relations = [f for f in stated if not f.subjects and f.role is not Role.RESTRICTS]
+        last = [fact for fact in relations if fact.line == relations[-1].line]
+        if last and not (last[0].defines or shapes.is_recursion(last[0].node)):
+            self.conclusions[result] = last
+            self.stated[result] = [fact for fact in stated if fact not in last]
 
     def assumptions(self, region: Region) -> tuple[Fact, ...]:
         """Those in force that a fact stated here may depend on."""

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from boundkit.syntax import tree
 from boundkit.syntax.symbols import base_of
 from boundkit.syntax.tree import Node
 
@@ -126,7 +125,3 @@ def changed_parts(statement: Node) -> set[Node]:
         return set(parts(relation))
     left, right = map(parts, relation.args)
     return set((left - right) + (right - left))
-
-
-def for_all(statement: Node, letters: list[str], *domain: Node) -> Node:
-    return tree.bind("forall", statement, letters, *domain) if letters else statement

@@ -85,7 +85,9 @@ class _Inquiry:
     def _is_worth_trying(self, edit: Edit, loose: set[str]) -> bool:
         own, other = self.surroundings.own[edit.side], self.surroundings.own[1 - edit.side]
         if edit.old.kind == edit.new.kind == "name":  # A letter that stands once, for no reason.
-            is_alike = ("bold" in edit.old.text) == ("bold" in edit.new.text)
+            is_alike = (
+                len({("bold" in name.text, name.text[0].isupper()) for name in (edit.old, edit.new)}) == 1
+            )
             is_usual = other[edit.new] + own[edit.new] + self.surroundings.around[edit.new] > 1
             return (
                 own[edit.old] == 1 and edit.old not in other and edit.new in other and is_alike and is_usual
