@@ -72,6 +72,7 @@ class Reader:
     def __init__(self, signs: tuple[Prop, ...], equations: tuple[Term, ...]) -> None:
         self.shows = Context.given(signs).shows
         self.algebra = Algebra(self.shows)
+        self.made: dict[Letter, None] = {}  # The matrices that were made letters of their own.
         self._read: dict[tuple[Term, Indices], Products] = {}
         self.algebra.learn([zero for universal in equations if (zero := self._zero(universal))])
         self._read.clear()
@@ -220,6 +221,7 @@ class Reader:
             return {((Letter(tabulated(*indices), indices[0].rows, None).transposed, indices[0]),): ONE}
         i, j = min(indices, indices[::-1], key=lambda order: tabulated(*order).order)
         letter = Letter(tabulated(i, j), i.rows, j.rows, is_symmetric=tabulated(i, j) is tabulated(j, i))
+        self.made[letter] = None
         return {((i.transposed, letter, j),): ONE}
 
     def _sum(self, term: Term, indices: Indices) -> Products:

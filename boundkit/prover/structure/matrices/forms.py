@@ -6,14 +6,15 @@ That |Px| <= N|x| is the form of N^2 I - P'P. A form of a matrix is the sum of t
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import combinations, starmap
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Instantiate, Integrate, UpperBound, new_point
 from boundkit.kernel.matrices import Discriminant
-from boundkit.kernel.quantifiers import Generalise
+from boundkit.kernel.quantifiers import Expand, Generalise
 from boundkit.kernel.theorem import Proof
-from boundkit.logic import binders, props, terms, vectors
+from boundkit.logic import binders, matching, props, terms, vectors
 from boundkit.logic.matrices import words
 from boundkit.logic.matrices.algebra import combined
 from boundkit.logic.matrices.reading import Reader, column, lengths
@@ -263,8 +264,51 @@ class Forms:
 
             yield self._norm(matrix, self.square(whole) ** HALF, bounded)
 
-    def stated(self) -> list[Form]:
-        found = filter(None, map(self.of_hypothesis, universals(self.goal)))
-        return list(
-            {form.matrix: form for form in sorted(found, key=lambda form: bool(form.definite))}.values()
+    def _of_outer_products(self, letter: words.Letter) -> Form | None:
+        """A sum or a mean of outer products. With that outermost, its form is evidently not negative."""
+        total = letter.term.args[0].args[0]
+        if not (letter.is_symmetric and letter.rows and total.op in binders.INTEGRALS):
+            return None
+        if not all(map(matching.is_closed, total.args[1:])):
+            return None
+        i = terms.unique_variable()
+        rule = Expand(outermost=binders.range_of(letter.entry(i, i)))
+        matrix, x = (
+            Array.of({(letter,): ONE}, letter.rows, letter.rows),
+            Array.vector(new_point(self.goal), letter.rows),
         )
+
+        def prove(_: Array, goal: Goal) -> Proof | None:
+            return self.search.expanded(goal, partial(self.search.by, rules.Evident()), rule)
+
+        is_positive = prove(x, self.goal.asking(ge(self.value(Form(matrix), x, x))))
+        return Form(matrix, self._derived(matrix, prove)) if is_positive else None
+
+    def _product(self, first: Form, second: Form) -> Form | None:
+        """If P + Q = cI, then c PQ = QPQ + PQP. So a <= A <= b gives (A - a)(b - A) >= 0."""
+        reader, size = self.reader, first.matrix.rows
+        if size is not second.matrix.rows or first.matrix.plus(second.matrix).length:
+            return None
+        matrix = first.matrix.times(reader, second.matrix)
+
+        def prove(x: Array, goal: Goal) -> Proof | None:
+            p, q = (form.matrix.times(reader, x) for form in (first, second))
+            total = first.matrix.plus(second.matrix).polynomial.get((), ZERO)
+            usual = [self.nonnegative(first, q), self.nonnegative(second, p)]
+            flat = [self.cauchy_schwarz(form, x, p) for form in (first, second, self.euclidean(size))]
+            cases = (partial(from_facts, self.search, [], facts) for facts in (usual, flat))
+            return self.search.by(rules.Cases(gt(total)), goal, *cases)
+
+        return Form(matrix, self._derived(matrix, prove))
+
+    def stated(self) -> list[Form]:
+        """Those of the hypotheses, and those that follow from them at once."""
+        found = sorted(
+            filter(None, map(self.of_hypothesis, universals(self.goal))), key=lambda f: bool(f.definite)
+        )
+        forms = list({form.matrix: form for form in found}.values())
+        derived = [
+            *map(self._of_outer_products, list(self.reader.made)),
+            *starmap(self._product, combinations(forms, 2)),
+        ]
+        return [*forms, *filter(None, derived)]

@@ -11,9 +11,9 @@ from boundkit.kernel.matrices import Cholesky
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import matching, props, terms
 from boundkit.logic.matrices.reading import Reader
-from boundkit.logic.matrices.words import Letter
+from boundkit.logic.matrices.words import Letter, unit
 from boundkit.logic.props import Rel, ge
-from boundkit.logic.terms import Term
+from boundkit.logic.terms import ONE, Term
 from boundkit.prover.search import DIRECT, DeadEndError, Prover, first
 from boundkit.prover.structure import merging, suprema
 from boundkit.prover.structure.closing import close
@@ -143,6 +143,10 @@ class _Candidates:
         singles = [(form, p) for form, p in fitting if known.issuperset(atoms(forms.value(form, p, p)))]
         facts = [forms.nonnegative(form, p) for form, p in singles]
         facts += [forms.positive(form, p) for form, p in singles if form.definite and not p.columns]
+        for form in self.stated if widely else ():  # Some vector is not 0.
+            facts.append(
+                forms.nonnegative(form, Array.of({(unit(ONE, form.matrix.rows),): ONE}, form.matrix.rows))
+            )
         for (form, p), (other, q) in combinations(singles, 2):
             if form is other and p.columns is q.columns and known.issuperset(atoms(forms.value(form, p, q))):
                 facts.append(forms.cauchy_schwarz(form, p, q))
