@@ -191,7 +191,7 @@ def _parameter_range(law: str, *parameters: Term) -> Prop:
 def divergence(context: Context, node: Node) -> Term:
     """KL and TV. That KL(P || Q) is finite says that P has a density with respect to Q."""
     if any(context.kinds.shapes.of(family) for arg in node.args if (family := family_of(arg))):
-        raise UnreadError("it is not known to be between laws")
+        return _of_vectors(context, node)
     first, second = (law_of(context, arg) for arg in node.args)
     if node.text == "TV":
         return _total_variation(context, node, first, second)
@@ -202,6 +202,22 @@ def divergence(context: Context, node: Node) -> Term:
         context.require(node, probability.is_dominated(first, second))
     x = context.variable().term
     return terms.bind("mean", x.name, terms.log(probability.density(first, second, x)), first)
+
+
+def _of_vectors(context: Context, node: Node) -> Term:
+    """Of two probability vectors, with 0 log 0 = 0."""
+    if not all(
+        (family := family_of(arg)) and context.kinds.says(family, "probability vector") for arg in node.args
+    ):
+        raise UnreadError("it is not known to be between laws")
+    p, q = map(context.value, node.args)
+    if node.text == "TV":
+        return values.summed(values.mapped(lambda a, b: abs(a - b), p, q)) / 2
+    is_dominated = values.mapped(lambda a, b: props.holds(props.any_of(gt(b), props.eq(a))), p, q)
+    context.assume("domain", values.everywhere(props.statement, is_dominated), node)
+    return values.summed(
+        values.mapped(lambda a, b: terms.choice(props.holds(gt(a)), a * terms.log(a / b), ZERO), p, q)
+    )
 
 
 def _total_variation(context: Context, node: Node, first: Term, second: Term) -> Term:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from boundkit.elaborate import domains, values
+from boundkit.elaborate import domains, naming, values
 from boundkit.elaborate.context import Context, Frame, is_arbitrary_in
 from boundkit.elaborate.families import Family, bare, clauses_of, family_of
 from boundkit.elaborate.quantifiers import as_relations, is_infinite
@@ -92,10 +92,8 @@ def total(context: Context, node: Node) -> Value:
         outside = first, last = context.term(own.args[1]), context.term(own.args[2])
         context.require(node, whole_range(context, node, first, last, 0))
         guard = binders.between(x.term, first, last)
-    elif own and not family_of(bare(own.args[1])):
-        raise UnreadError("its set is not a range")
     else:
-        outside = (context.term(own.args[1]) if own else domains.unstated_set(context, node),)
+        outside = (naming.set_named(context, own.args[1]) if own else domains.unstated_set(context, node),)
         take_as_finite(context, node, outside[0])
         op, guard = "total" if op == "sum" else "", binders.member(x.term, outside[0])
     body = _body(context, node, Frame(x.term, guard), x, others)

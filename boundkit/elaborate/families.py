@@ -142,6 +142,12 @@ def clauses_of(binder: Node) -> list[Node]:
 
 
 def single_clauses(clause: Node) -> list[Node]:
+    if clause.kind == "member" and (bare(clause.args[1]).kind, bare(clause.args[1]).text) == (
+        "operator",
+        "difference",
+    ):
+        within, outside = (Node("member", (clause.args[0], part)) for part in bare(clause.args[1]).args)
+        return [*single_clauses(within), Node("not", (outside,))]
     if clause.kind != "member" or bare(clause.args[1]).kind != "set":
         return [clause]
     element, collection = clause.args[0], bare(clause.args[1])

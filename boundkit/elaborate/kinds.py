@@ -59,6 +59,9 @@ def prepared(nodes: Sequence[Node]) -> list[Node]:
         )
 
     def spread(part: Node) -> Node:
+        if part.kind == "draw" or (part.kind == "operator" and part.text in ("KL", "TV")):
+            # A prior is often named pi.
+            return tree.with_args(part, [tree.name("pi") if arg.text == "pi" else arg for arg in part.args])
         if part.kind != "declare" or part.text in OF_ARRAYS:
             return part
         subject = part.args[0]
@@ -66,7 +69,7 @@ def prepared(nodes: Sequence[Node]) -> list[Node]:
             subject = replace(subject, args=tuple(map(whole_family, subject.args)))
         return replace(part, args=(whole_family(subject), *part.args[1:]))
 
-    return with_samples([claim, *(node.rewrite(spread) for node in given)])
+    return with_samples([node.rewrite(spread) for node in nodes])
 
 
 def with_samples(nodes: list[Node]) -> list[Node]:
@@ -134,6 +137,7 @@ class Kinds:
         self.sets, self.laws = self._collections(parts)
         self.drawn_letters = sorted({letter for part in parts if is_draw(part) for letter in part.letters})
         scalars = {family for family in self.adjectives if self.says(family, "number", "integer")}
+        scalars |= {family for family in self.laws if not self.says(family, *OF_ARRAYS)}
         real = {family for family in self.adjectives if self.says(family, "random")}
         self.shapes = Shapes(
             [*nodes, *self._lengths()],
@@ -143,6 +147,8 @@ class Kinds:
         self.whole_slots = self._whole_slots()
         formulas = (node for node in nodes if node.kind not in ("declare", "draw"))
         self.whole_letters = {letter for node in formulas for letter in self.whole_in(node)}
+        sizes = [*self.samples.values(), *self.shapes.dimensions]
+        self._sizes = {letter for size in sizes for letter in size.names()}
         self.hidden = self._hidden_dependence()
 
     def says(self, family: Family, *adjectives: str) -> bool:
@@ -181,7 +187,7 @@ class Kinds:
             elif part.kind == "draw":
                 laws.append(bare(part.args[1]).args[0] if sample_size(part.args[1]) else part.args[1])
             elif part.kind == "operator" and part.text in ("KL", "TV"):
-                laws += part.args
+                laws += [arg for arg in part.args if not self.says(family_of(arg) or Family(""), *OF_ARRAYS)]
             elif part.kind == "operator" and part.text in ("cardinality", "projection"):
                 sets.append(part.args[0])
             elif (part.kind, part.text) == ("declare", "density"):
@@ -313,7 +319,7 @@ class Kinds:
             family = family_of(statement.args[0]) if is_definition else None
             if (
                 family
-                and family.base not in self.drawn_letters
+                and family.base not in (*self.drawn_letters, *self._sizes)
                 and not self.says(family, "constant", *OF_FUNCTIONS)
             ):
                 inside = [use.family for use in occurrences(statement.args[1:]) if use.is_free]
@@ -342,7 +348,7 @@ class Kinds:
         if not any(clause.kind == "draw" and letter in clause.args[0].names() for clause in binder.domain):
             return False
         is_inside = any(part is use.node for part in binder.args[0].walk())
-        if family.base in self.drawn_letters or family.base in self.whole_letters:
+        if family.base in (*self.drawn_letters, *self.whole_letters, *self._sizes):
             return False
         if not is_inside or not use.is_free or letter in use.node.names() or self.says(family, "constant"):
             return False

@@ -144,8 +144,9 @@ def _with_parameter(context: Context, node: Node, vector: Value, parameter: Valu
     if p is terms.num(2):
         return values.length(vector)
     is_exponent = p.op == "num" or set(node.args[1].names()) <= set("pqr")
-    if not is_exponent or not context.shows(gt(p)):
+    if not is_exponent or context.shows(ge(0, p)):
         raise UnreadError("its subscript is not known to be a positive exponent")
+    context.assume("domain", gt(p), node)
     return values.summed(values.mapped(lambda entry: abs(entry) ** p, vector)) ** (p**MINUS_ONE)
 
 

@@ -7,6 +7,7 @@ from boundkit.elaborate import values
 from boundkit.elaborate.context import Context, array_sort
 from boundkit.elaborate.families import (
     Family,
+    bare,
     family_of,
     head_of,
     indices_of,
@@ -269,7 +270,16 @@ def _missing_phrase(context: Context, family: Family) -> str | None:
     return None
 
 
-def unread(context: Context, node: Node, reason: str) -> Term:
+def set_named(context: Context, node: Node) -> Term:
+    """A set as a term. One that is built from others is an unknown function of their letters."""
+    return (
+        context.term(node)
+        if family_of(bare(node))
+        else unread(context, node, "", Sort("set", element=NUMBER))
+    )
+
+
+def unread(context: Context, node: Node, reason: str, sort: Sort = NUMBER) -> Term:
     """An unknown function of the plain letters in a formula. Its other symbols are part of its name."""
     kinds = context.kinds
     uses = [use for use in occurrences([node]) if use.is_free]
@@ -296,7 +306,7 @@ def unread(context: Context, node: Node, reason: str) -> Term:
     symbol = context.made(
         (written, len(arguments)),
         "unread",
-        lambda name: Symbol(name, written, arguments=sorts, origin=Origin("unread"), is_known=False),
+        lambda name: Symbol(name, written, sort, arguments=sorts, origin=Origin("unread"), is_known=False),
     )
     context.obstacles.append(f"{to_text(node)} was not read{reason and ': '}{reason}.")
     context.assume("kind", facts_of(node, symbol.at(*arguments)), node)

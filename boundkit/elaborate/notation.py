@@ -128,7 +128,7 @@ class Notation:
             if factor.op == "at" and factor.args[1] is i and i.name not in factor.args[0].variables:
                 stand_ins[factor] = factor.args[0]
             elif factor.op == "add" and self._vector(factor, i):
-                stand_ins[factor] = terms.bind("tuple", i.name, factor, terms.var("#"))
+                stand_ins[factor] = terms.bind("tuple", i.name, factor, terms.var("length#"))
             else:
                 return None
         return self._tree(terms.replace(coordinate, stand_ins))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from boundkit.elaborate import binding, domains, values
+from boundkit.elaborate import binding, domains, naming, values
 from boundkit.elaborate.context import Context, Frame, everywhere_in
 from boundkit.elaborate.families import bare, family_of, is_binder
 from boundkit.elaborate.quantifiers import as_relations
@@ -81,7 +81,7 @@ def contains(context: Context, collection: Node, element: Value) -> Prop:
     if is_binder(collection, "set"):
         return _built(context, collection, element)
     if collection.kind != "set":
-        return binders.member(element.term, context.term(collection))
+        return binders.member(element.term, naming.set_named(context, collection))
     if collection.text == "power" and element.shape:
         if element.shape != context.sizes(collection.args[1:]):
             raise UnreadError("the dimensions differ")

@@ -81,6 +81,10 @@ class Shapes:
     def of(self, family: Family, position: int = VALUE) -> Shape:
         return self._slots.get((family, position), ())
 
+    @property
+    def dimensions(self) -> set[Node]:
+        return {size for shape in self._slots.values() for size in shape if size}
+
     def is_number(self, family: Family) -> bool:
         """Whether it stands in arithmetic somewhere, or counts."""
         return family in self._numeric or family.base in self._counted
@@ -307,6 +311,10 @@ class Shapes:
     def _product(self, node: Node, wanted: Shape) -> Shape:
         shapes = list(map(self._infer, node.args))
         known = [(factor, shape) for factor, shape in zip(node.args, shapes, strict=True) if shape]
+        if sum(arg.text == "transpose" for arg in node.args) > sum(
+            arg.text == "transpose" for arg, _ in known
+        ):
+            return ()  # Until b is known, b^T x would seem a vector.
         if node.note == "dot" and len(known) == 2 and all(len(shape) == 1 for _, shape in known):
             self._alike(factor for factor, _ in known)
             return ()

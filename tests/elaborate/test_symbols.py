@@ -96,6 +96,8 @@ def test_a_hypothesis_with_no_bearing_leaves_a_claim_about_numbers():
             [r"$\mathcal{H}$ is a set", r"h \in \mathcal{H}", "R is a function"],
             r"g \in \arg\min_{k \in \mathcal{H}} R(k)",
         ),
+        (r"f(x) \le c", [r"f(x) = c - b^\top x", "f is a function"], r"b^\top x \ge 0"),
+        (r"\sum_{j \in [n] \setminus \{1\}} a_j \le \sum_{j=1}^n a_j", ["n >= 1"], r"a_1 \ge 0"),
         (r"f(a, b, c) \le 1", ["f is a function"], r"$f(x, y, z) \le 1$ for all $x, y, z$"),
     ],
 )
