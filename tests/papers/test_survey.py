@@ -126,6 +126,7 @@ def test_a_miscopied_part_is_suspect_without_a_proof(survey):
         (r"\[ p \le q \ge r \le s \le u \]", 1),
         (r"\[ p \le q \le r \le s \le u \]", 0),
         (r"\[ x y - z \ge 0 \]", 0),
+        (r"\[ \Pr[|X| \ge d + d^2] \le \delta \]", 0),
         (r"\[ (1 + \sqrt{2}) \sqrt{M} \le 7 \sqrt{T} \]", 0),
     ],
 )

@@ -88,10 +88,10 @@ class _Inquiry:
             is_alike = (
                 len({("bold" in name.text, name.text[0].isupper()) for name in (edit.old, edit.new)}) == 1
             )
-            is_usual = other[edit.new] + own[edit.new] + self.surroundings.around[edit.new] > 1
-            return (
-                own[edit.old] == 1 and edit.old not in other and edit.new in other and is_alike and is_usual
-            )
+            around = self.surroundings.around
+            is_stray = own[edit.old] == 1 and edit.old not in other and edit.old not in around
+            is_usual = edit.new in other and other[edit.new] + own[edit.new] + around[edit.new] > 1
+            return is_stray and is_usual and is_alike and self.relation.text == "="
         if self.surroundings.is_copied(edit) or edit.old.kind == "unread":
             return False
         if self.relation.text == "=":
