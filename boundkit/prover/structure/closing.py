@@ -94,7 +94,17 @@ def _by_need(goal: Goal, always: Sequence[Prop], settings: Settings) -> tuple[Go
 
 def _algebraic_proof(search: StructureSearch, general: Goal, always: Sequence[Prop]) -> Proof | bool | None:
     """A proof by z3; False if it has a counterexample to the algebraic part; and otherwise None."""
-    algebraic = Goal.of(filter(_is_algebraic, general.hypotheses), general.conclusion)
+    # To z3 a function is one more unknown, which is enough where the conclusion has the same one.
+    asked = variables_of(general.conclusion)
+    alike = (
+        []
+        if _is_algebraic(general.conclusion)
+        else [p for p in general.hypotheses if variables_of(p) & asked]
+    )
+    always = [*always, *(prop for prop in alike if not _is_algebraic(prop))]
+    algebraic = Goal.of(
+        (p for p in general.hypotheses if p in always or _is_algebraic(p)), general.conclusion
+    )
     for settings in _SETTINGS[: 2 + search.level]:
         smaller, is_enough = _by_need(algebraic, always, settings)
         if is_enough is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Integrate, new_point
@@ -133,6 +133,18 @@ def _comparisons(integrals: list[Term]) -> Iterator[Integrate]:
                 yield Integrate(((first, way), (second, -way)))
 
 
+def _against_maxima(goal: Goal, integrals: list[Term], x: Term) -> Iterator[Integrate]:
+    """The integral of f*g is at most that of |f| times the largest |g|."""
+    suprema = [atom for atom in atoms(*sides(goal.conclusion, *ground(goal))) if atom.op == "sup"]
+    for product, size in permutations(integrals, 2) if suprema else ():
+        weight = binders.body_at(size, x)
+        rest = binders.body_at(product, x) / (weight.args[0] if weight.op == "abs" else weight)
+        for supremum in (
+            supremum for supremum in suprema if binders.body_at(supremum, x) in (rest, abs(rest))
+        ):
+            yield from (Integrate(((size, supremum), (product, way))) for way in (ONE, -ONE))
+
+
 def facts(search: StructureSearch, goal: Goal, old: list[Term]) -> list[Integrate]:
     """Given the `old` integrals of an earlier round, it only brings the hypotheses to bear on the others."""
     candidates: list[Integrate] = []
@@ -147,5 +159,9 @@ def facts(search: StructureSearch, goal: Goal, old: list[Term]) -> list[Integrat
             for law, name in _of_tangents(goal, integral, x) if not is_about_vectors(integral) else ():
                 candidates.append(search.named(law, f"by Jensen's inequality for {name}"))
             candidates += (search.named(*pair) for pair in events.bounds(goal, integral, group, x))
-        candidates += () if old or is_opened(goal, group) else _comparisons(group)
+        if not old and not is_opened(goal, group):
+            candidates += (
+                search.named(law, "by Hölder's inequality") for law in _against_maxima(goal, group, x)
+            )
+            candidates += _comparisons(group)
     return search.usable(islice(dict.fromkeys(candidates), _MAX_TRIED), goal, partial(at_once, search))

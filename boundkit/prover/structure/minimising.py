@@ -9,17 +9,16 @@ from itertools import islice
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Instantiate, new_point
-from boundkit.kernel.quantifiers import Generalise
+from boundkit.kernel.quantifiers import Expand, Generalise
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, props, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.polynomials import apart, multiplied_out
-from boundkit.logic.props import ge, gt
+from boundkit.logic.props import Prop, ge, gt
 from boundkit.logic.solving import linear_form
-from boundkit.logic.terms import ZERO, Term
-from boundkit.prover.search import DIRECT
+from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
-from boundkit.prover.structure.preparing import expand
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals, with_atoms
 
 _MAX_POINTS = 3
@@ -80,54 +79,68 @@ def by_gradient_step(search: StructureSearch, goal: Goal, depth: int) -> Proof |
 
 
 def _minimisers(goal: Goal) -> Iterator[tuple[Term, Term]]:
-    """Each hypothesis f(x) <= f(z) for all z, with its f(x)."""
-    z = new_point(goal)
+    """Each hypothesis that a sum of functions is least at some point, with that point."""
     for universal in universals(goal):
-        slack = _slack(universal, z)
-        for there in (atom for atom in atoms(slack) if atom.op == "apply" and atom.args[-1] is z):
-            if (least := there - slack).op == "apply" and least.name == there.name:
-                yield universal, least
+        starts = matching.points(universal, [universal]) if universal.args[0].op == ">=" else []
+        yield from ((universal, start) for start in starts if binders.body_at(universal, start) is ONE)
+
+
+def _convexity(goal: Goal, start: Term, value: Term) -> tuple[Term, Term] | None:
+    """The strongest lower bound on a function's value from `start`, with what it adds to the tangent."""
+    least, found = terms.apply(value.name, *value.args[:-1], start), []
+    for universal in _pairs(goal):
+        slack = _slack(universal, start, value.args[-1])
+        linear = [
+            atom for atom in atoms(slack) if any(name.startswith("gradient#") for name in atom.variables)
+        ]
+        growth = multiplied_out(value - least - with_atoms(slack, dict.fromkeys(linear, ZERO)))
+        leading = [part for part in terms.summands(growth) if part is ZERO or goal.shows(ge(part))]
+        if value.name in slack.variables - growth.variables and len(leading) >= min(
+            2, len(terms.summands(growth))
+        ):
+            found.append((universal, growth))
+    return max(found, key=lambda pair: pair[1].size, default=None)
 
 
 def from_minimiser(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """A strongly convex function grows quadratically from its minimiser, with or without a gradient."""
-    for minimality, least in _minimisers(goal) if depth >= 1 else ():
-        values = (atom for atom in atoms(*sides(goal.conclusion, *ground(goal))) if atom.name == least.name)
-        for value in (value for value in values if value.args[:-1] == least.args[:-1] and value is not least):
-            for convexity in _pairs(goal):
-                # What is left of the inequality without its first-order terms.
-                slack = _slack(convexity, least.args[-1], value.args[-1])
-                linear = [
-                    atom
-                    for atom in atoms(slack)
-                    if any(
-                        part.op == "apply" and part.name != least.name and least.args[-1] in part.args
-                        for part in binders.all_parts(atom)
-                    )
-                ]
-                growth = value - least - with_atoms(slack, dict.fromkeys(linear, ZERO))
-                if (
-                    growth is not ZERO
-                    and least.name not in growth.variables
-                    and ge(value - least, growth) not in goal.hypotheses
-                ):
-                    lemma = partial(_growth, search, minimality, convexity, least, value, growth)
-                    if proof := search.by(rules.Have(ge(value - least, growth)), goal, lemma, search.at(0)):
-                        return proof
-    return None
+    lemmas: list[tuple[Prop, Prover]] = []
+    for minimality, start in _minimisers(goal) if depth >= 1 else ():
+        for end in matching.points(minimality, sides(goal.conclusion, *ground(goal)))[:_MAX_POINTS]:
+            gap = _slack(minimality, end)
+            shares = {
+                core: share
+                for share, core in map(terms.split_coefficient, terms.summands(gap))
+                if core.op == "apply" and core.args[-1] is end
+            }
+            bounds = {value: bound for value in shares if (bound := _convexity(goal, start, value))}
+            growth = terms.add(*(bound[1] * shares[value] for value, bound in bounds.items()))
+            if growth is not ZERO and len(bounds) == len(shares) and not goal.shows(ge(gap, growth)):
+                convexities = [universal for universal, _ in bounds.values()]
+                lemmas.append(
+                    (ge(gap, growth), partial(_growth, search, minimality, convexities, start, end, growth))
+                )
+    then = search.at(0)
+    for claim, prover in lemmas:
+        then = partial(_having, search, claim, prover, then)
+    return then(goal) if lemmas else None
+
+
+def _having(search: StructureSearch, claim: Prop, prover: Prover, then: Prover, goal: Goal) -> Proof | None:
+    return search.by(rules.Have(claim), goal, prover, then)
 
 
 def _growth(
     search: StructureSearch,
     minimality: Term,
-    convexity: Term,
-    least: Term,
-    value: Term,
+    convexities: list[Term],
+    start: Term,
+    end: Term,
     growth: Term,
     goal: Goal,
 ) -> Proof | None:
     """Convexity at the point a share t of the way gives (1 - t) times the growth, for every small t."""
-    t, start, end, gap = new_point(goal), least.args[-1], value.args[-1], value - least
+    t, gap = new_point(goal), _slack(minimality, end)
     lengths = [atom.args[2] for atom in atoms(growth) if atom.op == "sum"]
     between = start + t * (end - start)
     if lengths:
@@ -135,22 +148,20 @@ def _growth(
         first, last = (terms.at(point, i, lengths[0]) for point in (start, end))
         between = terms.bind("tuple", i.name, first + t * (last - first), lengths[0])
     nearly = binders.for_all(t.name, props.all_of(gt(t), gt(1, t)), ge(gap, (1 - t) * growth))
-    laws = [
-        Instantiate(minimality, (between,)),
-        *(Instantiate(convexity, (between, x)) for x in (start, end)),
-    ]
-    by_algebra = partial(expand, search, partial(close, search, always=[law.statement for law in laws]))
+    tangents = [Instantiate(convexity, (between, x)) for convexity in convexities for x in (start, end)]
+    laws = [Instantiate(minimality, (between,)), *tangents]
+
+    def by_algebra(rest: Goal) -> Proof | None:
+        needed = [Expand().expansion(rest).statement(law.statement) for law in laws]
+        return search.expanded(rest, partial(close, search, always=needed))
 
     def at_each_share(rest: Goal) -> Proof | None:
         return search.by(Generalise(t.name), rest, partial(search.using, laws, then=by_algebra))
 
     def in_the_limit(rest: Goal) -> Proof | None:
-        universal = binders.universal(nearly) or ZERO
-        halfway = [Instantiate(universal, ((growth - gap) / (2 * growth),))]
+        halfway = [Instantiate(binders.universal(nearly) or ZERO, ((growth - gap) / (2 * growth),))]
         absurd = partial(search.using, halfway, then=partial(close, search), depth=DIRECT)
         return search.by(rules.Cases(rest.conclusion), rest, search.at(DIRECT), absurd)
 
-    def after_minimality(rest: Goal) -> Proof | None:
-        return search.by(rules.Have(nearly), rest, at_each_share, in_the_limit)
-
+    after_minimality = partial(_having, search, nearly, at_each_share, in_the_limit)
     return search.using([Instantiate(minimality, (end,))], goal, after_minimality)

@@ -148,10 +148,19 @@ def _moved(term: Term, old: Term, new: Term) -> Term:
 
 
 def unroll(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    """Where a hypothesis is a recursion, induction is the first thing to try."""
+    """Where a hypothesis is a recursion, or a sum holds partial sums, induction is the first thing to try."""
     shifts = (shift for term in _levels(goal) for _, shift in matching.patterns(term))
+    slots = (
+        slot
+        for total in atoms(*sides(goal.conclusion))
+        if total.op == "sum"
+        for slot, _ in matching.patterns(total)
+    )
+    is_recursive = depth >= 1 and (
+        any(shift is not ZERO for shift in shifts) or any(slot[0] == "@last" for slot in slots)
+    )
     with search.limited(search.budget):
-        return induct(search, goal, depth) if any(shift is not ZERO for shift in shifts) else None
+        return induct(search, goal, depth) if is_recursive else None
     return None
 
 

@@ -100,6 +100,7 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     cases.open_absolute_values,
     suprema.attain,
     cases.both_ways,
+    suprema.at_maximisers,
     minimising.by_gradient_step,
     minimising.from_minimiser,
     events.by_cells,
@@ -109,7 +110,6 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     cases.null_integrals,
     merging.by_tangent,
     merging.other_order,
-    suprema.at_maximisers,
     _with_congruences,
     merging.with_hypotheses,
     ranges.induct,
@@ -163,7 +163,7 @@ def _nearest_first(goal: Goal) -> Iterator[list[Prop]]:
 def prove(goal: Goal, level: int, scalar: Search, deadline: float) -> Proof | None:
     """A proof that stacks at most `level` guesses."""
     search = StructureSearch(TACTICS, scalar, level, deadline)
-    for hypotheses in _nearest_first(goal) if level < 2 else ():
+    for hypotheses in list(_nearest_first(goal))[-2 if level == 0 else -1 :] if level < 2 else ():
         with search.limited(search.budget / 2):
             if proof := search.keeping(hypotheses, goal, search.at(level)):
                 return proof

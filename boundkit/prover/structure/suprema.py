@@ -9,6 +9,8 @@ from boundkit.kernel.quantifiers import Attain
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, props, terms
 from boundkit.logic.calculus import derivative, has_derivative
+from boundkit.logic.contexts import Context
+from boundkit.logic.expansion import Expansion, Options
 from boundkit.logic.props import Rel, ge, gt
 from boundkit.logic.solving import roots
 from boundkit.logic.terms import ONE, ZERO, Term
@@ -60,19 +62,21 @@ def attain(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     return None
 
 
-def likely_maximisers(supremum: Term, x: Term) -> Iterator[Term]:
+def likely_maximisers(context: Context, supremum: Term, x: Term) -> Iterator[Term]:
     body, guard = binders.body_at(supremum, x), binders.membership(supremum, x)
     if has_derivative(body, x.name):
         yield from roots(derivative(body, x.name), x.name)
     yield from cuts_of(props.conjuncts(guard), x.name)
-    yield from _along_a_vector(body, guard, x)
+    yield from _along_a_vector(context, body, guard, x)
     if not any(part.name == "@in" for part in props.subterms_of([guard])):
         yield from (ZERO, ONE)
 
 
-def _along_a_vector(body: Term, guard: props.Prop, x: Term) -> Iterator[Term]:
+def _along_a_vector(context: Context, body: Term, guard: props.Prop, x: Term) -> Iterator[Term]:
     """For a body with an inner product in it: that direction, out to the edge or to a turning point."""
     t = terms.var("t#")
+    for square in [atom for atom in atoms(*sides(guard)) if atom.op == "sum"][:1]:
+        body = Expansion.given(context, Options(outermost=binders.range_of(square))).term(body)
     for atom in (atom for atom in atoms(body) if atom.op == "sum"):
         i, length = terms.unique_variable(), atom.args[2]
         other = binders.body_at(atom, i) / terms.at(x, i, length)
@@ -92,7 +96,7 @@ def _along_a_vector(body: Term, guard: props.Prop, x: Term) -> Iterator[Term]:
 def at_maximisers(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """For a supremum on the larger side."""
     for supremum in _suprema(goal.conclusion) if depth >= 1 else ():
-        for value in dict.fromkeys(likely_maximisers(supremum, new_point(goal))):
+        for value in dict.fromkeys(likely_maximisers(goal.context, supremum, new_point(goal))):
             if (binders.membership(supremum, value) != props.FALSE) and search.usable(
                 [law := UpperBound(supremum, value)], goal, partial(at_once, search)
             ):

@@ -138,7 +138,9 @@ def _of_supremum(search: StructureSearch, goal: Goal, supremum: Term) -> Iterato
     x, inside = plans.inside(goal, supremum)
     low, high = ends = plans.ends_of(goal, supremum)
     body, holds = binders.body_at(supremum, x), plans.seeming(goal, supremum)
-    likely = list(dict.fromkeys([*maximisers(goal, supremum, x), *suprema.likely_maximisers(supremum, x)]))
+    likely = list(
+        dict.fromkeys([*maximisers(goal, supremum, x), *suprema.likely_maximisers(goal.context, supremum, x)])
+    )
     inner = [(low + high) / 2] if low and high else [low + 1] if low else [high - 1] if high else []
     origins = [terms.bind("tuple", x.name, ZERO, p.args[2]) for p in binders.all_parts(body) if p.op == "at"]
     candidates = (*origins[:1], ZERO, ONE, *inner, *likely)
