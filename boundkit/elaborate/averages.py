@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundkit.elaborate import sets, values
 from boundkit.elaborate.context import Context, Frame
 from boundkit.elaborate.families import Family, bare, family_of, occurrences
-from boundkit.elaborate.kinds import is_draw, sample_size
+from boundkit.elaborate.preparing import is_draw, sample_size
 from boundkit.elaborate.randomness import split_given, subscripts_of
 from boundkit.elaborate.symbols import NUMBER, Origin, Symbol
 from boundkit.elaborate.values import UnreadError, Value

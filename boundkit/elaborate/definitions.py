@@ -15,7 +15,8 @@ from boundkit.elaborate.families import (
     plain_letters,
     substituted,
 )
-from boundkit.elaborate.kinds import Kinds, sample_size, with_samples
+from boundkit.elaborate.kinds import Kinds
+from boundkit.elaborate.preparing import sample_size, with_samples
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling, variable_name

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from boundkit.elaborate.families import family_of, head_of, is_binder, occurrences, parts_of, substituted
-from boundkit.elaborate.kinds import Kinds, prepared
+from boundkit.elaborate.kinds import Kinds
+from boundkit.elaborate.preparing import prepared, sample_named
 from boundkit.elaborate.quantifiers import settle
 from boundkit.elaborate.randomness import Randomness, is_average
 from boundkit.errors import BoundkitError, suggestion
@@ -37,6 +38,7 @@ class Induction:
 def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) -> Iterator[Node]:
     """Each equation with letters of its own for its indices and arguments. f = g is f(x) = g(x)."""
     uses = [use for use in occurrences(formulas) if use.is_free or is_binder(use.binders[0], "forall")]
+    samples = list(map(sample_named, formulas))  # These keep their letters, and so their members.
     for equation in equations:
         head = equation.args[0] if (equation.kind, equation.text) == ("relation", "=") else equation
         family = family_of(head)
@@ -53,7 +55,7 @@ def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) ->
         own = {
             part.text: tree.name(f"parameter{position}")
             for position, part in enumerate(parts_of(head))
-            if part.kind == "name"
+            if part.kind == "name" and part not in samples
         }
         yield tree.relation(substituted(head, own), "=", substituted(value, own))
 

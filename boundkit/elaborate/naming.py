@@ -15,7 +15,7 @@ from boundkit.elaborate.families import (
     occurrences,
     parts_of,
 )
-from boundkit.elaborate.kinds import OF_FUNCTIONS, OF_SETS
+from boundkit.elaborate.preparing import OF_FUNCTIONS, OF_SETS
 from boundkit.elaborate.ranges import facts_of
 from boundkit.elaborate.shapes import GRADIENT, MEMBERS
 from boundkit.elaborate.symbols import DIMENSION, INTEGER, NUMBER, Origin, Property, Sort, Symbol

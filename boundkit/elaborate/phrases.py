@@ -6,8 +6,8 @@ from functools import partial
 from boundkit.elaborate import functions, independence, linear, naming, sets, values
 from boundkit.elaborate.context import Context, Frame, everywhere_in
 from boundkit.elaborate.families import family_of, indices_of, is_binder, occurrences
-from boundkit.elaborate.kinds import OF_FUNCTIONS
 from boundkit.elaborate.premises import Role
+from boundkit.elaborate.preparing import OF_FUNCTIONS
 from boundkit.elaborate.shapes import MEMBERS
 from boundkit.elaborate.symbols import Property, Symbol
 from boundkit.elaborate.values import UnreadError

@@ -16,6 +16,7 @@ from boundkit.elaborate.families import (
 )
 from boundkit.elaborate.labels import is_scalar, with_labels_settled
 from boundkit.elaborate.lowering import Lowering
+from boundkit.elaborate.preparing import sample_named
 from boundkit.logic.signs import Signs
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
@@ -170,7 +171,7 @@ def _is_overruled(hypothesis: Node, letter: str, quantifier: Node) -> bool:
     guards, x = guards_of(quantifier), tree.name(letter)
     if hypothesis.kind not in ("relation", "in") or hypothesis in guards or len(set(hypothesis.args)) == 1:
         return False
-    if x not in hypothesis.args and hypothesis.names() != (letter,):
+    if sample_named(hypothesis) or (x not in hypothesis.args and hypothesis.names() != (letter,)):
         return False
     if hypothesis.text == "=" or letter not in COUNTERS:
         return not _is_implied(hypothesis, guards)

@@ -3,7 +3,8 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from boundkit.elaborate.families import Family, bare, family_of, is_binder, occurrences, parts_of, subjects_of
-from boundkit.elaborate.kinds import OF_FUNCTIONS, OF_SETS, Kinds, is_draw
+from boundkit.elaborate.kinds import Kinds
+from boundkit.elaborate.preparing import OF_FUNCTIONS, OF_SETS, is_draw
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.tree import Node

@@ -7,9 +7,10 @@ from boundkit.elaborate import phrases
 from boundkit.elaborate.context import Frame, everywhere_in
 from boundkit.elaborate.elaborator import Elaborator
 from boundkit.elaborate.families import Family, occurrences, plain_letters, unquantified
-from boundkit.elaborate.kinds import Kinds, prepared, sample_named
+from boundkit.elaborate.kinds import Kinds
 from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.premises import Hypothesis, Link, Role
+from boundkit.elaborate.preparing import prepared, sample_named
 from boundkit.elaborate.symbols import Symbols
 from boundkit.elaborate.values import UnreadError
 from boundkit.logic import binders, props, terms
@@ -44,7 +45,7 @@ class Structured:
         self.asides = tuple(map(self._aside, nodes[1 + len(given) :]))
         self.premises, self.conditions = tuple(self._premises.values()), tuple(self._conditions.values())
         self.symbols: Symbols = context.symbols
-        self.constants = tuple(tree.name(family.base) for family in context.random.constants)
+        self.constants = tuple(dict.fromkeys(tree.name(family.base) for family in context.random.constants))
         self.obstacles = tuple(dict.fromkeys(context.obstacles))
         self.assumed_to_exist = tuple(dict.fromkeys(context.assumed_to_exist))
 

@@ -27,6 +27,10 @@ def _own_arguments(term: Term) -> Iterable[tuple[Slot, Term]]:
         return [(("@in", 0, term.args[1]), term.args[0])]
     if term.op in terms.SERIES:
         return [(("@last", 0, None), term.args[2])]
+    if term.op == "tuple" and term.args[0].op == "choice" and term.args[0].args[0].op == "=":
+        # The place of a replaced member, from its equation j - i = 0 or i - j = 0.
+        own, equation = terms.var(term.name), term.args[0].args[0].args[0]
+        return [(("@replaced", 0, None), place) for place in (own - equation, own + equation)]
     if term.op == "apply":
         return [((term.name, place, None), arg) for place, arg in enumerate(term.args)]
     return []

@@ -67,6 +67,9 @@ class StructuredDecision:
             message = Message(
                 message, " ", listed, " is" if len(assumed) == 1 else " are", " taken to be finite."
             )
+        if constants := problem.constants:
+            taken = " is taken as a constant." if len(constants) == 1 else " are taken as constants."
+            message = Message(message, " ", joined(constants), taken)
         return Verdict(
             Status.PROVED, problem.text, message, proof=pack(problem.given, theorem, problem.symbols)
         )

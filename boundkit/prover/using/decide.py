@@ -16,7 +16,7 @@ from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import certify, obligations
 from boundkit.logic import binders, props, terms
-from boundkit.logic.props import TRUE, Prop, all_of
+from boundkit.logic.props import TRUE, Prop, all_of, conjuncts
 from boundkit.messages import Message, joined
 from boundkit.prover.search import OutOfTimeError, Search
 from boundkit.prover.strategy import tactics_for
@@ -132,6 +132,8 @@ class Argument:
                 if isinstance(fact, Fact) and fact.prop != TRUE and fact not in kept:
                     kept.append(fact)
                     best = best if fact.case or instance.is_literal else instance.score
+                    if not fact.case and (named or goal.conclusion in conjuncts(fact.prop)):
+                        break
             certain = [fact.prop for fact in kept if not fact.case]
             known = known.assuming(*certain)
             yield from (*kept, *map(Fact, self._bridges(goal, known, certain[:1])))
