@@ -5,7 +5,7 @@ Arb integrates over a bounded stretch. What lies beyond it is bounded by a power
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from math import prod
 
 from flint import acb, arb, ctx, fmpq
@@ -27,6 +27,7 @@ _BITS, _MAX_EVALUATIONS = 36, 6_000  # The accuracy that is aimed at by default,
 _UNKNOWN = acb(arb.nan(), arb.nan())
 
 
+@lru_cache(maxsize=256)
 def enclosure(binder: Term, bits: int = _BITS) -> Value:
     """Of an "area" or a "series". If it is finite, the binder has a finite value."""
     body, extent = terms.opened(binder, _T)

@@ -22,6 +22,7 @@ from boundkit.refuter.search.shapes import Shape
 _FIRST_WORK, _WORK_A_CHECK, _WORK_A_REFUSAL = 2_000, 600, 150
 _SIZES = (1, 2, 3, 3, 5, 7)  # The highest rank of a size, by round.
 _LONG = (5, 6, 8, 10, 11)  # The ranks of one size that is far larger than the others.
+_DIMENSIONS_FROM = 3  # The round from which a dimension may be that size.
 _UNDEFINED_AFTER = 2  # A false link says more than a term without a value, so it gets some rounds first.
 _MAX_SMALLER, _ROUNDS_TO_MEET, _MAX_KEPT = 12, 6, 8
 
@@ -41,6 +42,7 @@ class StructuredRefuter:
 
     def __init__(self, question: Question, proves: Proves) -> None:
         self.question, self._outline = question, Outline(question)
+        self._proves = proves
         self.certifier = Certifier(proves, suggestions)
         self.tried = 0  # How many instances were looked at.
         self.rounds = 0
@@ -77,6 +79,9 @@ class StructuredRefuter:
 
     def meets_hypotheses(self, deadline: float) -> bool:
         """Whether some instance certainly does. Call it for a claim that is proved."""
+        if not self.seems_met and self.question.links:  # The claim may be what was too large to write out.
+            alone = StructuredRefuter(replace(self.question, conditions=(), links=()), self._proves)
+            return alone.meets_hypotheses(deadline)
         self._work_left = _FIRST_WORK << _ROUNDS_TO_MEET
         while not self._is_met and self._work_left > 0 and time.monotonic() < deadline:
             if self._allowed:
@@ -105,7 +110,8 @@ class StructuredRefuter:
         while True:
             yield from self._usual_shapes()
             for name in self._outline.sizes.names if self.rounds else ():
-                yield Shape(chance.choice([0, 0, 1]), 0, ranks={name: chance.choice(_LONG)})
+                if name not in self._outline.lengths or self.rounds >= _DIMENSIONS_FROM:
+                    yield Shape(chance.choice([0, 0, 1]), 0, ranks={name: chance.choice(_LONG)})
             for _ in range(3 + 2 * self.rounds):
                 most = _SIZES[min(self.rounds, len(_SIZES) - 1)]
                 yield Shape(chance.choice([min(most, 2), most]), 1 + self.rounds, chance)
@@ -130,7 +136,7 @@ class StructuredRefuter:
         try:
             attempt = Attempt(self._outline, shape, steps, self._chance.getrandbits(32))
             climbs = 4 if not self.rounds else self._chance.choice([6, 6 << min(self.rounds, 4)])
-            point = attempt.search(climbs, deadline)
+            point = attempt.search(climbs, steps, deadline)
         except (UnsupportedError, RecursionError) as error:
             self._work_left -= steps if isinstance(error, TooLargeError) else _WORK_A_REFUSAL
             return None

@@ -253,6 +253,19 @@ def test_means_under_named_laws(certifier, law, density, pieces):
         assert as_float(certifier, mean) == pytest.approx(float(expected), rel=1e-7, abs=1e-9), body
 
 
+@pytest.mark.parametrize(
+    ("law", "bodies"),
+    [
+        (("exponential", ONE), (terms.exp(2 * x), terms.exp(3 * x))),
+        (("normal", ZERO, ONE), (terms.exp(x**2), terms.exp(x**2) / 2)),
+    ],
+)
+def test_means_that_do_not_exist_cannot_cancel(law, bodies):
+    first, second = (terms.bind("mean", "x", body, probability.named_law(*law)) for body in bodies)
+    with pytest.raises(UnsupportedError):
+        Grounder({}).number(first - second)
+
+
 def test_a_sum_of_normal_draws_is_normal(certifier):
     space = Space({"a": NamedLaw("normal", (ONE, ONE)), "b": NamedLaw("normal", (num(2), num(4)))})
     instance = {OUTCOMES.name: space} | {name.upper(): RandomVariable(((name, ()),), {}) for name in "ab"}
@@ -333,6 +346,7 @@ FAR = 10**9
             Table([], ONE),
             Table([((num(FAR),), -ONE)], ONE),
         ),
+        ("f(1) <= 0", "f is continuous", {}, "f", Formula(abs(z)), Table([((ONE,), ONE)], ZERO)),
         ("f(1) <= 0", "f is a function", {}, "f", Formula(z), Formula(1 / z)),
         (
             "a_1 + a_2 <= 0",

@@ -6,7 +6,7 @@ supremum, a series or an integral over infinitely many values stays, with nothin
 
 import itertools
 
-from boundkit.certified import balls
+from boundkit.certified import balls, integrals
 from boundkit.certified.point import Point
 from boundkit.logic import terms
 from boundkit.logic.props import statement
@@ -69,10 +69,13 @@ class Grounder:
         return terms.var(f"%any{next(self._serial_numbers)}")
 
     def require(self, truth: Term) -> None:
-        """For what makes a meaning well formed, such as that a variance is positive."""
+        """For what no domain condition says, such as that a weight is positive or a mean exists."""
         for part in values.conjuncts(truth):
-            if part.variables or not Point().decide(statement(part)):
-                raise UnsupportedError("a law is not well formed")
+            if part.variables:
+                raise UnsupportedError("it is not known where a term has a value")
+            is_finite = part.op == "finite" and balls.is_known(integrals.enclosure(part.args[0]))
+            if not is_finite and not Point().decide(statement(part)):
+                raise UnsupportedError("a term may have no value")
 
     def window(self) -> range:
         """Outside these indices, every sequence is constant."""
@@ -198,6 +201,7 @@ class Grounder:
         return result
 
     def entry(self, table: Table, args: tuple[Value, ...]) -> Value:
+        self.spend(len(table.entries))
         result = self.applied(table.default, args)
         for key, value in reversed(table.entries):
             result = either(compared("=", args, key), value, result)

@@ -115,12 +115,13 @@ def _atoms(grounder: "Grounder", law: Value) -> list[tuple[Branch, Value]]:
     return [(Branch(mass, truth(">", mass)), value) for value, mass in masses if mass is not ZERO]
 
 
-def _mean(parts: list[tuple[Branch, Term]]) -> Term:
+def _mean(grounder: "Grounder", parts: list[tuple[Branch, Term]]) -> Term:
     shares = []
     for branch, value in parts:
         draws, value = named.merged(list(branch.continuous), value)
         for x, law in reversed(draws):
-            value = named.mean(law, x, value)
+            value, exists = named.mean(law, x, value)
+            grounder.require(exists)
         # A branch of probability 0 adds nothing, even where the body has no value on it.
         is_possible = ONE if branch.support is ONE else truth(">", branch.probability)
         shares.append(terms.choice(is_possible, branch.probability * value, ZERO))
@@ -131,7 +132,9 @@ def expectation(grounder: "Grounder", binder: Term, scope: Scope) -> Term:
     body = binder.args[0]
     if binder.op == "mean":
         law = grounder.value(binder.args[1], scope)
-        return _mean(branches(grounder, law, lambda x: grounder.number(body, {**scope, binder.name: x})))
+        return _mean(
+            grounder, branches(grounder, law, lambda x: grounder.number(body, {**scope, binder.name: x}))
+        )
     key, law, value = binder.args[1], *(grounder.value(arg, scope) for arg in binder.args[2:])
 
     def in_cell(x: Value) -> tuple[Term, Term]:
@@ -143,10 +146,10 @@ def expectation(grounder: "Grounder", binder: Term, scope: Scope) -> Term:
     parts = branches(grounder, law, in_cell)
     if any(x.name in pair[0].variables for branch, pair in parts for x in branch.variables):
         raise UnsupportedError("the condition has a continuous law")
-    cell, total = (_mean([(branch, pair[side]) for branch, pair in parts]) for side in (0, 1))
-    if any(pair[0] is ONE and branch.support is ONE for branch, pair in parts):
-        return total / cell
-    return terms.choice(truth(">", cell), total / cell, named.NO_VALUE)
+    cell, total = (_mean(grounder, [(branch, pair[side]) for branch, pair in parts]) for side in (0, 1))
+    if not any(pair[0] is ONE and branch.support is ONE for branch, pair in parts):
+        grounder.require(truth(">", cell))
+    return total / cell
 
 
 def built_in(grounder: "Grounder", name: str, args: list[Value]) -> Value:

@@ -7,7 +7,6 @@ from boundkit.logic.calculus import derivative
 from boundkit.logic.terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, exp, junction, truth
 from boundkit.refuter.check.values import NamedLaw, UnsupportedError
 
-NO_VALUE = ZERO**MINUS_ONE
 _MAX_TRIALS, _MAX_DEGREE = 300, 12
 Shares = dict[tuple[int, Term], Term]  # The coefficient of x^k * exp(b*x), by (k, b).
 
@@ -84,29 +83,36 @@ def merged(draws: list[tuple[Term, NamedLaw]], body: Term) -> tuple[list[tuple[T
     return draws, body
 
 
-def mean(law: NamedLaw, x: Term, body: Term) -> Term:
-    """Of the body, for x drawn from a law with infinitely many values."""
+def mean(law: NamedLaw, x: Term, body: Term) -> tuple[Term, Term]:
+    """Of the body, for x drawn from a law with infinitely many values; and that this mean exists."""
     if (shares := _shares(body, x.name)) is not None:
-        return terms.add(*(share * _moment(law, k, b) for (k, b), share in shares.items()))
-    if law.name == "poisson":
-        return terms.bind("series", x.name, body * density(law, x), ZERO)
+        decays = (
+            truth(">", law.parameters[0] - b)
+            for _, b in shares
+            if law.name == "exponential" and b is not ZERO
+        )
+        return terms.add(*(share * _moment(law, k, b) for (k, b), share in shares.items())), junction(
+            "and", *decays
+        )
     if law.name == "normal":  # In standard units the mass lies near 0, whatever the parameters are.
         body = terms.replace(body, {x: law.parameters[0] + law.parameters[1] ** HALF * x})
         law = NamedLaw("normal", (ZERO, ONE))
-    return terms.bind("area", x.name, body * density(law, x), support(law, x))
+    op, extent = ("series", ZERO) if law.name == "poisson" else ("area", support(law, x))
+    whole = terms.bind(op, x.name, body * density(law, x), extent)
+    return whole, terms.finite(whole)
 
 
 def _moment(law: NamedLaw, k: int, b: Term) -> Term:
     """E[x^k * exp(b*x)] is the k-th derivative of the moment generating function at b."""
     s = terms.var("%tilt")
-    is_regular, otherwise = ONE, NO_VALUE
+    is_regular, otherwise = ONE, ZERO
     match law.name, law.parameters:
         case "normal", (centre, variance):
             generating = exp(centre * s + variance * s**2 / 2)
         case "poisson", (rate,):
             generating = exp(rate * (exp(s) - 1))
         case "exponential", (rate,):
-            generating, is_regular = rate / (rate - s), truth(">", rate - b)
+            generating = rate / (rate - s)
         case _:
             low, high = law.parameters
             generating, is_regular = (exp(s * high) - exp(s * low)) / (s * (high - low)), truth("!=", b)

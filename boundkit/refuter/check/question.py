@@ -17,12 +17,20 @@ from boundkit.refuter.check.values import (
     Gradient,
     Instance,
     Sequence,
+    Table,
     UnsupportedError,
     argument,
     parts_of,
 )
 
 _MAX_ARITY = 12
+# These adjectives unfold to no hypothesis. A function has one if it is a formula without some operations.
+_JUMPS = ("choice", "floor", *terms.TRUTHS)
+_RULED_OUT = {
+    "continuous": _JUMPS,
+    "differentiable": (*_JUMPS, "abs", "max"),
+    "twice differentiable": (*_JUMPS, "abs", "max"),
+}
 _GIVEN = ("dimension", "gradient")  # No hypothesis defines these.
 _DIFFERENTIABLE = frozenset(["smooth", "differentiable", "twice differentiable"])
 
@@ -129,7 +137,11 @@ def _is_well_formed(question: Question, instance: Instance) -> Iterator[Term]:
             is_own = isinstance(meaning, Gradient) and symbol.origin.of is terms.var(meaning.function)
             is_strict = isinstance(meaning, Gradient) and not meaning.may_kink
             yield terms.num(int(name in question.may_kink or (is_own and is_strict)))
+        rough = {op for each in (symbol.properties if symbol else ()) for op in _RULED_OUT.get(each.name, ())}
         for part in parts_of(meaning):
+            if rough and isinstance(part, Table | Formula):
+                inside = binders.all_parts(part.body) if isinstance(part, Formula) else None
+                yield terms.num(int(inside is not None and rough.isdisjoint(each.op for each in inside)))
             if isinstance(part, Term) and part.op != "num":
                 yield terms.num(int(not part.variables))
                 yield from map(holds, domains.of(part))

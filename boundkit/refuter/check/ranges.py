@@ -27,7 +27,7 @@ from boundkit.refuter.check.values import (
 if TYPE_CHECKING:
     from boundkit.refuter.check.grounding import Grounder
 
-_MAX_MEMBERS = 2_000
+_MAX_MEMBERS, _MAX_LISTED = 2_000, 300
 
 
 class Case(NamedTuple):
@@ -186,6 +186,8 @@ def _whole_numbers(
             way = 1 if line[0].value > 0 else -1
             if balls.is_whole(end := Point().value(terms.floor(line[1] / abs(line[0])))):
                 (lows if way > 0 else highs).append(-way * int(end.p))
+    if lows and highs and min(highs) - max(lows) > _MAX_LISTED:
+        highs = []  # The guard still says where the range ends.
     window = range(0) if lows and highs else grounder.window()
     first = max(lows) if lows else min([window.start, *(high + 1 for high in highs)])
     last = min(highs) if highs else max(window.stop, first) - 1

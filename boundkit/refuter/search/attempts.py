@@ -48,9 +48,10 @@ class Attempt:
     def _work_a_climb(self) -> int:
         return _WORK_A_CLIMB + 2 * len(self.landscape.names) + self.landscape.cost // _OPERATIONS_A_STEP
 
-    def search(self, climbs: int, deadline: float) -> Array | None:
+    def search(self, climbs: int, work: int, deadline: float) -> Array | None:
         population = self.population
-        for climb in range(climbs if self.landscape.names else 0):
+        climbs = min(climbs, max(2, work // self._work_a_climb)) if self.landscape.names else 0
+        for climb in range(climbs):
             fitness = population.best[0]
             # A narrow miss may come from rounding or sampling alone, so the climb goes on for a while.
             is_found = fitness <= (0 if climb > climbs // 2 else -_CLEAR_MISS)

@@ -51,15 +51,15 @@ def wave(xs: Sequence[Term], new: New) -> Term:
 
 def templates_for(names: set[str], has_gradient: bool) -> list[Template | None]:
     """For a function with some properties, the likeliest first. None stands for a table."""
-    is_smooth = has_gradient or not names.isdisjoint(["smooth", "differentiable", "twice differentiable"])
+    is_smooth = has_gradient or "smooth" in names
     is_straight = not names.isdisjoint(["lipschitz", "nondecreasing", "nonincreasing"])
-    if "twice differentiable" in names:
+    if not names.isdisjoint(["differentiable", "twice differentiable"]):
         return [affine, wave] if is_straight else [quadratic, quartic, wave]
     if is_smooth:
         return [affine, huber] if is_straight else [quadratic, bent, huber]
     if is_straight:
         is_continuous = not names.isdisjoint(["lipschitz", "convex", "concave", "continuous"])
-        return [affine, kinked, clipped] if is_continuous else [affine, step, clipped, kinked]
+        return [affine, kinked, quadratic, clipped] if is_continuous else [affine, step, clipped, kinked]
     if not names.isdisjoint(["convex", "concave", "strongly convex", "continuous"]):
         return [quadratic] if "strongly convex" in names else [quadratic, kinked]
     return [None, None, quadratic, step, kinked]
@@ -69,16 +69,20 @@ def geometric(t: Term, new: New) -> Term:
     return new() + new() * new() ** t
 
 
-def arithmetic(t: Term, new: New) -> Term:
-    return new() + new() * t
+def halving(t: Term, new: New) -> Term:
+    return new() * HALF**t
+
+
+def polynomial(t: Term, new: New) -> Term:
+    return quadratic([t], new)
 
 
 def harmonic(t: Term, new: New) -> Term:
     return new() / (maximum(t, ZERO) + 1 + abs(new()))
 
 
-# The courses of a sequence that meets a recursion for ever. None is a list that ends in a constant.
-COURSES = (None, geometric, geometric, arithmetic, harmonic)
+# For a sequence that is summed, or meets a recursion, for ever. None is a list that ends in a constant.
+COURSES = (None, geometric, halving, geometric, polynomial, harmonic)
 
 
 def norms(xs: Sequence[Term]) -> list[tuple[Term, Term]]:

@@ -66,7 +66,12 @@ class Outline:
         for each in statements:
             if each.body.op == "=" and each.variables:
                 self._note_definition(each)
-        self.recursive = {name for each in statements for name in self._recursive_in(each)}
+        self.endless = {name for each in statements for name in self._recursive_in(each)}
+        summed = (part for part in parts([*question.links, *question.hypotheses]) if part.op == "series")
+        self.endless |= {name for series in summed for name in series.variables if self._is_sequence(name)}
+
+    def _is_sequence(self, name: str) -> bool:
+        return name in self.symbols and self.symbols[name].arity == len(self.symbols[name].indices) == 1
 
     def _recursive_in(self, statement: _Opened) -> set[str]:
         """The plain sequences of which a statement ties two members, at infinitely many indices."""
@@ -75,8 +80,7 @@ class Outline:
         t = statement.variables[0].name
         members = (part for part in parts([statement.body]) if part.op == "apply" and t in part.variables)
         counts = Counter(part.name for part in members if part.name in self.symbols)
-        symbols = (self.symbols[name] for name in counts if counts[name] > 1)
-        return {symbol.name for symbol in symbols if symbol.arity == len(symbol.indices) == 1}
+        return {name for name in counts if counts[name] > 1 and self._is_sequence(name)}
 
     def _is_bounded(self, guard: Term) -> bool:
         return any(part.op == "var" and part.name in self.sizes.names for part in parts([guard]))

@@ -104,9 +104,7 @@ class Sketch:
             ends = zip(self._coordinates(symbol), *map(values.numbers_in, (box.low, box.high)), strict=True)
             nearest = [-terms.maximum(-high, -terms.maximum(x, low)) for x, low, high in ends]
             return Formula(listed(nearest) if symbol.sort.shape else nearest[0])
-        if symbol.name in self.outline.recursive and (
-            course := self.shape.style("course", functions.COURSES)
-        ):
+        if symbol.name in self.outline.endless and (course := self.shape.style("course", functions.COURSES)):
             return Formula(
                 _as_term(self._array(symbol.sort.shape, lambda: course(argument(0), self.unknowns.new)))
             )
