@@ -18,6 +18,7 @@ def gradient(grounder: "Grounder", meaning: Gradient, args: tuple[Value, ...]) -
     moving = [grounder.generic() for _ in given]
     near = tuple(moving) if isinstance(point, tuple) else moving[0]
     body = number(grounder.symbol(meaning.function, (*args[:place], near, *args[place + 1 :])))
+    grounder.spend(len(moving) * body.size // 4)
     if not meaning.may_kink and not all(_is_smooth(body, x.name) for x in moving):
         raise UnsupportedError("the function may have no gradient")
     back = dict(zip(moving, given, strict=True))

@@ -34,7 +34,7 @@ class Attempt:
         hypotheses = [part for truth in self.draft.hypotheses for part in conjuncts(by_minors(truth))]
         if any(map(equations.consequent, hypotheses)) and shape.style("consequents", [True, False]):
             hypotheses = [equations.consequent(truth) or truth for truth in hypotheses]
-        solved, rest = equations.solved(hypotheses, unknowns, Random(seed))
+        solved, rest = equations.solved(hypotheses, unknowns, Random(seed), steps)
         if ZERO in rest:
             raise UnsupportedError("the equations have no solution")
         fails = terms.junction("or", *(negated(by_minors(link)) for link in self.draft.links))

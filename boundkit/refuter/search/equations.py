@@ -13,11 +13,13 @@ from boundkit.refuter.search.shapes import parts
 from boundkit.refuter.search.sketch import one_of
 from boundkit.refuter.search.unknowns import Unknowns
 
-_MAX_SIZE, _MAX_TRIED, _LARGEST = 400, 6, 10**7
+_MAX_SIZE, _MAX_TRIED, _PARTS_A_STEP = 400, 6, 20
 _ROUNDING = 1e-9
 
 
-def solved(hypotheses: list[Term], unknowns: Unknowns, chance: Random) -> tuple[dict[str, Term], list[Term]]:
+def solved(
+    hypotheses: list[Term], unknowns: Unknowns, chance: Random, steps: int
+) -> tuple[dict[str, Term], list[Term]]:
     """Values for some unknowns in terms of others, with no cycle, and the hypotheses that are left."""
     statements = dict.fromkeys(part for truth in hypotheses for part in conjuncts(truth) if part is not ONE)
     identities = {truth: found for truth in statements if (found := quantifiers.coefficients(truth))}
@@ -31,7 +33,8 @@ def solved(hypotheses: list[Term], unknowns: Unknowns, chance: Random) -> tuple[
         truth = waiting.pop()
         while known := truth.variables & values.keys():
             truth = terms.substitute(truth, {name: values[name] for name in known})
-        if truth.size > _LARGEST:
+        steps -= len(parts([truth])) * (4 + len(truth.variables)) // _PARTS_A_STEP
+        if steps < 0:
             raise TooLargeError
         if truth.op == "and":
             waiting += truth.args

@@ -19,7 +19,7 @@ from boundkit.refuter.search.unknowns import Unknown
 _ROUND = np.array([0, 0, 1, 1, 1, 1, -1, -1, 2, 2, -2, 0.5, 0.5, -0.5, 3, 0.25, 0.75, 4, 0.1, 10])
 _SHARES = np.array([0, 1, 0.5, 0.5, 0.25, 0.75, 0.125, 0.875])
 _SMALLEST_SIDES = 1e-7
-_AT_EQUALITY = 0.2  # Equality is no place to stay: nothing near it looks better.
+_AT_EQUALITY = 0.99  # Equality is no place to stay: nothing near it looks better.
 _LARGEST = 1e6
 
 
@@ -109,8 +109,10 @@ def _cost(part: Term) -> int:
         return {"sup": 300, "forall": 60}.get(part.op, 150) * (
             1 if part.height < 2 or part.op == "forall" else 10
         )
-    return (8 if part.op in terms.ALLOWED else 1) * (
-        4 if any(name[0] == "#" for name in part.variables) else 1
+    return (
+        (len(part.args) // 2 + 1)
+        * (8 if part.op in terms.ALLOWED else 1)
+        * (4 if any(name[0] == "#" for name in part.variables) else 1)
     )
 
 

@@ -126,7 +126,9 @@ class Floats:
         if op == "integer":
             return np.fmin(np.abs(total - np.rint(total)) - TIE, NO_GAP)
         size = reduce(np.add, (np.abs(self.value(part)) for part in terms.summands(args[0])))
-        share = np.where(np.abs(total) <= TIE * size + _NOISE, 0, total / (size + floor))
+        share = np.where(
+            np.abs(total) <= TIE * size + (0 if self._outer else _NOISE), 0, total / (size + floor)
+        )
         gap = -share if op in (">", ">=") else np.abs(share) if op == "=" else -np.abs(share)
         if floor < 1:  # Small sides are no nearer to a counterexample.
             gap = np.where(gap > 0, gap * (size + floor) / size, gap)
