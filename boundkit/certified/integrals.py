@@ -24,6 +24,7 @@ _STARTS = (40, 1000, 10**8, 10**24)
 _DECAYS = (fmpq(8), fmpq(2), fmpq(5, 4), fmpq(21, 20))
 _SUMMED = (60, 1500)
 _BITS, _MAX_EVALUATIONS = 36, 6_000  # The accuracy that is aimed at by default, and the work allowed for it.
+_HUGE = 1e100  # A tail that starts higher is of no use, and Arb aborts on far larger ones.
 _UNKNOWN = acb(arb.nan(), arb.nan())
 
 
@@ -127,7 +128,7 @@ def _tail_bound(body: Term, start: int, bits: int) -> arb:
         return NO_VALUE
     far = terms.mul(*map(_without_sign, terms.factors(far)))
     here = abs(arb(Point({_T.name: terms.num(start)}).value(far)))
-    for decay in _DECAYS if here.is_finite() else ():
+    for decay in _DECAYS if here < _HUGE else ():
         height = balls.exact(((8 * here + arb(2) ** (-10 - bits) / start) * arb(start) ** decay).upper())
         if all(tail.shows(ge(height, way * far * _T**decay)) for way in (1, -1)):
             return arb(0, (height * arb(start) ** (1 - decay) / (decay - 1)).upper())

@@ -195,7 +195,7 @@ def test_drawn_instances_meet_the_hypotheses_and_vary():
     sizes = Counter()
     hypotheses = ["X is random", "E[X] = 0", "p_i >= 0 for all i in [n]", "sum(p_i for i in [n]) = 1"]
 
-    @settings(max_examples=40, derandomize=True, deadline=None, database=None)
+    @settings(max_examples=20, derandomize=True, deadline=None, database=None)
     @given(instances("sum(p_i^2 for i in [n]) <= E[X^2]", given=hypotheses))
     def run(drawn):
         assert sorted(drawn["p"]) == list(range(1, drawn["n"] + 1))

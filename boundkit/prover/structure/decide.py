@@ -25,6 +25,7 @@ from boundkit.verdict import Status, Verdict
 
 _ROUNDS_BEFORE = (1, 3, 5)  # How many rounds of the refuter come before each level of the prover.
 _MAX_ROUNDS = 7
+_KEPT_BACK = 0.15  # The share of the time that is left for an instance, however long the prover searches.
 _MAX_LISTED, _MAX_SHOWN_SIZE = 2, 80
 
 
@@ -34,7 +35,8 @@ class StructuredDecision:
     def __init__(self, problem: Problem, deadline: float) -> None:
         self.problem, self.deadline = problem, deadline
         self.refuter = refuter_for(problem, deadline)
-        self.scalar = Search(tactics_for, deadline)
+        self.proving_ends = deadline - _KEPT_BACK * (deadline - time.monotonic())
+        self.scalar = Search(tactics_for, self.proving_ends)
         self.goals = obligations(problem.hypotheses, problem.conditions, problem.conclusion)
         self.proofs: list[Proof] = []
 
@@ -93,7 +95,7 @@ class StructuredDecision:
         return Verdict(Status.UNKNOWN, self.problem.text, joined([reason, *self.problem.obstacles[:2]], " "))
 
     def _what_remained(self) -> Message:
-        is_late = time.monotonic() > self.deadline
+        is_late = time.monotonic() > self.proving_ends
         ending = "The time limit ended the search for a proof" if is_late else "No tactic found a proof"
         if not self.problem.obstacles and self.refuter.tried:
             ending += ", and no small instance was found on which it is false"
@@ -123,7 +125,9 @@ class StructuredDecision:
     def prove(self, level: int) -> bool:
         """The search for a proof alone."""
         while len(self.proofs) < len(self.goals):
-            if not (proof := strategy.prove(self.goals[len(self.proofs)], level, self.scalar, self.deadline)):
+            if not (
+                proof := strategy.prove(self.goals[len(self.proofs)], level, self.scalar, self.proving_ends)
+            ):
                 return False
             self.proofs.append(proof)
         return True

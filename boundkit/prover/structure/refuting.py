@@ -19,8 +19,8 @@ from boundkit.refuter.tables import Tables
 from boundkit.syntax.tree import Node
 from boundkit.verdict import Status, Verdict
 
-_DEPTH, _MAX_SECONDS = 1, 1.5
-_SHARE_OF_TIME = 4  # One statement about an instance may take this part of the time that is left.
+_DEPTH, _MAX_SECONDS = 1, 20
+_SHARE_OF_TIME = 5  # One statement about an instance may take this part of the time that is left.
 
 
 def refuter_for(problem: Problem, deadline: float) -> StructuredRefuter:

@@ -22,7 +22,7 @@ Proves: TypeAlias = Callable[[Sequence[Prop], Prop], bool]
 # Points at which a "forall" may fail, or a "sup" may be nearly attained. They are not trusted.
 Suggests: TypeAlias = Callable[[Term], Iterable[Value]]
 
-_MAX_CASES = 200
+_MAX_CASES, _HUGE = 200, 1e30
 _MARGINS = (fmpq(1, 10**7), fmpq(1, 10**3), fmpq(1, 30))
 
 
@@ -131,7 +131,7 @@ class Certifier:
     def _supremum(self, binder: Term) -> balls.Value:
         """A member's value bounds it from below, and the kernel from above."""
         reached = [(self.enclosure(body), body) for _, body in self.members(binder)]
-        reached = [(low, body) for low, body in reached if balls.is_known(low)]
+        reached = [(low, body) for low, body in reached if abs(arb(low)) < _HUGE]
         if not reached:
             return NO_VALUE
         low, best = max(reached, key=lambda pair: arb(pair[0]).mid())
@@ -146,8 +146,8 @@ class Certifier:
             self._attained[binder] = best
             return low
         for margin in _MARGINS:
-            step = margin * max(1, balls.exact(abs(arb(low))).floor())
-            high = (balls.exact(arb(low).upper()) / step + fmpq(3, 2)).floor() * step
+            step = margin * max(1, abs(arb(low)).upper().floor().unique_fmpz())
+            high = (balls.exact((arb(low) + arb(0, 1 / _HUGE)).upper()) / step + fmpq(3, 2)).floor() * step
             if is_bound(terms.num(high)):
                 return arb(low).union(arb(high))
         return NO_VALUE
