@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
@@ -120,24 +121,15 @@ class Tails:
         return Bound(chance, parts.value, from_facts(search, [covered, parts.fact]))
 
     def _at_rate(self, goal: Goal, chance: Term, rate: Term) -> Bound | None:
-        """By Markov's inequality for the exponential. The value is exp of something."""
+        """The value is exp of something."""
         search, (w, event) = self.search, opened(goal, chance)
-        generating = binders.with_body(chance, w, exp(rate * _excess(goal, event, w)))
-        if not (cumulant := Cumulants(search, self.style).bound(goal, generating)):
+        markov = _exponential(search, chance, w, rate * _excess(goal, event, w))
+        if not (cumulant := Cumulants(search, self.style).bound(goal, markov.value)):
             return None
-
-        def markov(goal: Goal) -> Proof | None:
-            law = search.named(Integrate(((generating, ONE), (chance, -ONE))), "by Chernoff's method")
-            case = partial(search.expanded, then=partial(close, search))
-            by_cases = partial(search.by, rules.Cases(props.statement(opened(goal, chance)[1])))
-            return pointwise(
-                search, law, lambda inside: by_cases(inside, case, case), partial(close, search), goal
-            )
-
         value = exp(cumulant.value)
-        exponentiated = lemmas.LOGS.at(search, {"x": generating, "a": cumulant.value})
-        bounded = le(generating, value), partial(having, search, [cumulant.fact], exponentiated)
-        return Bound(chance, value, from_facts(search, [(le(chance, generating), markov), bounded]))
+        exponentiated = lemmas.LOGS.at(search, {"x": markov.value, "a": cumulant.value})
+        bounded = le(markov.value, value), partial(having, search, [cumulant.fact], exponentiated)
+        return Bound(chance, value, from_facts(search, [markov.fact, bounded]))
 
     def _at_chosen(self, goal: Goal, chance: Term, rate: Term) -> Bound | None:
         search = self.search
@@ -162,6 +154,26 @@ class Tails:
                 value = exp(Normaliser(goal.shows)(terms.replace(log(bound.value), {rate: best})))
                 return Bound(chance, value, partial(_at_best, search, bound, rate, best))
         return None
+
+
+def _exponential(search: StructureSearch, chance: Term, w: Term, exponent: Term) -> Bound:
+    """Markov's inequality for exp, where the exponent is not negative on the event."""
+    generating = binders.with_body(chance, w, exp(exponent))
+    law = search.named(Integrate(((generating, ONE), (chance, -ONE))), "by Chernoff's method")
+    case = partial(search.expanded, then=partial(close, search))
+
+    def prove(goal: Goal) -> Proof | None:
+        split = rules.Cases(props.statement(opened(goal, chance)[1]))
+        return pointwise(
+            search, law, lambda inside: search.by(split, inside, case, case), partial(close, search), goal
+        )
+
+    return Bound(chance, generating, prove)
+
+
+def _at_stated_rate(search: StructureSearch, rate: Term, goal: Goal, chance: Term) -> Bound | None:
+    w, event = opened(goal, chance)
+    return _exponential(search, chance, w, rate * event.args[0]) if event.op in (">", ">=") else None
 
 
 def _excess(goal: Goal, event: Term, w: Term) -> Term:
@@ -243,12 +255,22 @@ def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
     yield from (Tails(search, style) for style in _STYLES[1:] if depth >= 1)
 
 
+def _as_stated(search: StructureSearch, goal: Goal, excess: Term) -> Iterator[Bounder]:
+    """For a claim that stops at a moment generating function, at a rate of its own."""
+    parts = list(binders.all_parts(excess))
+    rates = frozenset[str]().union(*(part.variables for part in parts if is_generating(part)))
+    for name in sorted(rates.difference(*(part.variables for part in parts if is_chance(part)))):
+        if name[0] != "#" and goal.shows(ge(terms.var(name))):
+            yield Bounder(search, is_chance, partial(_at_stated_rate, search, terms.var(name)))
+
+
 def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if not any(map(is_chance, binders.all_parts(goal.inequality.term))):
         return None
     excess, facts = with_complements(search, goal)
-    for tails in _ways(search, excess, depth):
-        bound = tails.bounder.combination(goal, excess)
+    bounders = (tails.bounder for tails in _ways(search, excess, depth))
+    for bounder in chain(_as_stated(search, goal, excess), bounders):
+        bound = bounder.combination(goal, excess)
         if bound and multiplied_out(bound.value) is not multiplied_out(excess):
             enough = props.rel(goal.inequality.op, -bound.value), search.at(0)
             if proof := from_facts(search, [enough, *facts, bound.fact])(goal):

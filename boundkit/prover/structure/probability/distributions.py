@@ -170,8 +170,8 @@ def undo_weights(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | Non
     if average.op != "mean" or "@density" not in marks(average):
         return None
     x, body = opened(goal, average)
-    for weight in terms.factors(body):
-        if weight.name == "@density" and weight.args[1:] == (average.args[1], x):
+    for weight, power in map(terms.split_exponent, terms.factors(body)):
+        if power >= 1 and weight.name == "@density" and weight.args[1:] == (average.args[1], x):
             law = Reweigh(binders.function([x.name], body / weight), *weight.args[:2])
             return (
                 rewriter.by_laws(goal, average, law.sides[0], "by a change of measure", law)

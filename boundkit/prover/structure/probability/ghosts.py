@@ -116,11 +116,7 @@ def at_known_members(search: StructureSearch, goal: Goal) -> Proof | None:
         if average.op == "mean" and average.args[0].op == "sup":
             w = new_point(goal)
             supremum = binders.body_at(average, w)
-            members = (
-                fact.args[0]
-                for fact in stated(goal, "@in")
-                if fact.args[0].name in goal.inequality.term.variables
-            )
+            members = (fact.args[0] for fact in stated(goal, "@in"))
             for member in (each for each in members if goal.context.admits(supremum, each)):
                 at_member = binders.with_body(average, w, binders.body_at(supremum, member))
                 laws += [Integrate(((average, ONE), (at_member, -ONE)))] if at_member.op == "mean" else []

@@ -49,7 +49,8 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
         # Most such goals are side conditions, to which the means in the hypotheses do not matter.
         return others(goal) or (normalising.in_normal_form(search, others, goal) if depth >= 1 else None)
     return (
-        symmetry.by_symmetry(search, others, goal)
+        (normalising.written_out(search, search.at(depth - 1), goal) if depth >= 1 else None)
+        or symmetry.by_symmetry(search, others, goal)
         or divergences.by_change_of_measure(search, goal, depth)
         or normalising.in_normal_form(search, others, goal)
         or normalising.by_averaging(search, goal)
@@ -60,5 +61,4 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
         or ghosts.by_pairing(search, goal, depth)
         or others(goal)
         or divergences.under_the_base(search, goal, depth)
-        or (normalising.written_out(search, others, goal) if depth >= 1 else None)
     )
