@@ -37,7 +37,11 @@ def opened(goal: Goal, binder: Term) -> tuple[Term, Term]:
 def entered(goal: Goal, binder: Term) -> tuple[Term, Term, Goal]:
     """Like `opened`, with the goal for that variable in the binder's range."""
     x, body = opened(goal, binder)
-    return x, body, goal.asking(props.ge(body + x), binders.membership(binder, x))
+    return (
+        x,
+        body,
+        goal.asking(props.all_of(props.ge(body + x), goal.conclusion), binders.membership(binder, x)),
+    )
 
 
 def read_by(term: Term, outcome: Term) -> list[Reading]:

@@ -14,7 +14,7 @@ from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.probability import normalising
 from boundkit.prover.structure.probability.bounding import Bound, Bounder, from_facts, pointwise
 from boundkit.prover.structure.probability.chernoff import by_indicators, is_chance, with_complements
-from boundkit.prover.structure.probability.looking import opened
+from boundkit.prover.structure.probability.looking import marks, opened
 from boundkit.prover.structure.probability.maxima import at_best_rate
 from boundkit.prover.structure.probability.rewriting import Rewriter
 from boundkit.prover.structure.search import StructureSearch
@@ -70,7 +70,9 @@ def bound_by_moments(search: StructureSearch, goal: Goal, depth: int) -> Proof |
         return None
     excess, facts = with_complements(search, goal)
     bounders = [Bounder(search, _is_root, partial(_by_square, search))]
-    bounders += [Bounder(search, is_chance, partial(_by_moment, search, power)) for power in (2, 1)]
+    # A moment never gives an exponential tail.
+    powers = () if "exp" in marks(goal.inequality.term) else (2, 1)
+    bounders += [Bounder(search, is_chance, partial(_by_moment, search, power)) for power in powers]
     for bounder in bounders:
         bound = bounder.combination(goal, excess)
         if bound and multiplied_out(bound.value) is not multiplied_out(excess):
