@@ -30,7 +30,7 @@ from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.matrices.arrays import has_matrix
 from boundkit.prover.structure.matrices.tactics import by_words
 from boundkit.prover.structure.probability.distributions import with_supports
-from boundkit.prover.structure.probability.strategy import around
+from boundkit.prover.structure.probability.strategy import around, unwritten_symbols
 from boundkit.prover.structure.search import StructureSearch, StructureTactic, atoms, sides
 
 MAX_LEVEL = 3
@@ -150,7 +150,7 @@ TACTICS = (
 def _nearest_first(goal: Goal) -> Iterator[list[Prop]]:
     """In a paper, most hypotheses in force have no bearing on a step, and would only drown the search."""
     plain = [prop for prop in goal.hypotheses if all(term.is_scalar for term in sides(prop))]
-    asked = variables_of(goal.conclusion, *plain) | {OUTCOMES.name}
+    asked = variables_of(goal.conclusion, *plain) | {OUTCOMES.name} | unwritten_symbols(goal)
     near = [prop for prop in goal.hypotheses if variables_of(prop) <= asked]
     if len(near) < len(goal.hypotheses):
         # An inverse, a root and an operator norm mean nothing without the facts that define them.

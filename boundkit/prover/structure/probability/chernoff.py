@@ -264,6 +264,13 @@ def _as_stated(search: StructureSearch, goal: Goal, excess: Term) -> Iterator[Bo
             yield Bounder(search, is_chance, partial(_at_stated_rate, search, terms.var(name)))
 
 
+def _briefly(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
+    """A bound at the wrong rate is not enough, however long the search."""
+    with search.limited(search.budget / 2):
+        return search.prove(goal, depth)
+    return None
+
+
 def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if not any(map(is_chance, binders.all_parts(goal.inequality.term))):
         return None
@@ -272,7 +279,7 @@ def bound_tails(search: StructureSearch, goal: Goal, depth: int) -> Proof | None
     for bounder in chain(_as_stated(search, goal, excess), bounders):
         bound = bounder.combination(goal, excess)
         if bound and multiplied_out(bound.value) is not multiplied_out(excess):
-            enough = props.rel(goal.inequality.op, -bound.value), search.at(0)
+            enough = props.rel(goal.inequality.op, -bound.value), partial(_briefly, search, depth)
             if proof := from_facts(search, [enough, *facts, bound.fact])(goal):
                 return proof
     return None

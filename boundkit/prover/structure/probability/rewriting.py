@@ -48,6 +48,7 @@ class Rewriter:
     def __init__(self, search: StructureSearch, steps: Sequence[Step]) -> None:
         self.search, self._steps = search, steps
         self._pending: list[Term] = []
+        self._sought: set[tuple[tuple[Prop, ...], Term]] = set()
         self._found: dict[tuple[tuple[Prop, ...], Term], Rewrite | None] = {}
 
     @staticmethod
@@ -92,12 +93,17 @@ class Rewriter:
 
     def step(self, goal: Goal, binder: Term) -> Rewrite | None:
         key = goal.known, binder
+        if key in self._sought:
+            return None
         if key not in self._found:
             self.search.keep_time()
-            self._found[key] = None
-            steps = self._steps if binder.op in binders.PROBABILITIES else ()
-            own = next(filter(None, (step(self, goal, binder) for step in steps)), None)
-            self._found[key] = own or self._inside(goal, binder)
+            self._sought.add(key)
+            try:
+                steps = self._steps if binder.op in binders.PROBABILITIES else ()
+                own = next(filter(None, (step(self, goal, binder) for step in steps)), None)
+                self._found[key] = own or self._inside(goal, binder)
+            finally:
+                self._sought.remove(key)
         return self._found[key]
 
     def _inside(self, goal: Goal, binder: Term) -> Rewrite | None:

@@ -5,6 +5,8 @@ from functools import partial
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders
+from boundkit.logic.probability import OUTCOMES
+from boundkit.logic.props import variables_of
 from boundkit.prover.search import Prover, first
 from boundkit.prover.structure.probability import (
     chernoff,
@@ -17,11 +19,20 @@ from boundkit.prover.structure.probability import (
     samples,
     symmetry,
 )
-from boundkit.prover.structure.probability.looking import marks_of
+from boundkit.prover.structure.probability.looking import marks, marks_of
 from boundkit.prover.structure.probability.rewriting import averages
 from boundkit.prover.structure.search import StructureSearch, sides
 
 _CONCENTRATION = (chernoff.bound_tails, chernoff.bound_generating, maxima.bound_maxima)
+
+
+def unwritten_symbols(goal: Goal) -> frozenset[str]:
+    """The laws and sigma-algebras of the conclusion's variables. They matter, though it names none."""
+    asked, found = variables_of(goal.conclusion) - {OUTCOMES.name}, set[str]()
+    for term in sides(*goal.hypotheses) if any(map(averages, sides(goal.conclusion))) else ():
+        if not asked.isdisjoint(term.variables) and not marks(term).isdisjoint(["@has_law", "conditional"]):
+            found |= term.variables
+    return frozenset(found)
 
 
 def _concentrated(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
