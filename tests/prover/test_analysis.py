@@ -105,6 +105,7 @@ TRUE_USES = {
     "a closed interval": fundamental(1 / x, *closed(1, 2), log(x), (0, log(num(2)))),
     "a pole at an end": fundamental(x**-HALF, FROM_0, TO_1, 2 * x**HALF, (0, 2)),
     "the whole line": fundamental(1 / (1 + x**2), DOWN, UP, atan(x), (-PI / 2, PI / 2), sign=1),
+    "a factorial": law.Euler(num(5, 2), num(3)),
     "a cut": law.Cut(area(abs(x), -1, 2), (-ONE, ZERO, num(2))),
     "linearity": law.Linear(area(x + 2 * x**2, 0, 1), ((area(x, 0, 1), ONE), (area(x**2, 0, 1), num(2)))),
     "skipped terms": law.Linear(series(3 / x**2), ((series(x**-2, 3), num(3)),), skipped=2),
@@ -126,6 +127,8 @@ FALSE_USES = {
     "no absolute convergence": fundamental(cos(x) / x - sin(x) / x**2, FROM_1, UP, sin(x) / x, (sin(ONE), 0)),
     "a shorter range": law.Fundamental(area(ONE, 0, 2), function(x), *closed(0, 1), (ZERO, ONE)),
     "a longer range": law.Fundamental(area(ONE, 0, 1), function(x), *closed(0, 2), (ZERO, num(2))),
+    "an exponential that grows": law.Euler(ONE, -ONE),
+    "too steep a pole": law.Euler(-ONE, ONE),
     "a cut outside": law.Cut(area(x, 0, 1), (ZERO, num(2), ONE)),
     "a part that diverges": law.Cut(area(1 / x, 0, 2), (ZERO, ONE, num(2)), from_parts=True),
     "parts that diverge": law.Linear(

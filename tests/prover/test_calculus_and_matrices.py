@@ -44,6 +44,7 @@ STEPS = [
     (r"\|A\|_{op} ⟦\le¦\ge⟧ \|A\|_F", "$A$ is a matrix"),
     (r"\mathrm{tr}(A B) \ge 0", "$A, B$ are ⟦positive semidefinite¦symmetric⟧"),
     (r"\|A u\| = \|u\|", "$A$ is a matrix", "$u$ is a vector", r"⟦A^\top¦A⟧ A = I"),
+    (r"\int_0^\infty x^n e^{-c x} dx = n!/c^{⟦n + 1¦n⟧}", r"n \ge 0", "c > 0"),
 ]
 
 

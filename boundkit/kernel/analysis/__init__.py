@@ -5,7 +5,7 @@ A "function" binder gives each formula in the running variable. Every function i
 
 from boundkit.kernel.analysis.conditions import between, exists, integral, integrand
 from boundkit.kernel.analysis.existence import Bounded, Converges, Dominated
-from boundkit.kernel.analysis.integrals import Cut, Fundamental, Linear, Rectangles, Substitute
+from boundkit.kernel.analysis.integrals import Cut, Euler, Fundamental, Linear, Rectangles, Substitute
 from boundkit.kernel.analysis.series import CONVERGENT, KnownSum, PartialSums
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Converges",
     "Cut",
     "Dominated",
+    "Euler",
     "Fundamental",
     "KnownSum",
     "Linear",
@@ -34,6 +35,7 @@ AnalysisLaw = (
     | Linear
     | Cut
     | Fundamental
+    | Euler
     | Substitute
     | Rectangles
     | PartialSums

@@ -217,3 +217,27 @@ class Rectangles:
             *([] if each.shows(gt(high, low)) else [each.asking(ge(-way * term), eq(high, low))]),
             each.asking(ge(way * ((high - low) * called(self.function, x) - term)), between(x, low, high)),
         ]
+
+
+@dataclass(frozen=True)
+class Euler:
+    """The integral of x^power*exp(-rate*x) over x > 0 is power!/rate^(power + 1)."""
+
+    power: Term
+    rate: Term
+
+    @cached_property
+    def area(self) -> Term:
+        x = terms.unique_variable()
+        return binders.area(x.name, gt(x), x**self.power * terms.exp(-self.rate * x))
+
+    @property
+    def value(self) -> Term:
+        return terms.exp(terms.log_factorial(self.power)) / self.rate ** (self.power + 1)
+
+    @property
+    def statement(self) -> Prop:
+        return all_of(exists(self.area), eq(self.area, self.value))
+
+    def conditions(self, goal: Goal) -> list[Goal]:
+        return goal.in_turn([*goal.needs([self.power, self.rate]), ge(self.power), gt(self.rate)])

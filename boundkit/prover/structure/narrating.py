@@ -36,6 +36,7 @@ _USUAL_REASONS: dict[type, str] = {
     analysis.Linear: "by linearity",
     analysis.Cut: "by splitting the interval",
     analysis.Fundamental: "by the fundamental theorem of calculus",
+    analysis.Euler: "by Euler's integral for the factorial",
     analysis.Substitute: "by a change of variable",
     analysis.Rectangles: "by comparing the sum with an integral",
     analysis.PartialSums: "as the limit of the partial sums",

@@ -276,5 +276,5 @@ def _with_cells(search: StructureSearch, depth: int, goal: Goal) -> Proof | None
 def compare(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if not _found([goal.conclusion], "area", "series"):
         return None
-    tactics = (bound, align, change_variable, sum_against_integral, separate, with_weights)
+    tactics = (bound, change_variable, align, sum_against_integral, separate, with_weights)
     return first(tactic(search, goal, depth) for tactic in tactics)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cmp_to_key
 from itertools import pairwise
 
-from boundkit.kernel.analysis import Cut, Fundamental, Linear
+from boundkit.kernel.analysis import Cut, Euler, Fundamental, Linear
 from boundkit.kernel.calculus import End
 from boundkit.kernel.goal import Goal
 from boundkit.logic import binders, props, terms
@@ -131,6 +131,17 @@ def by_primitive(search: StructureSearch, goal: Goal, area: Term, ends: Ends, si
     return Plan((*lower.steps, *upper.steps, law), upper.value - lower.value)
 
 
+def _by_euler(goal: Goal, area: Term, ends: Ends) -> Plan | None:
+    x, inside = plans.inside(goal, area)
+    logarithm = inside.signs.normal(terms.log(abs(binders.body_at(area, x))))
+    shares = apart(logarithm, x.name)
+    if ends != (ZERO, None) or shares.keys() - {ONE} != {x, terms.log(x)}:
+        return None
+    law, cut = Euler(shares[terms.log(x)], -shares[x]), Cut(area, ends)
+    share = goal.signs.normal(binders.body_at(area, ONE) * terms.exp(law.rate))
+    return Plan((law, cut, Linear(cut.parts[0], ((law.area, share),))), share * law.value)
+
+
 def is_empty(goal: Goal, ends: Ends) -> bool:
     low, high = ends
     return bool(
@@ -164,7 +175,7 @@ def value_of(search: StructureSearch, goal: Goal, area: Term) -> Plan | None:
         law = Cut(area, (ends[0], *points, ends[1]))
         parts = law.parts
     else:
-        return by_primitive(search, goal, area, ends)
+        return by_primitive(search, goal, area, ends) or _by_euler(goal, area, ends)
     steps: list[Step] = [law]
     value = ZERO
     for part in (part for part in parts if part is not ZERO):
