@@ -232,27 +232,29 @@ def _reaching(exponent: Term, gap: Term) -> Term:
     return collected(2 * exponent / gap)
 
 
+def _own_rates(exponent: Term, of_events: frozenset[str]) -> Iterator[Term]:
+    """A claim may hold at every rate, and so have one of its own."""
+    for name in sorted(exponent.variables - of_events):
+        shares = apart(exponent, name)
+        if terms.var(name) in shares and len(shares) > 1:
+            yield terms.var(name)
+
+
 def _ways(search: StructureSearch, excess: Term, depth: int) -> Iterator[Tails]:
     factors = [part for summand in terms.summands(excess) for part in terms.factors(summand)]
-    exponents = dict.fromkeys(
-        -part.args[0] for part in factors if part.op == "exp" and "mean" not in marks(part)
+    of_events = frozenset[str]().union(
+        *(part.variables for part in factors if part.op != "exp" and "mean" in marks(part))
     )
-    of_events = frozenset[str]().union(*(part.variables for part in factors if "mean" in marks(part)))
-    yield Tails(search)
-    for exponent in exponents:
-        # A claim may hold at every rate, and so have one of its own.
-        rates = (
-            terms.var(name)
-            for name in sorted(exponent.variables - of_events)
-            if terms.var(name) in apart(exponent, name)
-        )
+    exponents = dict.fromkeys(-part.args[0] for part in factors if part.op == "exp")
+    if depth >= 1:
+        # The usual way has failed once already, and so comes last.
         yield from (
-            Tails(search, choose=partial(lambda rate, _: rate, rate))
-            for rate in rates
-            if len(apart(exponent, rate.name)) > 1
+            Tails(search, style, partial(_reaching, each)) for each in exponents for style in _STYLES[:2]
         )
-        yield from (Tails(search, style, partial(_reaching, exponent)) for style in _STYLES[:2] if depth >= 1)
-    yield from (Tails(search, style) for style in _STYLES[1:] if depth >= 1)
+        yield from (Tails(search, style) for style in _STYLES[1:])
+    yield Tails(search)
+    for rate in (rate for exponent in exponents for rate in _own_rates(exponent, of_events)):
+        yield Tails(search, choose=partial(lambda rate, _: rate, rate))
 
 
 def _as_stated(search: StructureSearch, goal: Goal, excess: Term) -> Iterator[Bounder]:
@@ -265,9 +267,12 @@ def _as_stated(search: StructureSearch, goal: Goal, excess: Term) -> Iterator[Bo
 
 
 def _briefly(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
-    """A bound at the wrong rate is not enough, however long the search."""
+    """A bound at the wrong rate is not enough, however long the search. Only a sum of bounds needs any."""
+    has_sum = any(
+        part.op in ("sum", "total") and "exp" in marks(part) for part in atoms(goal.inequality.term)
+    )
     with search.limited(search.budget / 2):
-        return search.prove(goal, depth)
+        return search.prove(goal, depth if has_sum else 0)
     return None
 
 
