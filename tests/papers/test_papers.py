@@ -41,7 +41,7 @@ def test_each_link_gets_the_verdict_written_beside_it(name, is_from_windows, tmp
     (tmp_path / name).write_bytes(pasted if is_from_windows else text.encode())
     report = bk.verify(tmp_path / name)
     assert results(report) == [(number, mark[1]) for number, mark in marks if mark]
-    assert report.summary.endswith("cited. 1 display left unmarked.")
+    assert report.summary.endswith("cited. 1 display left unmarked. 2 results with no claim checked.")
 
 
 def test_the_example_has_one_slip_and_holds_once_it_is_mended(tmp_path):
@@ -220,7 +220,7 @@ def test_a_used_step_keeps_its_hypotheses_and_takes_later_definitions(paper, tex
         ),
         ("\\newcommand{\\a}{\n@check 1 > 2\n}\n@check 1 < 2\n\\end{document}", "paper.tex:2: This statement"),
         ("@chek", "Did you mean check"),
-        ("@let R(S + 1) = 1", "use given"),
+        ("@let x_{t+1} = 1", "use given"),
         ("@let a = h\n@check \\sup_h (a - h) = 0", "may vary there or not"),
         ("\n\\input{missing}", "paper.tex:2: There is no file missing"),
         ("\\input{paper}", "includes itself"),
