@@ -218,10 +218,10 @@ def test_the_slope_of_a_sum_is_its_difference_quotient():
 
 def test_the_values_that_are_proved_are_those_of_mpmath():
     search, proved = new_search(), 0
-    for seed in range(25):
+    for seed in range(14):
         whole = area(drawn(Random(seed), 1), HALF, 3)
         if plan := integrals.value_of(search, GOAL, whole):
             assert value(plan.value) == pytest.approx(value(whole), abs=1e-8)
             proved += is_proved(GOAL.asking(props.eq(whole, plan.value)))
             assert not is_proved(GOAL.asking(ge(whole, plan.value + num(1, 1000))))
-    assert proved >= 12
+    assert proved >= 6

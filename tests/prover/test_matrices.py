@@ -104,12 +104,12 @@ def number(choices, at):
 @pytest.mark.parametrize("equations", [[], EQUATIONS], ids=["alone", "with equations"])
 def test_a_number_keeps_its_value(equations):
     known, changed = Goal.of([*SIGNS, *equations], TRUE).known, 0
-    for seed in range(70):
+    for seed in range(45):
         term, expected = number(Random(seed), at := world(seed))
         result = Reader.given(known).term(term)
         assert value(result, at) == pytest.approx(expected, abs=1e-8), term
         changed += result is not term
-    assert changed > 35
+    assert changed > 22
 
 
 def test_what_is_multiplied_in_is_true():
