@@ -43,6 +43,10 @@ def is_explicit(term: Term, x: Term) -> bool:
     return not any(p.op in ("apply", "at") and x.name in p.variables for p in binders.all_parts(term))
 
 
+def _has_integral(prop: Prop) -> bool:
+    return any(part.op in ("area", "series") for term in sides(prop) for part in binders.all_parts(term))
+
+
 def condition(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
     """Most conditions are about plain numbers, and need no hypothesis that is not."""
     if is_plain(goal.conclusion):
@@ -50,6 +54,9 @@ def condition(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
         proof = search.keeping(filter(is_plain, goal.known), goal, scalar)
         if proof or goal.is_scalar:
             return proof
+    if not _has_integral(goal.conclusion):
+        # What a plan has shown so far would only be evaluated again.
+        return search.keeping((p for p in goal.known if not _has_integral(p)), goal, search.at(depth))
     return search.prove(goal, depth)
 
 
