@@ -96,7 +96,9 @@ class _Inquiry:
             return False
         if self.relation.text == "=":
             return all(own[name] + other[name] > 1 for name in map(_name, loose))
-        return edit.change is not Change.INDEX
+        # Many edits loosen an inequality enough. One that spoils a part in common use is not the author's.
+        is_common = self.surroundings.around[edit.path[-1][0]] > 1
+        return edit.change is not Change.INDEX and not is_common
 
     def _is_loose(self, edit: Edit) -> bool:
         """Whether the edit makes an inequality true by the mere sign of its side, as squaring does."""
