@@ -41,7 +41,8 @@ def test_each_link_gets_the_verdict_written_beside_it(name, is_from_windows, tmp
     (tmp_path / name).write_bytes(pasted if is_from_windows else text.encode())
     report = bk.verify(tmp_path / name)
     assert results(report) == [(number, mark[1]) for number, mark in marks if mark]
-    assert report.summary.endswith("cited. 1 display left unmarked. 2 results with no claim checked.")
+    unclaimed = " 2 results with no claim checked." if name.endswith(".tex") else ""
+    assert report.summary.endswith(f"cited. 1 display left unmarked.{unclaimed}")
 
 
 def test_the_example_has_one_slip_and_holds_once_it_is_mended(tmp_path):
@@ -207,7 +208,7 @@ def test_a_used_step_keeps_its_hypotheses_and_takes_later_definitions(paper, tex
             "@check\n\\begin{empheq}{align} 1 < 0 \\end{empheq} \\[ 0 < 1 \\]",
             "empheq environment is not read",
         ),
-        ("@given $x > 0$ and y > 0", "outside the"),
+        ("@given $x > 0$ and y > 0", "are not understood"),
         ("@given \\alpha > 0 and y > 0", r"Write \\text\{and"),
         ("\\[ 1 > 2 \\] @check\n\\[ 1 < 2 \\]", "paper.tex:1: This 'check' stands after a display"),
         ("\\ifx\\a\\b \\def\\K{1} \\else \\def\\K{2} \\fi\n@check \\K = 2", "beyond this reader"),
