@@ -252,7 +252,8 @@ def regroup(choices):
                 "i", variable(terms.choice(holds(binders.between(i, ONE, num(2))), value, ZERO))
             )
         ]
-    return Regroup(probability.independent(*members, space=law).term, choices.choice(CANDIDATES[:6]))
+    source = TRUE if law is SAMPLE else choices.choice([*CANDIDATES[:6], *[CANDIDATES[0]] * 4])
+    return Regroup(probability.independent(*members, space=law).term, source)
 
 
 def redraw(choices):

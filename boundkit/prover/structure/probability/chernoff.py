@@ -19,7 +19,7 @@ from boundkit.logic.props import Prop, ge, gt, holds, le, negation
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import roots
 from boundkit.logic.terms import HALF, ONE, ZERO, Term, exp, log
-from boundkit.prover.search import Prover
+from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.merging import tangent
 from boundkit.prover.structure.probability import lemmas
@@ -75,6 +75,8 @@ def _cover(event: Term, w: Term) -> Term | None:
 
 def _covered(search: StructureSearch, goal: Goal) -> Proof | None:
     """Proves at one outcome that a cover is at least its event."""
+    if not goal.is_inequality:
+        return search.prove(goal, DIRECT)
     slack = goal.inequality.term
     total = next((part for part in terms.summands(slack) if part.op in ("sum", "total")), None)
     supremum = next((atom for atom in atoms(slack) if atom.op == "sup"), None)
@@ -269,7 +271,7 @@ def _as_stated(search: StructureSearch, goal: Goal, excess: Term) -> Iterator[Bo
 def _briefly(search: StructureSearch, depth: int, goal: Goal) -> Proof | None:
     """A bound at the wrong rate is not enough, however long the search. Only a sum of bounds needs any."""
     has_sum = any(
-        part.op in ("sum", "total") and "exp" in marks(part) for part in atoms(goal.inequality.term)
+        part.op in ("sum", "total") and "exp" in marks(part) for part in atoms(*sides(goal.conclusion))
     )
     with search.limited(search.budget / 2):
         return search.prove(goal, depth if has_sum else 0)

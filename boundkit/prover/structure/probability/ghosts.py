@@ -73,7 +73,7 @@ def _placings(draws: dict[Term, Term], body: Term, widest: dict[Term, Term]) -> 
 
 def _everywhere(search: StructureSearch, count: int, depth: int, goal: Goal) -> Proof | None:
     """Shows that `count` nested means are not negative, since their body never is."""
-    if not count:
+    if not count or not goal.is_inequality or goal.inequality.term.op != "mean":
         return search.prove(goal, depth)
     law = Integrate(((goal.inequality.term, ONE),))
     return pointwise(
