@@ -53,9 +53,9 @@ def _listed(clause: Node | None) -> tuple[Node, ...]:
 
 
 def whole_range(context: Context, node: Node, first: Term, last: Term, least: int) -> Prop:
-    """That a range has whole ends and `least` members or more. Who sums up to T means such a T."""
+    """That a range has whole ends and `least` members or more. Who sums up to T means T >= 1, but no more."""
     enough = ge(last - first + 1, least)
-    if first.op == "num" and last.name in context.symbols and not last.args:
+    if first.op == "num" and first.value + least <= 2 and last.name in context.symbols and not last.args:
         context.assume("kind", enough, node)
         enough = TRUE
     return all_of(is_integer(first), is_integer(last), enough)
@@ -183,6 +183,13 @@ def attained(context: Context, node: Node, x: Value, supremum: Term) -> Value:
 
 def extreme(context: Context, node: Node) -> Value:
     """sup, inf, max, min, argmax and argmin."""
+    for clause in (clause for clause in clauses_of(node) if clause.kind == "relation"):
+        above = clause.args[clause.text == "<"].text if clause.text in ("<", ">") else ""
+        is_index = above in context.kinds.whole_in(node.args[0]) or context.kinds.says(
+            Family(above), "integer"
+        )
+        if above in {*"ijk"}.intersection(node.letters) and not is_index:
+            raise UnreadError(f"it is not said whether {above} is whole")
     if all(letter in "ijk" or letter in context.kinds.whole_in(node.args[0]) for letter in node.letters):
         node = domains.with_ranges(node) if len(node.letters) == 1 else node
     if len(node.letters) > 1 and all(len({*node.letters} & {*c.names()}) == 1 for c in clauses_of(node)):

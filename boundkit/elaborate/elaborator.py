@@ -14,6 +14,7 @@ from boundkit.elaborate import (
 from boundkit.elaborate.context import Context, Frame, provided
 from boundkit.elaborate.domains import DIMENSION_NODE
 from boundkit.elaborate.families import bare, family_of, is_binder, occurrences
+from boundkit.elaborate.kinds import is_draw
 from boundkit.elaborate.lowering import RELATIONS, Lowering
 from boundkit.elaborate.quantifiers import as_relations
 from boundkit.elaborate.values import UnreadError, Value
@@ -26,6 +27,8 @@ from boundkit.syntax.tree import Node
 
 # These are numbers, whatever is inside them.
 _OF_ANY_SHAPE = ("norm", "inner", "trace", "det", "indicator", "KL", "TV", "cardinality", "probability")
+# Their unfoldings take a gradient or a subgradient for granted, so they suit a hypothesis alone.
+_OF_SLOPES = ("convex", "concave", "strongly convex", "smooth", "differentiable", "twice differentiable")
 _SYMMETRIC = ("symmetric", "positive semidefinite", "positive definite")
 
 
@@ -135,6 +138,8 @@ class Elaborator(Context):
     def _binder(self, node: Node) -> Value:
         if node.text in ("derivative", "gradient") and self.kinds.may_vary_unseen(node):
             raise UnreadError("its other letters may depend on the one that varies")
+        if not is_draw(node) and (hidden := self.kinds.defined_from_letters(node)):
+            raise UnreadError(f"{' and '.join(hidden)} may depend on the letter that it binds")
         match node.text:
             case "sum" | "product":
                 return binding.total(self, node)
@@ -198,6 +203,8 @@ class Elaborator(Context):
                 return all_of(*map(self.statement, as_relations(node)))
             case "member":
                 return sets.contains(self, node.args[1], self.value(node.args[0]))
+            case "declare" if node.text in _OF_SLOPES:
+                raise UnreadError("it can be a hypothesis by itself, but no claim or condition")
             case "declare" | "draw":
                 return phrases.unfolded(self, node)
             case "relation":

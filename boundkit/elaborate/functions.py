@@ -34,9 +34,10 @@ class Function:
         family = named._replace(arguments=1)
         self._shape = context.sizes(context.kinds.shapes.of(family, len(family.places)))
         self._everywhere = {phrase.text: phrase for phrase in phrases if not region_of(phrase)}
-        self.is_differentiable = not self._everywhere.keys().isdisjoint(_DIFFERENTIABLE) or any(
+        self._has_written_slope = any(
             use.family == family and is_derivative(use.node.args[0]) for use in context.kinds.uses
         )
+        self.is_differentiable = self._has_written_slope or bool(self._everywhere.keys() & _DIFFERENTIABLE)
 
     def at(self, x: Value) -> Term:
         return naming.called(self._context, self._head, [x]).number
@@ -77,6 +78,9 @@ class Function:
             return all_of(*self._lipschitz(region, constant))
         if phrase.text in ("nondecreasing", "nonincreasing"):
             return all_of(*self._monotone(region, 1 if phrase.text == "nondecreasing" else -1))
+        if phrase.text in _DIFFERENTIABLE and not self._has_written_slope:
+            # This is true of any gradient, but an instance meets it only if its function has one.
+            return self.for_all(region, 1, lambda x: ge(values.inner(self.slope(x), self.slope(x))))
         return TRUE
 
     def _curved(self, region: Node | None, sign: int, modulus: Term) -> Iterator[Prop]:

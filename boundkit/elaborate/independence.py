@@ -10,7 +10,7 @@ from boundkit.elaborate.symbols import Origin, Sort, Symbol
 from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import binders, probability, props, terms
 from boundkit.logic.props import TRUE, Prop, all_of
-from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.logic.terms import ZERO, Term
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
@@ -104,8 +104,10 @@ def joint_phrase(context: Context, phrase: Node, prefix: Sequence[Node]) -> Prop
 
 
 def _common_law(context: Context, members: _Members) -> Term:
-    first = terms.substitute(members.variable, {index.name: ONE for index in members.indices})
-    law = context.derived(Origin("law", first), tree.apply(tree.name("law"), members.node)).term
+    """Each range of a family has a law of its own."""
+    names = [index.name for index in members.indices]
+    within = binders.function(names, probability.jointly(members.variable, props.holds(members.guard)))
+    law = context.derived(Origin("law", within), tree.apply(tree.name("law"), members.node)).term
     context.symbols[law.name] = replace(context.symbols[law.name], sort=Sort("distribution"))
     return law
 

@@ -216,6 +216,32 @@ class Kinds:
         plain = {use.family.base for use in occurrences(derivative.args[:1]) if not use.family.arguments}
         return not plain.isdisjoint(tied.difference(derivative.letters))
 
+    def defined_from_letters(self, binder: Node) -> list[str]:
+        """The symbols in a binder's body that a hypothesis gives a value or a law in terms of its letters."""
+        definitions = [
+            (node.args[0], {use.family for use in occurrences(node.args[1:]) if use.is_free} - bound)
+            for node, prefix in self.statements
+            if node.kind == "draw" or (node.kind, node.text) == ("relation", "=")
+            for bound in [{Family(letter) for each in prefix for letter in each.letters}]
+        ]
+        letters = set(map(Family, binder.letters))
+        moving: set[Family | None] = set()
+        for _ in definitions:
+            for subject, sources in definitions:
+                is_shown = not set(binder.letters).isdisjoint(subject.names())
+                if not is_shown and sources & (letters | moving):
+                    moving.add(family_of(subject))
+        inside = (use.family for use in occurrences(binder.args[:1]) if use.is_free)
+        return sorted({family.base for family in inside if family in moving})
+
+    def bounded_wholes(self) -> list[str]:
+        """The letters that stand alone only in a bound such as a >= 0, and elsewhere have indices."""
+        bounds = [node for node, _ in self.statements if node.kind == "relation" and len(node.names()) == 1]
+        others = [self.nodes[0], *(node for node, _ in self.statements if node not in bounds)]
+        used = {use.family for use in occurrences(others)}
+        alone = {use.family for use in occurrences(bounds) if use.node.kind == "name"} - used
+        return sorted({family.base for family in used if family.places and Family(family.base) in alone})
+
     def is_declared(self, family: Family) -> bool:
         return bool(self.adjectives.get(family.head)) or family.head in self.memberships
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
 
 from boundkit.elaborate import functions, independence, linear, naming, sets, values
-from boundkit.elaborate.context import Context, Frame, everywhere_in
-from boundkit.elaborate.families import family_of, indices_of, is_binder, occurrences
+from boundkit.elaborate.context import Context, Frame, everywhere_in, provided
+from boundkit.elaborate.families import family_of, indices_of, is_binder, occurrences, subjects_of
 from boundkit.elaborate.premises import Role
 from boundkit.elaborate.preparing import OF_FUNCTIONS
 from boundkit.elaborate.shapes import MEMBERS
@@ -51,10 +52,17 @@ def hypothesis(context: Context, node: Node, prefix: Sequence[Node]) -> tuple[Pr
 
 
 def _is_index_by_index(phrase: Node, prefix: Sequence[Node]) -> bool:
-    """Whether a phrase about X_i and Y_i may compare only those with the same i."""
-    members = phrase.args[0].args if phrase.args[0].kind == "tuple" else ()
-    letters = [letter for member in members for index in set(indices_of(member)) for letter in index.names()]
-    is_shared = len(letters) > len(set(letters))
+    """Whether a phrase may relate only the variables at one value of its indices, as of X_i and Y_i."""
+    members = phrase.args[0].args if phrase.args[0].kind == "tuple" else phrase.args[:1]
+    each = [{letter for index in indices_of(member) for letter in index.names()} for member in members]
+    letters, bound = set[str]().union(*each), {letter for binder in prefix for letter in binder.letters}
+    families = [family_of(member) for member, own in zip(members, each, strict=True) if own]
+    # "X_i, X_j" are a pair. "X_i, Y for all i" and "X_{t,a} for all a" leave several variables at each value.
+    is_pair = len(set(families)) < len(families)
+    leaves_several = letters & bound and any(own != letters & bound for own in each)
+    if phrase.text != "rademacher" and (is_pair or leaves_several):
+        return True
+    is_shared = sum(map(len, each)) > len(letters)
     return is_shared and (phrase.text == "same law" or (phrase.text == "independent" and bool(prefix)))
 
 
@@ -71,6 +79,8 @@ def _with_family(context: Context, phrase: Node, prefix: Sequence[Node]) -> tupl
             context.obstacles.append(f"'{to_text(phrase)}' may be meant of each member, or of all together.")
     bound = {letter for quantifier in prefix for letter in quantifier.letters}
     letters = {letter for each in about for index in indices_of(each) for letter in index.names()} - bound
+    if phrase.text in independence.JOINT and len(about) == 1:
+        letters = set()  # The other indices tell the members of each family apart.
     if phrase.text in _AT_ONE_INDEX and (fixed := letters.intersection(context.kinds.nodes[0].names())):
         letters -= fixed
         if any(
@@ -138,10 +148,12 @@ def unfolded(context: Context, phrase: Node, siblings: Sequence[Node] = ()) -> P
     match adjective:
         case "subgradient":
             return functions.is_subgradient(context, phrase)
-        case "independent" | "same law":
-            return independence.joint_phrase(context, phrase, ())
+        case "independent" | "iid" | "same law":
+            joint = independence.joint_phrase(context, phrase, ())
+            return provided(_are_distinct(context, subjects_of(phrase)), joint)
         case "independent of":
-            return probability.independent(*(independence.variable_of(context, each) for each in phrase.args))
+            both = probability.independent(*(independence.variable_of(context, each) for each in phrase.args))
+            return provided(_are_distinct(context, phrase.args), both)
         case "measurable":
             return independence.is_measurable(context, *phrase.args)
         case "sub-gaussian":
@@ -163,6 +175,16 @@ def unfolded(context: Context, phrase: Node, siblings: Sequence[Node] = ()) -> P
     if not context.is_assuming:
         raise UnreadError("it names a kind, which is no claim")
     return TRUE
+
+
+def _are_distinct(context: Context, members: Sequence[Node]) -> Prop:
+    """Nobody means X_i to be independent of X_j where i = j."""
+    differ = (
+        props.any_of(*map(props.ne, *(map(context.term, indices_of(each)) for each in pair)))
+        for pair in combinations(members, 2)
+        if indices_of(pair[0]) and family_of(pair[0]) == family_of(pair[1])
+    )
+    return all_of(*differ) if context.is_assuming else TRUE
 
 
 def _of_set(context: Context, subject: Node, adjective: str) -> Prop:

@@ -37,7 +37,16 @@ class Settled:
 
     @property
     def is_scalar(self) -> bool:
-        return all(map(is_scalar, (self.claim, *self.given)))
+        return all(map(is_scalar, (self.claim, *self.given))) and not any(map(self._may_vary, self.given))
+
+    def _may_vary(self, hypothesis: Node) -> bool:
+        """Whether it is an equation such as eta = 1/t, and the claim sums eta over t."""
+        return hypothesis.text == "=" and any(
+            hypothesis.args[0].text in part.args[0].names()
+            and not plain_letters(hypothesis.args[1]).isdisjoint(part.letters)
+            for part in self.claim.walk()
+            if part.letters
+        )
 
 
 def settle(

@@ -160,9 +160,17 @@ class Randomness:
             for left, right in equations:
                 if (family := family_of(left)) and (sources := self._sources(family, left, right)):
                     (self.certain if sources & self.certain else self.possible).add(self._whole(family))
-                family = family_of(right)
-                if family and (family.is_capital or family.places) and self._sources(family, right, left):
-                    self.possible.add(self._whole(family))
+                # Nor need the w of w - v = g be a constant.
+                unknowns = () if family or self._varying(left) else occurrences([left])
+                pairs = [(right, left), *((use.node, right) for use in unknowns if use.is_free)]
+                for symbol, value in pairs:
+                    family = family_of(symbol)
+                    if family and self._looks_random(family) and self._sources(family, symbol, value):
+                        self.possible.add(self._whole(family))
+
+    def _looks_random(self, family: Family) -> bool:
+
+        return family.is_capital or bool(family.places or self._kinds.shapes.of(family))
 
     def _sources(self, family: Family, symbol: Node, value: Node) -> set[Family]:
         """The random symbols in the value of a symbol that its indices and arguments do not show."""

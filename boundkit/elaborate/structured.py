@@ -41,6 +41,8 @@ class Structured:
         stated = {source: self._hypothesis(source, node) for source, node in in_order}
         self.stated = tuple(stated[source] for source in given)
         context.is_assuming = False
+        for letter in context.kinds.bounded_wholes():
+            context.obstacles.append(f"Say whether what is given of {letter} holds of each {letter}_i.")
         self.links = tuple(map(self._link, claim.links(), nodes[0].links()))
         self.asides = tuple(map(self._aside, nodes[1 + len(given) :]))
         self.premises, self.conditions = tuple(self._premises.values()), tuple(self._conditions.values())

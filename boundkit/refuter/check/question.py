@@ -1,6 +1,7 @@
 """What is asked of an instance, and the one function that accepts it as a counterexample."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -110,14 +111,17 @@ def examine(question: Question, instance: Instance, certifier: Certifier) -> Fin
     """None unless every hypothesis is certainly true on the instance."""
     grounder = Grounder(instance)
 
+    def attains(statement: Term) -> bool:
+        """Whether each supremum that is taken to be a maximum is one."""
+        with suppress(UnsupportedError):
+            parts = terms.subterms([grounder.number(statement)] if question.has_maxima else [])
+            return all(certifier.is_attained(part) for part in parts if part.op == "sup")
+        return False
+
     def truths(statements: Iterable[Term]) -> Iterable[bool | None]:
         for statement in statements:
             try:
-                ground = grounder.number(statement)
-                maxima = (
-                    part for part in terms.subterms([ground]) if part.op == "sup" and question.has_maxima
-                )
-                yield certifier.truth(ground) if all(map(certifier.is_attained, maxima)) else None
+                yield certifier.truth(grounder.number(statement)) if attains(statement) else None
             except UnsupportedError:
                 yield None
 
@@ -126,6 +130,8 @@ def examine(question: Question, instance: Instance, certifier: Certifier) -> Fin
     for place, truth in enumerate(truths(question.conditions)):
         if not truth:
             return Finding(condition=place if truth is False else None)
+    if not all(map(attains, question.links)):
+        return None
     return Finding(link=next((i for i, truth in enumerate(truths(question.links)) if truth is False), None))
 
 
