@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundkit.elaborate import sets, values
 from boundkit.elaborate.context import Context, Frame
-from boundkit.elaborate.families import Family, bare, family_of, occurrences
+from boundkit.elaborate.families import Family, bare, family_of, indices_of, occurrences, plain_letters
 from boundkit.elaborate.preparing import is_draw, sample_size
 from boundkit.elaborate.randomness import split_given, subscripts_of
 from boundkit.elaborate.symbols import NUMBER, Origin, Symbol
@@ -93,6 +93,15 @@ def _mean(context: Context, node: Node, keys: Sequence[Node], body: Body) -> Val
 def _averaged_letters(context: Context, node: Node, keys: Sequence[Node]) -> list[str] | None:
     """E_sigma averages over sigma alone. None stands for all that is random."""
     letters = [family.base for subscript in subscripts_of(node) if (family := family_of(subscript))]
+    for subscript in subscripts_of(node):
+        # The i of E_{sigma_i} may stand for every index, but the n of E_{sigma_n} is one that has a value.
+        fixed = {*context.letters, *plain_letters(node.args[0])}
+        is_one = any(
+            i.kind in ("name", "number", "add") and {*i.names()} <= fixed for i in indices_of(subscript)
+        )
+        members = {use.node for use in occurrences(node.args[:1]) if use.family == family_of(subscript)}
+        if is_one and not members <= {*subscripts_of(node)}:
+            raise UnreadError(f"it may average over {to_text(subscript)} alone")
     inside = {use.family for use in occurrences(node.args[:1]) if use.family.base not in context.letters}
     others = {family for family in inside if context.random.varies(family) and family.base not in letters}
     if not letters or not others:

@@ -14,8 +14,8 @@ from boundkit.elaborate import (
 from boundkit.elaborate.context import Context, Frame, provided
 from boundkit.elaborate.domains import DIMENSION_NODE
 from boundkit.elaborate.families import bare, family_of, is_binder, occurrences
-from boundkit.elaborate.kinds import is_draw
 from boundkit.elaborate.lowering import RELATIONS, Lowering
+from boundkit.elaborate.preparing import is_draw
 from boundkit.elaborate.quantifiers import as_relations
 from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import binders, props, terms

@@ -104,7 +104,9 @@ class Randomness:
 
     def is_independent(self, letters: Sequence[str], other: Family) -> bool:
         """Whether a phrase makes the variables with some letters independent of another."""
-        for phrase, _ in self._kinds.statements:
+        for phrase, prefix in self._kinds.statements:
+            if prefix and phrase.text == "independent":
+                continue  # It may speak of each index by itself.
             if phrase.kind == "declare" and phrase.text in ("rademacher", "independent", "iid"):
                 named = {family.base for family in map(family_of, subjects_of(phrase)) if family}
                 if named >= {*letters} and (other.base in named or phrase.text == "rademacher"):
