@@ -29,8 +29,10 @@ def _cuts(total: Term) -> list[Term]:
 
 def _split(search: StructureSearch, then: Prover, goal: Goal, cuts_left: int = _MAX_CUTS) -> Proof | None:
     """Cuts each sum where another starts or ends, until any two ranges are the same or lie apart."""
+    if not cuts_left:
+        return None
     sums = _sums(goal)
-    for total in sums if cuts_left else ():
+    for total in sums:
         start, *end = _cuts(total)
         for cut in dict.fromkeys(cut for other in sums for cut in _cuts(other) if cut not in (start, *end)):
             is_related = any(not (cut - own).variables or cut.variables for own in (start, *end))
