@@ -87,7 +87,8 @@ def newest_outcome(goal: Goal, law: Term) -> Term:
 
 def law_of(goal: Goal, variable: Term, outcome: Term, space: Term) -> tuple[Term, Term] | None:
     """A random variable at the outcome, as a function binder, and its law."""
-    for fact in stated(goal, "@has_law", variable):
+    # An i.i.d. family has a law that nobody wrote, whose name has a #. Any other says more.
+    for fact in sorted(stated(goal, "@has_law", variable), key=lambda fact: "#" in fact.args[2].name):
         if fact.args[0] is space and terms.called(fact.args[1], outcome) is variable:
             return fact.args[1], fact.args[2]
     return None
