@@ -90,15 +90,18 @@ class General:
         apart = {name: _as_function(f"?{name}", symbol.arity) for name, symbol in problem.symbols.items()}
         apart |= {each.name: terms.var(f"?{each.name}") for each in (OUTCOMES, _OUTCOME)}
         conclusion = props.instantiate(problem.conclusion, apart)
-        # A point at which a supremum is attained exists anyway, and need not be named.
+        # These exist anyway, and need not be named. But that a maximum is attained is a hypothesis.
         idle = {
             name
             for name, symbol in problem.symbols.items()
             if symbol.origin and symbol.origin.kind in _DETERMINED
         }
-        idle -= props.variables_of(
-            problem.conclusion, *(p.prop for p in problem.premises if p.role != "definition")
+        assumed = (
+            p.prop
+            for p in problem.premises
+            if p.role != "definition" or (p.source and p.source.text in ("max", "min"))
         )
+        idle -= props.variables_of(problem.conclusion, *assumed)
         needed = (each.prop for each in problem.premises if idle.isdisjoint(props.variables_of(each.prop)))
         hypotheses = [props.instantiate(prop, apart) for prop in needed]
         outcome, space = apart[_OUTCOME.name], apart[OUTCOMES.name]
