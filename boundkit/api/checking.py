@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from boundkit import worker
 from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.elaborate.abstraction import abstracted
+from boundkit.elaborate.customs import unstated
 from boundkit.elaborate.definitions import Definitions, claim_of
 from boundkit.elaborate.lemmas import Induction, Lemma
 from boundkit.elaborate.quantifiers import Settled, settle
@@ -138,8 +139,8 @@ def judge(
         settled, regime = _for_growth(settled, regime)
     verdict = _decided(settled.claim, settled.given, subject, seconds, regime)
     if verdict.status in (Status.REFUTED, Status.UNDEFINED):
-        if settled.doubts:
-            message = " ".join(["It does not follow from what is given.", *settled.doubts])
+        if doubts := [*settled.doubts, *(unstated(claim, given) if subject == NUMBERS else ())]:
+            message = " ".join(["It does not follow from what is given.", *doubts])
             verdict = Verdict(Status.UNKNOWN, text, message)
         elif any(part.note == "or zero" for node in (claim, *given) for part in node.walk()):
             verdict = _without_zero(claim, given, subject, seconds, regime)

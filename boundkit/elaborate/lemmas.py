@@ -1,13 +1,13 @@
 """A step that has been proved, as a statement about any values of its symbols."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from boundkit.elaborate.families import family_of, head_of, is_binder, occurrences, parts_of, substituted
 from boundkit.elaborate.kinds import Kinds
 from boundkit.elaborate.preparing import prepared, sample_named
 from boundkit.elaborate.quantifiers import settle
-from boundkit.elaborate.randomness import Randomness, is_average
+from boundkit.elaborate.randomness import Randomness, has_average, is_average
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
@@ -58,6 +58,23 @@ def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) ->
             if part.kind == "name" and part not in samples
         }
         yield tree.relation(substituted(head, own), "=", substituted(value, own))
+
+
+def made_random(values: Mapping[str, Node], facts: Sequence[Node], given: Sequence[Node]) -> str | None:
+    """A letter whose value may be random. Pr[X > t] <= exp(-t) says nothing of t = X - 1."""
+    if not values or not any(map(has_average, facts)):
+        return None
+    claim = tree.conjunction([*facts, *(tree.relation(value, "=", value) for value in values.values())])
+    settled = settle(claim, given, asides=())
+    random = Randomness(Kinds(prepared([settled.claim, *settled.given])))
+    outside = (
+        fact.replace_outermost(lambda part: tree.number(0) if is_average(part) else None) for fact in facts
+    )
+    fixed = {use.family for use in occurrences(outside)} - random.certain
+    for letter, value in values.items():
+        if any(use.family in random and use.family not in fixed for use in occurrences([value])):
+            return letter
+    return None
 
 
 def means_the_same(fact: Node, given: Sequence[Node], claim: Node, elsewhere: Sequence[Node]) -> bool:

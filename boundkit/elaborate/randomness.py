@@ -25,6 +25,10 @@ def is_average(node: Node) -> bool:
     return is_binder(node, *AVERAGES) and not is_draw(node)
 
 
+def has_average(node: Node) -> bool:
+    return any(is_binder(part, *AVERAGES) or is_average(part) for part in node.walk())
+
+
 def split_given(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     """What an average is of, and what it is conditioned on."""
     *others, last = node.args if node.kind == "operator" else node.args[:1]

@@ -5,8 +5,9 @@ from typing import Protocol
 
 from boundkit.api.checking import NUMBERS, judge
 from boundkit.elaborate.families import is_binder, occurrences, parts_of, substituted
-from boundkit.elaborate.lemmas import Lemma, means_the_same
+from boundkit.elaborate.lemmas import Lemma, made_random, means_the_same
 from boundkit.elaborate.quantifiers import bearing_on
+from boundkit.elaborate.randomness import has_average
 from boundkit.errors import BoundkitError
 from boundkit.papers.tasks import Citation, Task, Use
 from boundkit.syntax import tree
@@ -59,7 +60,11 @@ class Facts:
 
     def _take(self, use: Use) -> None:
         source = use.source
-        if use.theorem:
+        if likely := self._only_likely(use):
+            self._note(
+                use, f"line {likely.place.line} speaks of chance in words alone. Put that in its formula"
+            )
+        elif use.theorem:
             self.theorems[use.theorem] = None
             self._add_lemma(use, use.theorem, source.facts, bearing_on(source.facts, source.hypotheses))
             self.needs_lemmas = True
@@ -71,6 +76,14 @@ class Facts:
                 self._note(use, f"it is {self._earlier(source).verdict.status}")
             else:
                 self._take_trusted(use)
+
+    def _only_likely(self, use: Use) -> Citation | None:
+        """What holds on a likely event gives further facts on that event, but no probability or mean."""
+        if use.theorem or not has_average(self._task.claim):
+            return None
+        source = use.source
+        bases = self._earlier(source).rests_on if isinstance(source, Task) else (source,)
+        return next((each for each in bases if isinstance(each, Citation) and each.is_only_likely), None)
 
     def _bound(self, nodes: Sequence[Node]) -> list[Node]:
         return list(map(self._task.definitions.bind, nodes))
@@ -87,6 +100,9 @@ class Facts:
                 "Only an index, an argument or a threshold of what is cited can take another value, since "
                 "its other letters may depend on each other. Cite it with 'for all', or as you need it."
             )
+        if letter := made_random(values, self._bound(source.facts), self._task.hypotheses):
+            self._note(use, f"the value of {letter} may be random")
+            return
         facts = [substituted(node, values) for node in self._bound(source.facts)]
         hypotheses = [substituted(node, values) for node in self._bound(needed)]
         defined = [tree.relation(value, "=", value) for value in values.values()]

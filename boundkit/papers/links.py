@@ -1,16 +1,19 @@
 """The links of one statement, as tasks and citations."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from boundkit.elaborate.definitions import Claim, assignments, claim_of, is_definition
 from boundkit.elaborate.lemmas import Induction
+from boundkit.elaborate.randomness import has_average
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.papers.parts import Block
 from boundkit.papers.scope import Scope
 from boundkit.papers.statements import Statement
 from boundkit.papers.tasks import Citation, Place, Task
 from boundkit.syntax import tree
+from boundkit.syntax.phrases.reasons import speaks_of_chance
 from boundkit.syntax.reading import as_hypotheses, as_one, as_statement
 from boundkit.syntax.symbols import flattened, from_flat
 from boundkit.syntax.tree import Node
@@ -34,7 +37,14 @@ def citation(place: Place, statement: Statement, scope: Scope, usage: Usage) -> 
         if not may_be_unread(statement):
             raise
         facts = ()
-    return Citation(place, statement.citation, facts, scope.in_force)
+    return _cited(place, statement, facts, scope)
+
+
+def _cited(place: Place, statement: Statement, facts: tuple[Node, ...], scope: Scope) -> Citation:
+    hypotheses = tuple(node for node in scope.in_force if node.note != "reason")
+    last_sentence = re.split(r"[.!?]\s+(?=[A-Z])", statement.words_before)[-1]
+    is_likely = speaks_of_chance(f"{statement.citation} {last_sentence}") and not any(map(has_average, facts))
+    return Citation(place, statement.citation, facts, hypotheses, is_likely)
 
 
 def written_claim(statement: Statement, scope: Scope, usage: Usage) -> tuple[Claim, Scope]:
@@ -59,7 +69,7 @@ def links(
     for link, line in zip(parts, lines, strict=True):
         claim, here = scope.bind(link), replace(place, path=statement.source.path, line=line)
         if line in cited:
-            yield Citation(here, cited[line].citation, () if _has_remark(claim) else (claim,), scope.in_force)
+            yield _cited(here, cited[line], () if _has_remark(claim) else (claim,), scope)
             continue
         point = tuple(_point(statement, claim, scope, usage))
         yield Task(

@@ -198,7 +198,10 @@ class _Outliner:
                 )
         yield here, Shown(display, bool(marker))
         if marker:
-            yield here, replace(marker, display=display.source, cited_links=notes)
+            yield (
+                here,
+                replace(marker, display=display.source, cited_links=notes, words_before=self.words_before),
+            )
         self.waiting = None
         self.display_end = display.source.path, display.source.first_line + display.source.text.count("\n")
 

@@ -53,6 +53,7 @@ class Statement:
     values: tuple[str, ...] = ()  # For each name in `using`, what stands in its brackets.
     at: str | None = None
     citation: str = ""
+    words_before: str = ""  # The prose that leads up to its display.
     awaits_display: bool = False
     display: Block | None = None
     cited_links: tuple["Statement", ...] = ()

@@ -24,12 +24,16 @@ class Place:
 
 @dataclass(frozen=True, eq=False)
 class Citation:
-    """A step taken on trust. `facts` is what it asserts, under `hypotheses`."""
+    """A step taken on trust. `facts` is what it asserts, under `hypotheses`.
+
+    If it `is_only_likely`, the words around it say that it holds with some probability, and its facts do not.
+    """
 
     place: Place
     text: str
     facts: tuple[Node, ...]
     hypotheses: tuple[Node, ...]
+    is_only_likely: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
 from boundkit.syntax.names import CONSTANTS, variable_name
 from boundkit.syntax.phrases.pieces import Words, unread
-from boundkit.syntax.phrases.qualifiers import as_implication, provided
+from boundkit.syntax.phrases.qualifiers import as_implication, provided, with_lists_covered
 from boundkit.syntax.phrases.ranges import is_equation, is_range
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.rates import as_variables, structured_parts
@@ -212,7 +212,7 @@ def one_or_many(sources: object) -> tuple[object, ...]:
 
 def as_hypotheses(items: Iterable[Node]) -> tuple[Node, ...]:
     """Each single relation or declaration of the statements."""
-    statements = (part for item in items for part in _assumed(as_statement(item)))
+    statements = with_lists_covered([part for item in items for part in _assumed(as_statement(item))])
     links = tuple(dict.fromkeys(link for statement in statements for link in statement.links()))
     for link in links:
         _refuse_constant_as_variable(link)
@@ -222,7 +222,7 @@ def as_hypotheses(items: Iterable[Node]) -> tuple[Node, ...]:
 def _assumed(item: Node) -> list[Node]:
     body, conditions = tree.split_conditions(item)
     # A hypothesis about random variables is taken at every outcome, so "almost surely" adds nothing.
-    conditions = tuple(part for part in conditions if part.note != "surely")
+    conditions = tuple(part for part in conditions if part.note not in ("surely", "reason"))
     item = replace(item, args=(body, *conditions)) if conditions else body
     remarks = [part for part in conditions if part.kind == "unread"]
     remarks += [remark for part in item.walk() if part.kind == "remarked" for remark in part.args[1:]]

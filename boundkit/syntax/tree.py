@@ -155,6 +155,7 @@ Note = Literal[
     "cardinality",  # a name such as card_I, read from its bars
     "or zero",  # N, R_+, or the relation >= 0 that comes from either: authors differ on whether they hold 0
     "surely",  # the unread words "almost surely"
+    "reason",  # unread words such as "since x > 0", which take nothing from a statement that is trusted
     "capital",  # the constant e, typed as E
     "refused",  # an unread node in the place of what was refused; its reason says why
     "pair",  # a binder over i != j or i < j, until it is settled whether it binds both

@@ -153,7 +153,7 @@ def test_latex_works_wherever_typed_text_does():
         (r"x^2 \ge x \quad \text{for } x = 1, 2, 3", "proved"),
         (r"x^2 \le x \quad \text{for } x = 1, 2, 3", "refuted"),
         (r"x^2 \le x \quad \text{for } x = 1, \dots, n", "refuted"),
-        (r"x \le x^2 \quad \text{(since $x \ge 1$)}", "refuted"),
+        (r"x \le x^2 \quad \text{(since $x \ge 1$)}", "unknown"),
         (r"x^2 &\ge x && (x^2 \ge x) \\ &\ge x - 1", "unknown"),
         (r"0 \le x^2 =: c \le c + 1", "proved"),
         (r"0 \le x^2 =: c \le 1", "refuted"),

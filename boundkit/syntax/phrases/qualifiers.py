@@ -37,7 +37,7 @@ class Qualifier:
 
 def provided(statement: Node, conditions: Sequence[Node], note: tree.Note = "") -> Node:
     body, earlier = tree.split_conditions(statement)
-    if all(condition.note == "surely" for condition in conditions) and earlier:
+    if all(condition.note in ("surely", "reason") for condition in conditions) and earlier:
         note = statement.note
     note = note if not earlier or statement.note == note else ""
     return Node("provided", (body, *earlier, *conditions), place=body.place, note=note)
@@ -72,6 +72,30 @@ def as_implication(statement: Node) -> Node:
     others = [condition for condition in conditions if condition not in ranges]
     body = Node("implies", (tree.conjunction(others), body)) if others else body
     return _quantified("forall", body, ranges, statement.place)
+
+
+def with_lists_covered(statements: Sequence[Node]) -> list[Node]:
+    """In "X_1, ..., X_n are independent with X_i > 0", the last part is said of every member too."""
+    covered = list(statements)
+    for listed in statements:
+        if (listed.kind, listed.text) != ("bind", "forall") or listed.args[0].kind != "declare":
+            continue
+        own = tree.name(listed.letters[0])
+        members = [
+            part for part in listed.args[0].walk() if part.kind == "indexed" and part.args[1:] == (own,)
+        ]
+        for index in map(tree.name, "ijkt" if len(listed.letters) == 1 else ""):
+            about = [statement for statement in statements if index.text in statement.names()]
+            if any(index in link.args for statement in about for link in statement.links()):
+                continue  # The sentence says which one is meant.
+            named = {member.substitute({own.text: index}) for member in members}
+            domain = [clause.substitute({own.text: index}) for clause in listed.domain]
+            covered += [
+                tree.bind("forall", statement, [index.text], *domain)
+                for statement in about
+                if statement.kind != "declare" and not named.isdisjoint(statement.walk())
+            ]
+    return covered
 
 
 def _running_letters(statement: Node) -> set[str]:

@@ -22,7 +22,8 @@ _NAMES_A_RULE = re.compile(
 _RESTRICTS = re.compile(
     r"\b(if|when|whenever|provided|assuming|assume|suppose|supposing|for|where|under|given|case|wlog|"
     r"probability|whp|wp|almost|eventually|large|small|long as|soon as|event|conditioned|taking|setting|"
-    r"choosing|letting|on(?= [$0-9])|in expectation)\b"
+    r"choosing|letting|on(?= [$0-9])|in expectation|on average|confidence|chance|likely|asymptotic\w*|"
+    r"in the limit|near|locally|roughly|typically|usually|often|(first|second|leading) order(?= ?$))\b"
 )
 _CHANGES = re.compile(
     r"\b(not|no|never|false|fails?|wrong|unless|except|iff|only if|with equality|equality (holds|if|when|at)|"
@@ -32,14 +33,28 @@ _CHANGES = re.compile(
     r"therefore|moreover|in distribution|in law|some|reversed?$|conversely|we (have|get|obtain))\b|"
     r"^[^$]* , and \$"
 )
+# After these, a relation is a further claim and no reason.
+_CONCLUDES = re.compile(
+    r"\b((impl(y|ies|ying)|giv(es|ing)|yield(s|ing)|show(s|ing)|prov(es|ing)|mean(s|ing))( that)?|"
+    r"lead(s|ing) to|also|then|whence|consequently|ie|that is|in particular|in fact)( ,)? \$"
+)
+# Such a reason rests on something about the claim's own letters.
+_SUPPOSES = re.compile(r"\b(choice|chosen|chose|over|within|throughout)\b")
+_CHANCE = re.compile(r"\b(with (\w+ )?(prob|probability|confidence)|wh?p|in expectation|on average)\b")
 _ASSERTS = re.compile(r"\b(is|are|best|possible|absurd\w*)\b")
 _NUMBER = re.compile(r"([a-z]{0,2} ?[0-9 ]+[a-z']?|[ivx]+|[a-z]|[*?!]+|\\(star|ast|dagger|[a-z]+suit)|)")
 
 
 class Effect(Enum):
     NONE = auto()  # a reason, or an equation's number
+    SUPPOSES = auto()  # a reason that is itself a hypothesis, such as "since x > 0"
     RESTRICTS = auto()  # the claim may hold only under some condition
     UNKNOWN = auto()
+
+
+def speaks_of_chance(words: str) -> bool:
+    """Whether the words say that something holds only with some probability, or in the mean."""
+    return bool(_CHANCE.search(normalised(words)))
 
 
 def is_led(words: str) -> bool:
@@ -51,18 +66,32 @@ def is_led(words: str) -> bool:
 def effect_of(words: str, has_relation: bool = False) -> Effect:
     """What a remark does to its claim. `has_relation` says that a relation stands among its words."""
     said = normalised(words).strip(",;: ")
-    if _CHANGES.search(said):
+    if _CHANGES.search(said) or (has_relation and _CONCLUDES.search(said)):
         return Effect.UNKNOWN
     if is_led(words):
         said = re.sub(
             r"(?<=\$ )(for (all|any|every|each)|where) \$", "", said
         )  # These belong to the reason's formula.
-        return Effect.RESTRICTS if _RESTRICTS.search(said) else Effect.NONE
+        if _RESTRICTS.search(said) or _has_further_clause(said):
+            return Effect.RESTRICTS
+        return Effect.SUPPOSES if has_relation or _SUPPOSES.search(said) else Effect.NONE
     if _NAMES_A_RULE.search(said) and not _ASSERTS.search(said):
-        return Effect.RESTRICTS if has_relation or _RESTRICTS.search(said) else Effect.NONE
+        is_narrowed = has_relation or _RESTRICTS.search(said) or _has_further_clause(said)
+        return Effect.RESTRICTS if is_narrowed else Effect.NONE
     if _RESTRICTS.match(said):
         return Effect.RESTRICTS
     return Effect.NONE if _NUMBER.fullmatch(said) and not has_relation else Effect.UNKNOWN
+
+
+def _has_further_clause(said: str) -> bool:
+    """Whether words follow a comma that are no reason, as in "by Markov, most of the time"."""
+    clauses = (re.sub("^and ", "", clause.strip()) for clause in re.split("[,;]", said)[1:])
+    return any(
+        len(re.findall("[a-z]{2,}", clause)) > 1
+        and not _LEAD.match(clause)
+        and not _NAMES_A_RULE.search(clause)
+        for clause in clauses
+    )
 
 
 def effect_between_lines(words: str) -> Effect:

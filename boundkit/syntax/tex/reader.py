@@ -145,10 +145,11 @@ def _with_reasons(item: Node, beside: Mapping[int, Sequence[Aside]]) -> Node:
 
 def _with_doubts(item: Node, asides: Sequence[Aside]) -> Node:
     """A note that may restrict or change the claim stays in the tree."""
-    conditions, remarks = (
+    reasons, conditions, remarks = (
         [unread([Words(a.words.replace("$", "..."), 0)], a.place) for a in asides if a.effect is effect]
-        for effect in (Effect.RESTRICTS, Effect.UNKNOWN)
+        for effect in (Effect.SUPPOSES, Effect.RESTRICTS, Effect.UNKNOWN)
     )
+    conditions += [replace(words, note="reason") for words in reasons]
     if remarks and not item.is_statement:
         raise Refusal("these words are not understood. Leave them out", remarks[0].place)
     reason = item.reason

@@ -26,7 +26,7 @@ def without_reasons(line: Sequence[Part], is_chain: bool, asides: list[Aside]) -
         effect = effect_of(words, is_related)
         is_ranged = any(has_relation(part.row) and _is_range(part.row) for part in line[at:end])
         is_known = at and re.match(r"since|because|as\b", normalised(words))
-        if _is_hint(line[at:end]) or (effect is Effect.NONE and is_ranged and not is_known):
+        if _is_hint(line[at:end]) or (effect is not Effect.UNKNOWN and is_ranged and not is_known):
             effect = Effect.RESTRICTS
         rows = (
             part.row[0].parts[0] if part.row[0].is_bracket else part.row for part in line[at:end] if part.row

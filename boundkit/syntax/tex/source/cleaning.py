@@ -37,6 +37,9 @@ _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in|mu)|-? ?[\d.]*\\\w+")
 def clean(tokens: list[Token], asides: list[Aside]) -> Iterator[Token]:
     """The tokens that carry meaning. Tags, references and notes on relations are added to `asides`."""
     stream, gap, last = Stream(without_dollars(tokens, asides)), Gap.NONE, ""
+    struck = [token for token in tokens if token.text.endswith("cancel")]
+    if len(struck) == 1:  # Two may cancel each other. One alone is 0, or is to be left out.
+        asides.append(Aside(struck[0].place, "a term is struck out", effect=Effect.UNKNOWN))
     for token in stream:
         if token.text in (r"\hspace", r"\mspace"):
             stream.skip("*")

@@ -1,0 +1,118 @@
+"""What a reader takes for granted though no hypothesis says it. A counterexample that ignores it is none."""
+
+from collections.abc import Iterator, Sequence
+
+from boundkit.elaborate.families import (
+    Family,
+    Occurrence,
+    family_of,
+    indices_of,
+    is_binder,
+    occurrences,
+    parts_of,
+    plain_letters,
+    subjects_of,
+    unquantified,
+)
+from boundkit.syntax import tree
+from boundkit.syntax.names import Spelling
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.tree import Node
+
+_RUNNING_INDICES = frozenset("ijknst")
+_RUNNING_ARGUMENTS = frozenset("hnstuvwxyz")
+_EXTREMES = frozenset(["min", "max"])
+
+
+def unstated(claim: Node, given: Sequence[Node]) -> list[str]:
+    """A sentence for each thing that the author may have meant, which says how to settle it."""
+    statements = [statement for statement, _ in unquantified(given)]
+    return list(dict.fromkeys([*_customary(claim, statements), *_meant_for_all(claim, given)]))
+
+
+def _customary(claim: Node, statements: Sequence[Node]) -> Iterator[str]:
+    uses = list(occurrences([claim, *statements]))
+    for use in occurrences([claim]):
+        if not use.is_free or any(_settles(statement, use) for statement in statements):
+            continue
+        relatives = {other.family for other in uses if _is_relative(other, use)}
+        meaning = _meaning(use, claim, uses)
+        if meaning and not any(_relates(statement, use, relatives) for statement in statements):
+            yield f"{to_text(use.node)} may stand for {meaning}. Define it, or say what kind it is."
+
+
+def _is_relative(other: Occurrence, use: Occurrence) -> bool:
+    """Another symbol with the same letter, as x_i is to x_bar."""
+    own, theirs = Spelling.of(use.family.base), Spelling.of(other.family.base)
+    return own != theirs and own.base == theirs.base
+
+
+def _meaning(use: Occurrence, claim: Node, uses: Sequence[Occurrence]) -> str:
+    spelling, indices = Spelling.of(use.family.base), indices_of(use.node)
+    relatives = [other for other in uses if _is_relative(other, use)]
+    plain = [other.family for other in relatives if other.family.base == spelling.base]
+    if "bar" in spelling.marks and any(family.places for family in plain):
+        return "an average"
+    if _EXTREMES.intersection(spelling.subscripts) and relatives and not spelling.is_word:
+        return "the least or the greatest value"
+    if "star" in spelling.subscripts and not use.family.arguments and any(f.arguments for f in plain):
+        return "the optimal value"
+    if use.family.base == "delta" and len(indices) == 2 and all(i.text in "ijkl" for i in indices):
+        return "Kronecker's delta"
+    if use.family.base in ("mu", "sigma") and len(indices) == 1 and indices[0].text in ("X", "Y", "Z"):
+        is_named = any(indices[0] in part.args and part.kind != "indexed" for part in claim.walk())
+        return "a mean or a standard deviation" if is_named else ""
+    if spelling.base == "e" and len(indices) == 1 and indices[0].text in tuple("ijk123"):
+        is_vector = any(
+            part.kind == "operator" and part.text in ("norm", "inner", "transpose") and use.node in part.args
+            for part in claim.walk()
+        )
+        return "a vector of the standard basis" if is_vector else ""
+    if use.node == tree.name("i") and _may_be_imaginary(claim, uses):
+        return "the imaginary unit"
+    return ""
+
+
+def _may_be_imaginary(claim: Node, uses: Sequence[Occurrence]) -> bool:
+    """As in i^2 = -1 or exp(i*x): it stands in an equation, and is never an index."""
+    i = tree.name("i")
+    if claim.text != "=" or any(i in indices_of(use.node) for use in uses):
+        return False
+    return any(
+        (part.kind == "power" and part.args[0] == i) or (part.text == "exp" and "i" in part.names())
+        for part in claim.walk()
+    )
+
+
+def _settles(statement: Node, use: Occurrence) -> bool:
+    """Whether a hypothesis declares the symbol or gives it a value."""
+    if statement.kind in ("declare", "member", "draw", "integer"):
+        return use.family in map(family_of, subjects_of(statement))
+    return statement.text == "=" and use.family in (other.family for other in occurrences([statement]))
+
+
+def _relates(statement: Node, use: Occurrence, relatives: set[Family]) -> bool:
+    families = {other.family for other in occurrences([statement])}
+    return use.family in families and not families.isdisjoint(relatives)
+
+
+def _meant_for_all(claim: Node, given: Sequence[Node]) -> Iterator[str]:
+    """Given a_t >= 0, with no t in the claim, a_3 may well be meant too."""
+    claimed = list(occurrences([claim]))
+    particular = {use.node.text for use in claimed if use.node.kind == "name"}
+    for node in given:
+        is_chosen = node.kind == "member" and is_binder(node.args[1], "argmin", "argmax")
+        if (is_chosen or node.text == "=") and node.args[0].kind == "name":
+            particular.add(node.args[0].text)
+    for node in given:
+        for use in occurrences([node]) if node.kind not in ("declare", "draw") else ():
+            running = _running_letters(use) - use.bound - particular
+            if running and any(other.family == use.family for other in claimed):
+                letter = min(running)
+                yield f"{to_text(node)} was taken at one {letter} only. Add 'for all {letter}', if so meant."
+
+
+def _running_letters(use: Occurrence) -> set[str]:
+    indices = {letter for index in indices_of(use.node) for letter in plain_letters(index)}
+    letters = {letter for part in parts_of(use.node) for letter in plain_letters(part)}
+    return indices & _RUNNING_INDICES | (letters - indices) & _RUNNING_ARGUMENTS
