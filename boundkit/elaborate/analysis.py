@@ -198,13 +198,22 @@ def limit(context: Context, node: Node) -> Term:
     if not defined or not all(
         end in defined or _holds_near(known, props.negation(first), x, end) for end in ends
     ):
-        raise UnreadError("its formula is not known to have a value near the point")
+        return _not_found(context, node, body, "its formula is not known to have a value near the point")
     if not is_explicit(body) and (point := ends[0].place) and (slope := _slope_at(context, body, x, point)):
         return slope
     try:
         found = {end.limit(body, x.name, Limits.given(known, body, end.place or x)) for end in defined}
     except RuleError:
-        raise UnreadError("no finite limit was found") from None
+        return _not_found(context, node, body, "no finite limit was found")
     if len(found) > 1:
-        raise UnreadError("its limits from the two sides may differ")
+        return _not_found(context, node, body, "its limits from the two sides may differ")
     return found.pop()
+
+
+def _not_found(context: Context, limit: Node, body: Term, reason: str) -> Term:
+    """The limit of an arbitrary function is taken to exist. That of an explicit formula must be shown to."""
+    if not is_explicit(body):
+        raise UnreadError(reason)
+    exists = Node("unread", (limit,), r"#0\text{ is finite}")
+    context.require(limit, props.gt(naming.unread(context, exists, reason)))
+    return naming.unread(context, limit, reason)

@@ -20,7 +20,7 @@ from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
 _RUNNING_INDICES = frozenset("ijknst")
-_RUNNING_ARGUMENTS = frozenset("hnstuvwxyz")
+_RUNNING_ARGUMENTS = frozenset([*"ahnstuvwxyz", "theta", "lambda"])
 _EXTREMES = frozenset(["min", "max"])
 
 
@@ -55,13 +55,16 @@ def _meaning(use: Occurrence, claim: Node, uses: Sequence[Occurrence]) -> str:
         return "an average"
     if _EXTREMES.intersection(spelling.subscripts) and relatives and not spelling.is_word:
         return "the least or the greatest value"
-    if "star" in spelling.subscripts and not use.family.arguments and any(f.arguments for f in plain):
+    is_best = any(family.arguments or (family.places and family.base == "mu") for family in plain)
+    if "star" in spelling.subscripts and not use.family.arguments and is_best:
         return "the optimal value"
     if use.family.base == "delta" and len(indices) == 2 and all(i.text in "ijkl" for i in indices):
         return "Kronecker's delta"
     if use.family.base in ("mu", "sigma") and len(indices) == 1 and indices[0].text in ("X", "Y", "Z"):
         is_named = any(indices[0] in part.args and part.kind != "indexed" for part in claim.walk())
         return "a mean or a standard deviation" if is_named else ""
+    if use.family.base in ("I", "chi") and [index.text for index in indices] in (["A"], ["B"], ["E"]):
+        return "an indicator"
     if spelling.base == "e" and len(indices) == 1 and indices[0].text in tuple("ijk123"):
         is_vector = any(
             part.kind == "operator" and part.text in ("norm", "inner", "transpose") and use.node in part.args

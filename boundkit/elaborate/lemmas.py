@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from boundkit.elaborate.families import family_of, head_of, is_binder, occurrences, parts_of, substituted
+from boundkit.elaborate.families import (
+    COUNTERS,
+    Family,
+    family_of,
+    head_of,
+    is_binder,
+    occurrences,
+    parts_of,
+    substituted,
+)
 from boundkit.elaborate.kinds import Kinds
 from boundkit.elaborate.preparing import prepared, sample_named
 from boundkit.elaborate.quantifiers import settle
@@ -60,21 +69,31 @@ def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) ->
         yield tree.relation(substituted(head, own), "=", substituted(value, own))
 
 
-def made_random(values: Mapping[str, Node], facts: Sequence[Node], given: Sequence[Node]) -> str | None:
-    """A letter whose value may be random. Pr[X > t] <= exp(-t) says nothing of t = X - 1."""
+def made_random(
+    values: Mapping[str, Node], facts: Sequence[Node], given: Sequence[Node], elsewhere: Sequence[Node]
+) -> str | None:
+    """A letter that is fixed in the facts, and whose value may be random `elsewhere`.
+
+    Pr[X > t] <= exp(-t) says nothing of t = X - 1.
+    """
     if not values or not any(map(has_average, facts)):
         return None
-    claim = tree.conjunction([*facts, *(tree.relation(value, "=", value) for value in values.values())])
-    settled = settle(claim, given, asides=())
-    random = Randomness(Kinds(prepared([settled.claim, *settled.given])))
-    outside = (
+    was_random = _randomness(facts, given)
+    unaveraged = (
         fact.replace_outermost(lambda part: tree.number(0) if is_average(part) else None) for fact in facts
     )
-    fixed = {use.family for use in occurrences(outside)} - random.certain
+    fixed = {use.family for use in occurrences(unaveraged)} - was_random.certain
+    is_random = _randomness([*facts, *(tree.relation(v, "=", v) for v in values.values())], elsewhere)
     for letter, value in values.items():
-        if any(use.family in random and use.family not in fixed for use in occurrences([value])):
+        was_fixed = Family(letter) in fixed or Family(letter) not in was_random or letter in COUNTERS
+        if was_fixed and is_random.varying(value) - fixed:
             return letter
     return None
+
+
+def _randomness(facts: Sequence[Node], given: Sequence[Node]) -> Randomness:
+    settled = settle(tree.conjunction(facts), given, asides=())
+    return Randomness(Kinds(prepared([settled.claim, *settled.given])))
 
 
 def means_the_same(fact: Node, given: Sequence[Node], claim: Node, elsewhere: Sequence[Node]) -> bool:

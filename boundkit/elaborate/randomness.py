@@ -142,14 +142,14 @@ class Randomness:
         """The symbols that are certainly random in some formulas."""
         return set(map(self._whole, _families(nodes, bound))) & self.certain
 
-    def _varying(self, node: Node) -> set[Family]:
+    def varying(self, node: Node) -> set[Family]:
         """The random symbols that a formula's value depends on: E[X] has none."""
         if is_average(node) and not subscripts_of(node):
             keys = (key for key in split_given(node)[1] if not self.is_event(key))
-            return set[Family]().union(*map(self._varying, keys))
+            return set[Family]().union(*map(self.varying, keys))
         family = family_of(node)
         own = {self._whole(family)} if family and self._whole(family) in self else set()
-        inside = own.union(*map(self._varying, parts_of(node) if family else node.args))
+        inside = own.union(*map(self.varying, parts_of(node) if family else node.args))
         return {family for family in inside if family.base not in node.letters}
 
     def _spread(self) -> None:
@@ -182,7 +182,7 @@ class Randomness:
         """The random symbols in the value of a symbol that its indices and arguments do not show."""
         if self._is_constant(family) or self._kinds.says(family, *OF_FUNCTIONS):
             return set()
-        return self._varying(value).difference(*map(self._varying, parts_of(symbol)))
+        return self.varying(value).difference(*map(self.varying, parts_of(symbol)))
 
     def _is_constant(self, family: Family) -> bool:
         return self._kinds.says(family, "constant", "distribution", *OF_SETS)

@@ -1,7 +1,8 @@
 """The links of one statement, as tasks and citations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from boundkit.elaborate.definitions import Claim, assignments, claim_of, is_definition
@@ -13,11 +14,17 @@ from boundkit.papers.scope import Scope
 from boundkit.papers.statements import Statement
 from boundkit.papers.tasks import Citation, Place, Task
 from boundkit.syntax import tree
+from boundkit.syntax.phrases.pieces import Words, unread
 from boundkit.syntax.phrases.reasons import speaks_of_chance
 from boundkit.syntax.reading import as_hypotheses, as_one, as_statement
 from boundkit.syntax.symbols import flattened, from_flat
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
+
+_CONDITION = re.compile(
+    r"\b(?:if|when|whenever|provided(?: that)?|assuming|for) "
+    r"(?:(?P<size>(?:all )?(?:sufficiently )?(?:large|small)\b.*)|(?P<relation>.*(?:[<>≤≥]|\\[lg]eq?\b).*))"
+)
 
 
 def may_be_unread(statement: Statement) -> bool:
@@ -28,6 +35,7 @@ def may_be_unread(statement: Statement) -> bool:
 def citation(place: Place, statement: Statement, scope: Scope, usage: Usage) -> Citation:
     try:
         items = scope.read(statement, usage)
+        scope = scope.assuming(*_conditions_in_words(statement, items, usage))
         stated, conditions = tree.split_conditions(as_one(items)) if items else (None, ())
         local = [node for node in conditions if node.note == "definition" and is_definition(node)]
         scope = scope.assuming(*(node for node in conditions if node not in local))
@@ -38,6 +46,15 @@ def citation(place: Place, statement: Statement, scope: Scope, usage: Usage) -> 
             raise
         facts = ()
     return _cited(place, statement, facts, scope)
+
+
+def _conditions_in_words(statement: Statement, items: Sequence[Node], usage: Usage) -> tuple[Node, ...]:
+    """Of `cite Lemma 2, if x > 0: ...` and `cite Lemma 2, for large n: ...`."""
+    if not items or not (found := _CONDITION.search(statement.citation)):
+        return ()
+    with suppress(BoundkitError):
+        return as_hypotheses(statement.written(found["relation"] or "").read(usage))
+    return (unread([Words(found[0], 0)], 0),) if found["size"] else ()
 
 
 def _cited(place: Place, statement: Statement, facts: tuple[Node, ...], scope: Scope) -> Citation:

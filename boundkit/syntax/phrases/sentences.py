@@ -354,7 +354,12 @@ class _Sentence:
             and names.isdisjoint(formulas[-1].names())
         ):
             raise _NotUnderstoodError  # In "for all x and y > 0" without a y, the last may be a claim.
-        items = distributed(formulas, has_values=True)
+        # In "for all t and i in [K]", the round is no arm.
+        is_round = len(formulas) == 2 and formulas[0] == tree.name("t")
+        is_apart = is_round and any(
+            subject.text in ("i", "j", "k", "a") for subject in subjects_of(formulas[1])
+        )
+        items = formulas if is_apart else distributed(formulas, has_values=True)
         if within := cursor.take("in #"):
             items = [Node("member", (item, within[0])) for item in items]
         if kind.startswith("integer"):

@@ -23,7 +23,7 @@ from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
 _NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
 USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
-_OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "Gamma", "R_hat", "L_hat"])
+_OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "R_hat", "L_hat"])
 _VECTOR_FENCES = (r"\lVert \rVert", r"\langle \rangle")
 
 
@@ -187,7 +187,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     # Nothing shows sigma or R to be a number, and sigma(x + y) or R(h + g) is as likely a value.
     is_moved = atom.text in _OFTEN_FUNCTIONS and not bracket.sup and not _has_exponent(atom)
     has_number = any(term[0].kind == "number" for term in split(inside, *known.SIGNS) if term)
-    is_moved = is_moved and (not has_number or atom.text in ("sigma", "Gamma"))
+    is_moved = is_moved and (not has_number or atom.text == "sigma")
     if needs_bracket and not looks_like_function(name) and not is_earlier and not is_moved:
         return False
     # What holds for every function holds for a multiple too, and an unknown function is never refuted.

@@ -214,7 +214,7 @@ def _stacked(token: Token, note: list[Token], base: list[Token], asides: list[As
         if signs[0].text == r"\sim" and re.fullmatch(r"i\W*i\W*d\W*", found.words):
             return made(r"\text{ are iid drawn from }", token)
         # Over =, a bare d or p says in which sense the sides are equal.
-        is_sense = re.fullmatch(r"(\\mathcal ?)?[dDpPL]|a\W*[se]\W*", found.words)
+        is_sense = re.fullmatch(r"(\\mathcal ?)?[dDpPL]|a\W*[se]\W*|law|dist\w*\.?", found.words)
         asides.append(found._replace(effect=Effect.UNKNOWN if is_sense else effect_of(found.words)))
         return base
     if token.text == r"\underset" and re.search(
