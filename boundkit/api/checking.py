@@ -89,6 +89,7 @@ def catalogue_hypotheses(formulas: Iterable[Node], stated: Container[Node]) -> l
 
 def with_conditions(verdict: Verdict, conditions: Sequence[Node]) -> Verdict:
     """What a formula assumes by itself is echoed with it, since the user did not list that."""
+    conditions = [node for node in conditions if node.note != "reason"]
     beside = f" for {to_text(tree.conjunction(conditions))}" if conditions else ""
     return replace(verdict, claim=verdict.claim + beside)
 

@@ -113,6 +113,7 @@ class Formula(Plotted):
     def align(self, *, symbols: Mapping[str, str] | None = None) -> str:
         """A chain as an `align*` environment, with one link to a line."""
         stated, conditions = tree.split_conditions(as_statement(tree.expanded(resolve(self.tree))))
+        conditions = tuple(condition for condition in conditions if condition.note != "reason")
         chosen = renamed([stated, *conditions], symbols, {})
         given = ", ".join(to_latex(condition, chosen) for condition in conditions)
         remarks = [f"for ${given}$" * bool(given)] + [""] * (len(stated.links()) - 1)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from boundkit.elaborate.families import (
     COUNTERS,
-    Family,
     family_of,
     head_of,
     is_binder,
@@ -70,9 +69,9 @@ def as_values(equations: Sequence[Node], name: str, formulas: Sequence[Node]) ->
 
 
 def made_random(
-    values: Mapping[str, Node], facts: Sequence[Node], given: Sequence[Node], elsewhere: Sequence[Node]
-) -> str | None:
-    """A letter that is fixed in the facts, and whose value may be random `elsewhere`.
+    values: Mapping[Node, Node], facts: Sequence[Node], given: Sequence[Node], elsewhere: Sequence[Node]
+) -> Node | None:
+    """A symbol that is fixed in the facts, and whose value may be random `elsewhere`.
 
     Pr[X > t] <= exp(-t) says nothing of t = X - 1.
     """
@@ -84,10 +83,11 @@ def made_random(
     )
     fixed = {use.family for use in occurrences(unaveraged)} - was_random.certain
     is_random = _randomness([*facts, *(tree.relation(v, "=", v) for v in values.values())], elsewhere)
-    for letter, value in values.items():
-        was_fixed = Family(letter) in fixed or Family(letter) not in was_random or letter in COUNTERS
+    for symbol, value in values.items():
+        family = family_of(symbol)
+        was_fixed = family in fixed or (family and family not in was_random) or symbol.text in COUNTERS
         if was_fixed and is_random.varying(value) - fixed:
-            return letter
+            return symbol
     return None
 
 

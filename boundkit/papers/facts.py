@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from boundkit.api.checking import NUMBERS, judge
-from boundkit.elaborate.families import is_binder, occurrences, parts_of, plain_letters, substituted
+from boundkit.elaborate.families import is_binder, occurrences, parts_of, substituted
 from boundkit.elaborate.lemmas import Lemma, made_random, means_the_same
 from boundkit.elaborate.quantifiers import bearing_on
 from boundkit.elaborate.randomness import has_average
@@ -64,8 +64,8 @@ class Facts:
             self._note(
                 use, f"line {likely.place.line} speaks of chance in words alone. Put that in its formula"
             )
-        elif not use.theorem and (letter := self._made_random(use)):
-            self._note(use, f"the value of {letter} may be random")
+        elif not use.theorem and (symbol := self._made_to_vary(use)):
+            self._note(use, f"{to_text(symbol)} is fixed there, and may vary here")
         elif use.theorem:
             self.theorems[use.theorem] = None
             self._add_lemma(use, use.theorem, source.facts, bearing_on(source.facts, source.hypotheses))
@@ -87,14 +87,19 @@ class Facts:
         bases = self._earlier(source).rests_on if isinstance(source, Task) else (source,)
         return next((each for each in bases if isinstance(each, Citation) and each.is_only_likely), None)
 
-    def _made_random(self, use: Use) -> str | None:
-        """The kernel checks the values named for a proved step. It does not see those of a later `let`."""
-        source = use.source
-        letters = sorted({letter for fact in source.facts for letter in plain_letters(fact)})
-        bound = zip(letters, self._bound(list(map(tree.name, letters))), strict=True)
-        values = {letter: value for letter, value in bound if value.kind != "name"}
+    def _made_to_vary(self, use: Use) -> Node | None:
+        """A symbol that a step held fixed, and whose value here varies with a binder's letter or by chance.
+
+        The kernel checks the values named for a proved step. It does not see those of a later `let`.
+        """
+        source, values = use.source, {}
+        for each in occurrences(source.facts):
+            if each.is_free and (value := self._task.definitions.bind(each.node)) != each.node:
+                if each.bound.intersection(value.names()).difference(each.node.names()):
+                    return each.node
+                values[each.node] = value
         if isinstance(source, Citation):
-            values |= {equation.args[0].text: equation.args[1] for equation in use.values}
+            values |= {equation.args[0]: equation.args[1] for equation in use.values}
         return made_random(values, source.facts, source.hypotheses, self._task.hypotheses)
 
     def _bound(self, nodes: Sequence[Node]) -> list[Node]:

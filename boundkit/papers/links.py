@@ -22,8 +22,8 @@ from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
 _CONDITION = re.compile(
-    r"\b(?:if|when|whenever|provided(?: that)?|assuming|for) "
-    r"(?:(?P<size>(?:all )?(?:sufficiently )?(?:large|small)\b.*)|(?P<relation>.*(?:[<>≤≥]|\\[lg]eq?\b).*))"
+    r"\b(?:(?P<vague>for (?:all )?(?:sufficiently )?(?:large|small|some)\b|up to (?:a )?(?:constant|log))|"
+    r"(?:if|when|whenever|provided(?: that)?|assuming|for) (?P<relation>.*(?:[<>≤≥]|\\[lg]eq?\b).*)).*"
 )
 
 
@@ -54,7 +54,7 @@ def _conditions_in_words(statement: Statement, items: Sequence[Node], usage: Usa
         return ()
     with suppress(BoundkitError):
         return as_hypotheses(statement.written(found["relation"] or "").read(usage))
-    return (unread([Words(found[0], 0)], 0),) if found["size"] else ()
+    return (unread([Words(found[0], 0)], 0),) if found["vague"] else ()
 
 
 def _cited(place: Place, statement: Statement, facts: tuple[Node, ...], scope: Scope) -> Citation:

@@ -297,7 +297,7 @@ class TextPrinter:
         return " " + _SLOT.sub(lambda slot: parameters[int(slot[1])], words)
 
     def print_provided(self, node: Node) -> str:
-        body, *conditions = node.args
+        body, *conditions = (part for part in node.args if part.note != "reason")
         stated = [part for part in conditions if part.kind != "unread" and part.note != "definition"]
         defining = [part for part in conditions if part.note == "definition"]
         printed = self.print(body) + (

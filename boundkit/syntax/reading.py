@@ -152,7 +152,7 @@ def read_arithmetic(source: object, given: object) -> tuple[Node, tuple[Node, ..
     node, hypotheses = read_together(source, given)
     node, *settled = as_variables([node, *hypotheses])
     node, conditions = tree.split_conditions(node)
-    settled += conditions
+    settled += (condition for condition in conditions if condition.note != "reason")
     for each in (node, *settled):
         if part := next(structured_parts(each), None):
             raise BoundkitError(

@@ -14,7 +14,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.engine.arguments import STATEMENT, environment_body
 from boundkit.syntax.tex.engine.formulas import BEGIN, CLOSED, END, ended_environment
 from boundkit.syntax.tex.engine.meanings import MATHEMATICS, UNKNOWN, Doubt, Meaning
-from boundkit.syntax.tex.source.tokens import Gap, RunawayError, Token, made
+from boundkit.syntax.tex.source.tokens import Gap, RunawayError, Token, braced, made
 from boundkit.syntax.tex.source.vocabulary import THIN_SPACES, WIDE_SPACES, words
 
 _SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
@@ -321,7 +321,7 @@ class Document:
         """A footnote stands in brackets, so that its sentences are not taken for those around it."""
         self._tex.optional()
         opening, closing = (Token(text, token.place, Gap.SPACE) for text in "()")
-        self._tex.push([opening, *self._tex.argument(token), closing])
+        self._tex.push([opening, *braced(self._tex.argument(token), token), closing])
 
     def _new_paragraph(self, token: Token) -> None:
         self._end_prose()

@@ -38,7 +38,7 @@ _CHANGES = re.compile(
 # After these, a relation is a further claim and no reason.
 _CONCLUDES = re.compile(
     r"\b((impl(y|ies|ying)|giv(es|ing)|yield(s|ing)|show(s|ing)|prov(es|ing)|mean(s|ing))( that)?|"
-    r"lead(s|ing) to|also|then|whence|consequently|ie|that is|in particular|in fact)( ,)? \$"
+    r"lead(s|ing) to|also|then|whence|whereas|while|consequently|ie|that is|in particular|in fact)( ,)? \$"
 )
 # Such a reason rests on something about the claim's own letters.
 _SUPPOSES = re.compile(r"\b(choice|chosen|chose|over|within|throughout)\b")

@@ -58,6 +58,9 @@ _PROVISO = "|".join(
         "under (?:the )?(?:assumptions?|conditions?|hypothes[ie]s)(?: (?:#|[a-z]?[0-9]+|[a-z]|see [^ ]+))*",
     ]
 )
+# After "with probability" or "in expectation", these make it a conditional one.
+_CONDITIONING = "given|on|conditioned|conditionally|conditional"
+_AVERAGING = (Role.LIKELY, Role.IN_MEAN)
 _CONNECTIVES: dict[str, tree.Kind] = {"implies|only if": "implies", "iff|if and only if": "iff"}
 _CONNECTIVE = "|".join(_CONNECTIVES)
 
@@ -134,6 +137,8 @@ class _Sentence:
                 if group and not trailing and cursor.skip("or"):
                     alternatives.append(self._alternative(group))
                     group = []
+                elif cursor.sees(_CONDITIONING) and any(q.role in _AVERAGING for q in (*leading, *trailing)):
+                    raise _NotUnderstoodError
                 elif qualifier := self._qualifier(group):
                     if group and is_joined and is_second_case(qualifier, trailing):
                         raise _NotUnderstoodError

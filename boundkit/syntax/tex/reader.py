@@ -76,6 +76,10 @@ class Latex:
             places = [atom.place for atom in self.atoms if atom.symbol in known.ALL_RELATIONS]
             return tuple(Link(place, None, cause) for place in places)
         links = (link for item in items if item.is_statement for link in _singly(item))
+        # A survey calls no link false, so it need not heed what a reason supposes.
+        beside = {
+            place: [a for a in asides if a.effect is not Effect.SUPPOSES] for place, asides in beside.items()
+        }
         return tuple(_link(_with_doubts(link, beside.get(link.place, ())), usage) for link in links)
 
     def _items(self, usage: Usage) -> tuple[list[Node], dict[int, list[Aside]]]:
