@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from boundkit.api.checking import NUMBERS, judge
-from boundkit.elaborate.families import is_binder, occurrences, parts_of, substituted
+from boundkit.elaborate.families import head_of, is_binder, occurrences, parts_of, substituted
 from boundkit.elaborate.lemmas import Lemma, made_random, means_the_same
 from boundkit.elaborate.quantifiers import bearing_on
 from boundkit.elaborate.randomness import has_average
@@ -98,9 +98,14 @@ class Facts:
                 if each.bound.intersection(value.names()).difference(each.node.names()):
                     return each.node
                 values[each.node] = value
+            elif each.family.arguments and each.is_free and self._is_defined(head_of(each.node)):
+                return each.node  # What was declared of the function now speaks of its definition alone.
         if isinstance(source, Citation):
             values |= {equation.args[0]: equation.args[1] for equation in use.values}
         return made_random(values, source.facts, source.hypotheses, self._task.hypotheses)
+
+    def _is_defined(self, symbol: Node) -> bool:
+        return symbol in self._task.definitions.entries
 
     def _bound(self, nodes: Sequence[Node]) -> list[Node]:
         return list(map(self._task.definitions.bind, nodes))
