@@ -104,6 +104,12 @@ def means_the_same(fact: Node, given: Sequence[Node], claim: Node, elsewhere: Se
     there = settle(claim, elsewhere)
     if there.is_scalar:
         return True
+    ties = [set(node.names()) for node in elsewhere if node.text == "=" and node not in (fact, *given)]
+    for part in (part for part in fact.walk() if is_binder(part, "derivative", "gradient")):
+        # d/dx (cx) = c is no fact where c = x.
+        others = set(part.args[0].names()).difference(part.letters)
+        if any(tie.intersection(part.letters) and tie & others for tie in ties):
+            return False
     here, there = settle(fact, given, asides=()), settle(claim, elsewhere, asides=())
     own, other = (Kinds(prepared([each.claim, *each.given])) for each in (here, there))
     shared = {use.family for use in own.uses} & {use.family for use in other.uses if use.is_free}

@@ -23,12 +23,12 @@ _RESTRICTS = re.compile(
     r"\b(if|when|whenever|provided|assuming|assume|suppose|supposing|for|where|under|given|case|wlog|"
     r"probability|whp|wp|almost|eventually|large|small|long as|soon as|event|conditioned|taking|setting|"
     r"choosing|letting|on(?= [$0-9])|in expectation|on average|confidence|chance|likely|asymptotic\w*|"
-    r"in the limit|outside|expected bound|near|locally|roughly|typically|usually|"
+    r"in the limit|at level|wop|prob|outside|expected bound|near|locally|roughly|typically|usually|"
     r"often|(first|second|leading) order(?= ?$))\b"
 )
 _CHANGES = re.compile(
     r"\b(not|no|never|false|fails?|wrong|unless|except|iff|only if|with equality|equality (holds|if|when|at)|"
-    r"mod|modulo|up to|approximat(ely|ion(?! error))|converse|too|^as (is|are)|"
+    r"mod|modulo|up to|approximat(ely|ion(?! error))|converse|vice versa|too|^as (is|are)|"
     r"tight|sharp|strict(ly)?$|strict inequality|"
     r"ignoring|neglecting|lower order|constant factors?|"
     r"does|otherwise|contradict\w*|but|so|hence|thus|"
@@ -43,7 +43,8 @@ _CONCLUDES = re.compile(
 # Such a reason rests on something about the claim's own letters.
 _SUPPOSES = re.compile(r"\b(choice|chosen|chose|over|within|throughout)\b")
 _CHANCE = re.compile(
-    r"\b(with (\w+ )?(prob|probability|confidence)|high probability|wh?p|in expectation|on average)\b"
+    r"\b(with (\w+ )?(prob|probability|confidence)|high probability|on (the|an?|this) (\w+ )?event|"
+    r"wh?p|in expectation|on average)\b"
 )
 _ASSERTS = re.compile(r"\b(is|are|best|possible|absurd\w*)\b")
 _NUMBER = re.compile(r"([a-z]{0,2} ?[0-9 ]+[a-z']?|[ivx]+|[a-z]|[*?!]+|\\(star|ast|dagger|[a-z]+suit)|)")
