@@ -1,3 +1,5 @@
+import io
+
 from rich.console import Console
 
 import boundkit as bk
@@ -30,7 +32,9 @@ def test_findings(audited):
         "M Simple majority",
         "M Theorem 4",
     }
-    assert len(by_finding["holds"]) == 13
+    assert by_finding["proved"] == {"G Proposition 2", "G Proposition 3", "G Lemma 1", "G Lemma 3"}
+    assert by_finding["proved from classical theorems"] == {"G Proposition 1", "G Theorem 4"}
+    assert len(by_finding["partly checked"]) == 7
 
 
 def test_the_runs_show_the_fault_and_cover_each_compression_theorem(audited):
@@ -44,17 +48,33 @@ def test_the_runs_show_the_fault_and_cover_each_compression_theorem(audited):
     assert failures == {f"Theorem {number}": ["holds"] for number in range(1, 5)}
 
 
-def test_it_ends_on_one_screen(audited):
-    screen = Console(width=150, record=True)
+def printed(audited, width):
+    screen = Console(width=width, record=True, file=io.StringIO())
     screen.print(*audit_screen(audited), sep="\n")
-    text = screen.export_text()
-    assert len(text.splitlines()) <= 50
-    assert all(word in text for word in ("violated", "vacuous", "0.4714 > 0.3268"))
+    return screen.export_text()
 
 
-def test_a_result_whose_steps_fail_is_not_reported_to_hold(tmp_path):
+def test_it_ends_with_every_result_and_a_legend_on_one_screen(audited):
+    text = printed(audited, 150)
+    ending = text[text.index("what was shown") :]
+    assert len(ending.splitlines()) <= 50
+    assert all(words in ending for words in ("classic.mcdiarmid (axiom)", "from its hypotheses alone"))
+    assert all(word in text for word in ("violated", "vacuous", "left side 0.4714, right side 0.3268"))
+
+
+def test_each_fault_has_its_claim_in_words_and_symbols_at_80_columns(audited):
+    text, faults = printed(audited, 80), sum(len(result.faults) for result in audited.results)
+    assert text.count("in words   Claimed: ") == text.count("in symbols ") == faults == 16
+    assert set(text.split()) == set(printed(audited, 500).split())  # No word is cut.
+
+
+def test_a_result_is_proved_only_by_a_claim_that_rests_on_no_citation(tmp_path):
     sections = {
-        "True": "check x^2 >= 0",
+        "Claimed": "claim x^2 >= 0",
+        "Classical": "given X is random\nclaim E[|X|] <= sqrt(E[X^2]) using classic.jensen.square",
+        "Trusted": "claim y <= 2\ncite (a) Nobody: y <= 1",
+        "Borrowed": "check (b) y <= 2 using a\nclaim y <= 3",
+        "Unclaimed": "cite Obvious\ncheck 1 = 1",
         "Slip": "check x^2 > 0",
         "No fault": "refute (a) x^2 >= 0\nfalse using a",
     }
@@ -62,7 +82,9 @@ def test_a_result_whose_steps_fail_is_not_reported_to_hold(tmp_path):
         "# S\n" + "".join(f"## {k}\n```boundkit\n{v}\n```\n" for k, v in sections.items())
     )
     assert [result.finding for result in results_in(bk.verify(tmp_path))] == [
-        "holds",
+        "proved",
+        "proved from classical theorems",
+        *["partly checked"] * 3,
         "not reproduced",
         "not reproduced",
     ]

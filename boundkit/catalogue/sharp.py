@@ -10,7 +10,7 @@ ENTRIES = (
         trivial="2*B",
         title="Generalisation from stability, with no floor in n",
         bounds="The root mean square of R - R_S, and so the gap, under the hypotheses of gao_zhou.theorem2.",
-        citation="proofs/gao-zhou-1-generalisation.md, Theorem 2",
+        citation="proofs/gao-zhou-1-hypotheses.md, Theorem 2",
         formula="sqrt(B*beta_1 + 4*B*beta_2)",
         given="B >= 0, beta_1 >= 0, beta_2 >= 0",
         symbols=RATES,

@@ -15,6 +15,8 @@ Home = tuple[str, tuple[str, ...]]  # A result's source, and the titles down to 
 
 
 class Finding(StrEnum):
+    PROVED = "proved"
+    FROM_CLASSICAL = "proved from classical theorems"
     STEPS_PROVED = "steps proved"
     NO_FAULT = "no fault found"
     CITED = "cited"
@@ -23,11 +25,21 @@ class Finding(StrEnum):
     FALSE_BY_WITNESS = "false, by a witness"
     FALSE_BY_CITATION = "false, by a cited argument"
     # The audit's words: see `Result.audited`.
-    HOLDS = "holds"
+    PARTLY_CHECKED = "partly checked"
     NOT_REPRODUCED = "not reproduced"
 
 
-_WITHOUT_FAULT = (Finding.STEPS_PROVED, Finding.NO_FAULT, Finding.CITED)
+_INCOMPLETE = (Finding.STEPS_PROVED, Finding.NO_FAULT, Finding.CITED)
+# The audit's statuses, as its legends give them.
+_MEANINGS = {
+    Finding.PROVED: "The kernel proved its claim from its hypotheses alone.",
+    Finding.FROM_CLASSICAL: "So too, given the library's theorems that are listed. An axiom is trusted.",
+    Finding.PARTLY_CHECKED: "No fault was found, but it has no claim, or one that rests on trust.",
+    Finding.FAULTY_STEP: "A step or a hypothesis is refuted, but not the result.",
+    Finding.FALSE_BY_WITNESS: "The result is refuted at a certified point or model.",
+    Finding.FALSE_BY_CITATION: "It is refuted with the help of a theorem that is cited.",
+    Finding.NOT_REPRODUCED: "A step did not come out as the proofs say, so the audit fails.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +58,20 @@ class Result:
 
     @property
     def audited(self) -> Finding:
-        """The finding on proofs that cover the whole result, and state each of its known faults."""
+        """The finding on proofs that state each of the result's known faults."""
         if not self.is_as_stated:
             return Finding.NOT_REPRODUCED
-        return Finding.HOLDS if self.finding in _WITHOUT_FAULT else self.finding
+        return Finding.PARTLY_CHECKED if self.finding in _INCOMPLETE else self.finding
+
+    @property
+    def theorems(self) -> tuple[str, ...]:
+        """Those of the library on which its claims rest."""
+        return tuple(dict.fromkeys(name for step in _claims(self.steps) for name in step.theorems))
+
+    @property
+    def proved_claims(self) -> list[Step]:
+        """Those that rest on no citation or search. In a result with a fault, they are what survives it."""
+        return [step for step in _claims(self.steps) if step.verdict and not step.rests_on]
 
     @property
     def citations(self) -> tuple[Citation, ...]:
@@ -71,8 +93,14 @@ class Result:
             "status": self.finding,
             **{status: self.count(status) for status in (Status.PROVED, Status.SURVIVED)},
             "cited": len(self.citations),
+            "theorems": list(self.theorems),
+            "proved_claims": [step.verdict.claim for step in self.proved_claims],
             "faults": [{"title": step.task.place.section[-1][1], **step.to_json()} for step in self.faults],
         }
+
+
+def _claims(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if step.task.keyword == "claim"]
 
 
 def _is_by_witness(disproof: Disproof, checked: Mapping[Task, Step]) -> bool:
@@ -92,6 +120,9 @@ def _finding(steps: Sequence[Step], disproofs: Sequence[Disproof], checked: Mapp
         return Finding.NOT_SETTLED
     if not steps:
         return Finding.CITED
+    claims = _claims(steps)
+    if claims and all(step.verdict and not step.rests_on for step in claims):
+        return Finding.FROM_CLASSICAL if any(step.theorems for step in claims) else Finding.PROVED
     return Finding.NO_FAULT if Status.SURVIVED in statuses else Finding.STEPS_PROVED
 
 
@@ -131,6 +162,12 @@ def _named_by(citation: Citation, by_name: Mapping[str, Result]) -> list[Result]
             return found if phrase[:1].islower() else []
         found.append(by_name[phrase])
     return found
+
+
+def legend(results: Sequence[Result]) -> dict[Finding, str]:
+    """The meaning of each of the audit's statuses that occurs."""
+    found = {result.finding for result in results}
+    return {finding: meaning for finding, meaning in _MEANINGS.items() if finding in found}
 
 
 def references(results: Sequence[Result]) -> dict[Citation, list[Result]]:

@@ -4,7 +4,6 @@ import pytest
 from readers import assert_renders, assert_self_contained, compiled_text
 from support import ROOT
 
-from boundkit.papers.results import Finding
 from boundkit.report.pages.audit import parts_in
 from boundkit.report.pages.results import Dependence, is_false
 
@@ -56,6 +55,6 @@ def test_the_findings_page_says_what_the_audit_finds(audited):
         (s, n): status
         for s, n, status in re.findall(r"^\| (Gao and Zhou|Mehta), (.*?) \| (.*?) \|", faults, re.M)
     }
-    for source, names in re.findall(r"^\| (Gao and Zhou|Mehta) \| (.*) \|", holding, re.M):
-        stated |= {(source, name): Finding.HOLDS for name in names.split(", ")}
+    for source, status, names in re.findall(r"^\| (Gao and Zhou|Mehta) \| (.*?) \| (.*) \|", holding, re.M):
+        stated |= {(source, name): status for name in names.split(", ")}
     assert stated == {(result.source, result.name): result.finding for result in audited.results}

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from boundkit.papers.audit import Audit
 from boundkit.papers.derivation import Place
-from boundkit.papers.results import Finding
+from boundkit.papers.library import labelled
+from boundkit.papers.results import Finding, legend
 from boundkit.papers.steps import Step
 from boundkit.report.pages.blocks import (
     Badge,
@@ -98,18 +99,29 @@ class _Chapters:
             )
 
 
+def _named(part: Part, linked: bool) -> Words:
+    name = f"{part.source}, {part.name}"
+    return [Link(name, part.anchor) if linked else name]
+
+
 def _at_a_glance(parts: Sequence[Part], *, linked: bool = True) -> Iterator[Block]:
     rows: list[list[Words]] = []
     for findings in _KINDS.values():
         for part in (part for part in parts if part.result.finding in findings):
             faults = dict.fromkeys(_titles(s.task.place)[-1] for s in _faults(part))
-            name = f"{part.source}, {part.name}"
-            rows.append(
-                [[Link(name, part.anchor) if linked else name], [part.badge], title_words("; ".join(faults))]
-            )
+            rows.append([_named(part, linked), [part.badge], title_words("; ".join(faults))])
     yield Table(["result", "status", "what is wrong"], rows)
-    holding = sum(part.result.finding is Finding.HOLDS for part in parts)
-    yield Paragraph([f"No fault was found in {counted(holding, 'other result')}."])
+    others = [part for part in parts if all(part.result.finding not in kind for kind in _KINDS.values())]
+    yield Paragraph([f"No fault was found in {counted(len(others), 'other result')}."])
+    yield Table(
+        ["result", "status", "classical theorems"],
+        [
+            [_named(part, linked), [part.badge], [", ".join(map(labelled, part.result.theorems))]]
+            for part in others
+        ],
+    )
+    meanings = legend([part.result for part in parts])
+    yield Table(["status", "meaning"], [[[finding], [meaning]] for finding, meaning in meanings.items()])
 
 
 def audit_blocks(audit: Audit) -> list[Block]:

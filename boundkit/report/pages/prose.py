@@ -9,6 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from boundkit.papers.tasks import Place
 from boundkit.report.pages.blocks import Code, Inline, Math, Paragraph
 from boundkit.syntax.latex import name_to_latex
 
@@ -20,6 +21,7 @@ class Passage:
     line: int
     titles: tuple[str, ...]
     paragraph: Paragraph
+    text: str
 
 
 def title_words(title: str) -> list[Inline]:
@@ -48,4 +50,13 @@ def passages(path: str) -> Iterator[Passage]:
         if token.type == "heading_open":
             titles = (*titles[: int(token.tag[1:]) - 1], text.content)
         elif token.type == "paragraph_open" and token.map:
-            yield Passage(token.map[0] + 1, titles, Paragraph(list(map(_inline, text.children or ()))))
+            paragraph = Paragraph(list(map(_inline, text.children or ())))
+            yield Passage(
+                token.map[0] + 1, titles, paragraph, " ".join(text.content.replace("`", "").split())
+            )
+
+
+def opening(place: Place) -> str:
+    """The first paragraph of a step's own section. That of a fault gives the false claim in words."""
+    titles = tuple(title for _, title in place.section)
+    return next((passage.text for passage in passages(place.path) if passage.titles == titles), "")

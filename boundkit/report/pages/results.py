@@ -15,9 +15,9 @@ Ground: TypeAlias = Step | Citation
 
 
 _TONES = {
-    **dict.fromkeys([Finding.STEPS_PROVED, Finding.HOLDS], Tone.GOOD),
+    **dict.fromkeys([Finding.PROVED, Finding.FROM_CLASSICAL, Finding.STEPS_PROVED], Tone.GOOD),
     **dict.fromkeys([Finding.CITED, Finding.NOT_SETTLED], Tone.DOUBTFUL),
-    Finding.NO_FAULT: Tone.QUIET,
+    **dict.fromkeys([Finding.NO_FAULT, Finding.PARTLY_CHECKED], Tone.QUIET),
 }
 
 
