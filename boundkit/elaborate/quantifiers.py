@@ -9,6 +9,7 @@ from boundkit.elaborate.families import (
     COUNTERS,
     Family,
     clauses_of,
+    family_of,
     is_binder,
     occurrences,
     parts_of,
@@ -17,6 +18,7 @@ from boundkit.elaborate.families import (
 from boundkit.elaborate.labels import is_scalar, with_labels_settled
 from boundkit.elaborate.lowering import Lowering
 from boundkit.elaborate.preparing import sample_named
+from boundkit.errors import BoundkitError
 from boundkit.logic.signs import Signs
 from boundkit.syntax import tree
 from boundkit.syntax.printer import to_text
@@ -57,7 +59,8 @@ def settle(
         return plain
     doubts = [f"The condition {to_text(node)} was not read." for node in given if node.kind == "unread"]
     given = [link for node in given if node.kind != "unread" for link in node.links()]
-    given = _generalised(claim, [node for node in given if not _says_nothing(node)])
+    given, unclear = _generalised(claim, [node for node in given if not _says_nothing(node)])
+    doubts += [f"{to_text(node)} may or may not hold at every index." for node in unclear]
     while is_binder(claim, "forall") or claim.kind == "implies":
         if claim.kind == "implies":
             given, claim = [*given, *claim.args[0].links()], claim.args[1]
@@ -195,14 +198,31 @@ def _is_implied(hypothesis: Node, guards: Sequence[Node]) -> bool:
     return Signs(known).shows(Lowering().statement(hypothesis))
 
 
-def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
+def _abbreviation(hypothesis: Node, letters: set[str]) -> set[str]:
+    """The g of g = gamma_t, which may be short for gamma_t, and so change with t.
+
+    mu = E[X_i] states a common mean, ||x_t|| = R a common size, and eta_t = eta a constant sequence.
+    """
+    if (hypothesis.kind, hypothesis.text) != ("relation", "="):
+        return set()
+    left, right = hypothesis.args
+    if letters.isdisjoint(left.names()):
+        is_moment = any(is_binder(part, "expectation", "probability", "variance") for part in right.walk())
+        return set() if is_moment else plain_letters(left)
+    family = family_of(left)
+    is_renamed = family and right.kind == "name" and right.text not in (family.base, *letters)
+    return {right.text} if is_renamed else set()
+
+
+def _generalised(claim: Node, given: Sequence[Node]) -> tuple[list[Node], list[Node]]:
     """A hypothesis about a_t holds for all t if the claim only ever binds t.
 
     What the other hypotheses say of t itself, such as t <= T, is then its range.
+    The second list has those that are left out, since they may only name a_t.
     """
     bound = {letter for part in claim.walk() for letter in part.letters} - plain_letters(claim)
     if not bound:
-        return list(given)
+        return list(given), []
     # "x_t <= 1 for all t" follows from the hypotheses at the same t, unless other members are involved.
     outermost = set(claim.letters) if is_binder(claim, "forall") else set()
     members = defaultdict[Family, set[Node]](set)
@@ -219,6 +239,17 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
             letters |= inside - outermost if len(members[use.family]) == 1 else inside
         return letters & bound
 
+    unclear = {node: _abbreviation(node, running(node)) for node in given if running(node)}
+    unclear = {node: names for node, names in unclear.items() if names}
+    given = [node for node in given if node not in unclear]
+    for node, names in unclear.items():
+        if used := names & set().union(*map(plain_letters, [claim, *filter(running, given)])):
+            name, index = min(used), min(running(node))
+            raise BoundkitError(
+                f"By {to_text(node)}, {name} may change with {index} or be the same for all {index}. "
+                f"Give {name} the index, or add 'for all {index}' to the hypothesis."
+            )
+
     def closed(hypothesis: Node, guards: Sequence[Node] = ()) -> Node:
         letters = running(hypothesis)
         return tree.bind("forall", hypothesis, sorted(letters), *guards) if letters else hypothesis
@@ -231,7 +262,7 @@ def _generalised(claim: Node, given: Sequence[Node]) -> list[Node]:
             if letters & plain_letters(node) - running(node)
         ]
 
-    return [closed(node, range_of(running(node))) if running(node) else node for node in given]
+    return [closed(node, range_of(running(node))) if running(node) else node for node in given], [*unclear]
 
 
 def _with_counts(nodes: Sequence[Node]) -> list[Node]:

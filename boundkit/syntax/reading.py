@@ -133,6 +133,8 @@ def _may_hold_condition(claims: Sequence[Node]) -> bool:
         links = [link for link in claim.links() if link.kind != "integer"]
         return len(claim.names()) == 1 and all(is_range(link) or is_equation(link) for link in links)
 
+    if all(is_equation(c) and c.args[0].kind == "apply" and not c.args[1].names() for c in claims):
+        return False  # A list of a function's values.
     bounded = {name for claim in claims if is_bound(claim) for name in claim.names()}
     return any(
         bounded.intersection(claim.names()) for claim in claims if not (is_bound(claim) or is_range(claim))

@@ -99,6 +99,7 @@ def test_included_files_share_macros_and_hypotheses(paper):
             "@check y \\le x using c\n@given x > 1\n@check y \\le x using c",
             "unknown proved",
         ),
+        ("@given \\alpha > 0 and y > 0\n@check \\alpha y > 0\n@check \\alpha > y", "proved refuted"),
         ("@cite (c) A\nSome prose. \\[ y \\le x \\]\n@check y \\le x using c", "refuted"),
         (
             "@given $x > 0$ and $y > 0$ % both\n@check % the step\n\\[ xy > 0 \\]\n@check $x > y$.",
@@ -209,7 +210,6 @@ def test_a_used_step_keeps_its_hypotheses_and_takes_later_definitions(paper, tex
             "empheq environment is not read",
         ),
         ("@given $x > 0$ and y > 0", "are not understood"),
-        ("@given \\alpha > 0 and y > 0", r"Write \\text\{and"),
         ("\\[ 1 > 2 \\] @check\n\\[ 1 < 2 \\]", "paper.tex:1: This 'check' stands after a display"),
         ("\\ifx\\a\\b \\def\\K{1} \\else \\def\\K{2} \\fi\n@check \\K = 2", "beyond this reader"),
         ("@let \\eta = 1/t\n@check \\sum_{t=1}^2 \\eta = 2/t", "eta is defined in terms of t"),

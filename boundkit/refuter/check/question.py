@@ -76,7 +76,31 @@ class Question:
             and _DIFFERENTIABLE.isdisjoint(each.name for each in symbol.properties)
         )
         has_maxima = any(supremum and _may_be_missed(supremum) for supremum in maxima.values())
-        return Question(symbols, tuple(dict.fromkeys(hypotheses)), conditions, links, may_kink, has_maxima)
+        question = Question(
+            symbols, tuple(dict.fromkeys(hypotheses)), conditions, links, may_kink, has_maxima
+        )
+        return _with_one_law(question)
+
+
+def _with_one_law(question: Question) -> Question:
+    """The P of E_P[X] is a law on the outcomes. An instance has only one such law, which is taken for P."""
+    x, laws = terms.var("%point"), {}
+    for hypothesis in (each for each in question.hypotheses if each.op == "forall"):
+        body, guard = terms.opened(hypothesis, x)
+        if body is holds(binders.member(x, OUTCOMES)):
+            inside = (part.args[1] for part in terms.subterms([guard]) if part.name == "@in")
+            laws |= {law: OUTCOMES for law in inside if law.name in question.symbols}
+    if not laws:
+        return question
+    parts = (question.hypotheses, question.conditions, question.links)
+    hypotheses, conditions, links = (tuple(terms.replace(each, laws) for each in part) for part in parts)
+    names = {law.name for law in laws}
+    if any(
+        part.name in names for each in hypotheses + conditions + links for part in binders.all_parts(each)
+    ):
+        return question  # Other members of the family are left, which may be the same law.
+    symbols = {name: symbol for name, symbol in question.symbols.items() if name not in names}
+    return replace(question, symbols=symbols, hypotheses=hypotheses, conditions=conditions, links=links)
 
 
 def _as_function(symbol: Symbol) -> Symbol:

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from boundkit.syntax.domains import subjects_of
+from boundkit.syntax.names import GREEK, Spelling
 from boundkit.syntax.phrases.qualifiers import Qualifier, Role
 from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tree import Node
+
+_INDICES, _ROUNDS = frozenset([*"ijklmn", "ell"]), frozenset([*"rst", "tau"])
 
 
 def is_range(item: Node) -> bool:
@@ -19,6 +22,24 @@ def is_range(item: Node) -> bool:
 
 def is_equation(item: Node) -> bool:
     return item.kind == "relation" and item.text == "=" and item.args[0].kind in ("name", "indexed", "apply")
+
+
+def count_of_unranged(formulas: Sequence[Node], has_and: bool) -> int:
+    """How many of the first letters are unlike the last: t in "t and i in [K]", none in "i and j in [K]"."""
+    *letters, last = formulas
+    subjects = subjects_of(last) if last.is_statement else []
+    if not subjects or any(node.kind != "name" for node in (*letters, subjects[0])):
+        return 0
+    is_counted = last.kind == "member" and last.args[1].text == "range"
+    if len(last.names()) == 1 and not is_counted and not has_and:
+        return 0  # As in "n, t >= 1".
+
+    def sort_of(letter: Node) -> tuple[bool, ...]:
+        base = Spelling.of(letter.text).base
+        is_parameter = has_and and base in GREEK and base not in _INDICES | _ROUNDS
+        return base in _INDICES, base in _ROUNDS, is_parameter
+
+    return max((n for n, each in enumerate(letters, 1) if sort_of(each) != sort_of(subjects[0])), default=0)
 
 
 def belongs(item: Node, role: Role, is_and: bool, letters: set[str], names: set[str]) -> bool:

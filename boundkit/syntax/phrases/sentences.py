@@ -14,7 +14,14 @@ from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.phrases.declarations import VERB, declared
 from boundkit.syntax.phrases.pieces import NEW_LINE, Cursor, Piece, Words, unread
 from boundkit.syntax.phrases.qualifiers import Qualifier, Role, as_implication, provided, qualified
-from boundkit.syntax.phrases.ranges import belongs, bounds, is_equation, is_range, is_second_case
+from boundkit.syntax.phrases.ranges import (
+    belongs,
+    bounds,
+    count_of_unranged,
+    is_equation,
+    is_range,
+    is_second_case,
+)
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import base_of, is_symbol
 from boundkit.syntax.tree import Node
@@ -359,14 +366,17 @@ class _Sentence:
             and names.isdisjoint(formulas[-1].names())
         ):
             raise _NotUnderstoodError  # In "for all x and y > 0" without a y, the last may be a claim.
-        # In "for all t and i in [K]", the round is no arm.
-        is_round = len(formulas) == 2 and formulas[0] == tree.name("t")
-        is_apart = is_round and any(
-            subject.text in ("i", "j", "k", "a") for subject in subjects_of(formulas[1])
-        )
-        items = formulas if is_apart else distributed(formulas, has_values=True)
-        if within := cursor.take("in #"):
+        has_and = " and " in cursor.text[start : cursor.at]
+        within = cursor.take("in #")
+        last = Node("member", (formulas[-1], within[0])) if within else formulas[-1]
+        count = count_of_unranged([*formulas[:-1], last], has_and)
+        is_shared = last.kind == "member" or len(last.links()) == 1
+        if count and is_shared and not has_and and formulas[:count] != [tree.name("t")]:
+            raise _NotUnderstoodError  # In "for all s, a in A" the range may be meant for both, or for a.
+        items = distributed(formulas[count:], has_values=True)
+        if within:
             items = [Node("member", (item, within[0])) for item in items]
+        items = formulas[:count] + items
         if kind.startswith("integer"):
             items += [Node("integer", (subject,)) for item in items for subject in subjects_of(item)]
         return items

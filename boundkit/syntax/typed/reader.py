@@ -41,6 +41,8 @@ class Typed:
             for part in self._applied:
                 _refuse_unknown(part, usage)
             items = [_in_scope(item, usage) for item in self._items]
+            if "**" in self.text:  # Whoever writes powers as SymPy does means its E.
+                items = [item.rewrite(_as_euler) for item in items]
             for item in items:
                 refuse_vague(item, usage)
             return finished(items, usage)
@@ -58,6 +60,10 @@ def _pieces(text: str) -> Iterator[Piece]:
             yield item
         if len(formula) < end - start:
             yield Words(",", end - 1)
+
+
+def _as_euler(node: Node) -> Node:
+    return replace(node, note="") if node.note == "capital" else node
 
 
 def _is_letter(function: Node) -> bool:

@@ -37,8 +37,11 @@ def _is_argument(function: Atom, bracket: Atom) -> bool:
     has_set = len(inside) == 1 and is_set(inside[0])
     if holds(inside, _NOT_ARITHMETIC) or has_set or is_link:
         return True
-    if _repeats(function, inside) or is_label or function.text == "e":
+    if _repeats(function, inside) or is_label:
         return False
+    if function.text == "e" and not function.sub:
+        is_round = _is_shift(inside) and inside[0].text == "t"
+        return (not function.sup or _is_squared(function)) and (is_round or _needs_no_bracket(inside))
     if function.text in USUAL_FACTORS and _has_exponent(function) and not _is_squared(function):
         return False
     if len(inside) == 1 and inside[0].kind == "name" and not inside[0].has_scripts:
@@ -46,8 +49,20 @@ def _is_argument(function: Atom, bracket: Atom) -> bool:
     if looks_like_function(function.text) and not holds(inside[1:], known.SIGNS):
         return True
     if [atom.kind for atom in inside] == ["number"] and not _has_exponent(function):
-        return not bracket.sup and not inside[0].sup and function.text not in CONSTANTS
-    return _is_one_symbol(inside) and not bracket.sup and function.text not in CONSTANTS
+        return not bracket.sup and not inside[0].sup and function.text != "E"
+    return _is_one_symbol(inside) and not bracket.sup and function.text != "E"
+
+
+def _needs_no_bracket(row: Row) -> bool:
+    return _is_one_symbol(row) or (len(row) == 1 and row[0].kind == "number" and not row[0].sup)
+
+
+def _is_constant(atom: Atom, bracket: Atom, scope: Usage) -> bool:
+    """e_i is a letter. Beside an error e(t), the e of e^x (1 + x) is still Euler's."""
+    if atom.text not in CONSTANTS or (atom.sub and atom.text != "E"):
+        return False
+    is_exponential = atom.text == "e" and _has_exponent(atom) and not _is_squared(atom)
+    return atom.text not in scope.letters or (is_exponential and not _needs_no_bracket(bracket.parts[0]))
 
 
 def _is_one_symbol(row: Row) -> bool:
@@ -104,15 +119,25 @@ def usage_of(formula: Row) -> Usage:
     bound = frozenset(letter for atom in atoms for letter in bound_by(atom))
     applied = frozenset(family(atom) for atom, bracket in pairs if _is_argument(atom, bracket))
     alone = [atom for atom in atoms if atom.kind == "name" and id(atom) not in heads]
+    vectors = frozenset(family(atom) for row in rows for atom in _vectors(row))
+    # The norm of e(k + 1) is that of an error, and of no multiple of a number.
+    normed = [atom.parts[0] for atom in atoms if atom.text == _VECTOR_FENCES[0]]
+    if any(len(row) == 2 and (row[0], row[1]) in pairs and _is_error(*row) for row in normed):
+        applied |= {"e"}
+    letters = bound | applied | (vectors & {"e"}) | {atom.text for atom in alone if atom.text == "E"}
     return Usage(
         applied=applied,
         bare=frozenset(map(family, _numbers(formula))),
         named=frozenset(scripts_of(atom).name for atom in alone),
-        vectors=frozenset(family(atom) for row in rows for atom in _vectors(row)),
-        letters=(bound | applied | {atom.text for atom in alone if atom.text == "E"}).intersection(CONSTANTS),
+        vectors=vectors,
+        letters=letters.intersection(CONSTANTS),
         bound=bound,
         variants=variants_in(formula),
     )
+
+
+def _is_error(atom: Atom, bracket: Atom) -> bool:
+    return atom.text == "e" and not atom.has_scripts and _is_shift(bracket.parts[0])
 
 
 def _numbers(row: Row) -> Iterator[Atom]:
@@ -155,7 +180,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     inside, key = bracket.parts[0], family(atom)
     if scope.is_function(key) or _is_argument(atom, bracket):
         return True
-    if _repeats(atom, inside) or (atom.text in CONSTANTS and atom.text not in scope.letters):
+    if _repeats(atom, inside) or _is_constant(atom, bracket, scope):
         return False
     if _is_always_function(atom) and key not in own.bare:
         return True
@@ -167,7 +192,10 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
         ):
             return True
         if is_value and not is_function:
-            return False
+            # Applied elsewhere in scope, it may be here too. What holds of any function holds of a multiple.
+            if key in scope.applied and bracket.sup:
+                continue
+            return key in scope.applied
         if is_value and scope.is_lenient and not bracket.sup:
             return True
         if is_value:

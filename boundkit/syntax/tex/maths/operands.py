@@ -311,8 +311,12 @@ class Operands:
                 "subscript, or put the base of a power in brackets",
                 power[0].place,
             )
+        # A function e(t) has no powers without its argument, so e^x beside it is the exponential.
+        is_exponential = node.text == "e" and "e" in self.usage.applied - self.usage.bound and bool(power)
         is_constant = node.text in ("e", "pi") and (
-            node.text not in self.usage.letters or atom.style == "word"
+            node.text not in self.usage.letters
+            or atom.style == "word"
+            or (is_exponential and not transposes.is_transpose(power))
         )
         return self.raised(Node("constant", text=node.text) if is_constant else node, power)
 

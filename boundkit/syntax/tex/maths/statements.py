@@ -55,6 +55,8 @@ def _pieces(operands: "Operands", parts: Sequence[Part]) -> Iterator[Piece]:
             if before and before.row and inner[0].row:
                 yield Words("for", part.place)
             yield from _pieces(operands, inner)
+        elif before and before.words.split()[-1:] == ["in"] and [atom.text for atom in part.row] == ["[ ]"]:
+            yield operands.set(part.row)  # After the word too, [K] is a range.
         else:
             yield chain(operands, part.row)
 

@@ -1,0 +1,47 @@
+"""Notation with two readings, of which the wrong one would give a wrong verdict."""
+
+import pytest
+
+import boundkit as bk
+from boundkit.errors import BoundkitError
+from boundkit.syntax.printer import to_text
+from boundkit.syntax.reading import read_together
+
+
+@pytest.mark.parametrize(
+    ("formula", "given", "expected"),
+    [
+        (r"\beta(a+b) = \beta a", r"\beta(m) > 0", "beta(a + b) = beta*a"),
+        (r"\beta(a+b) = \beta a", r"\beta > 0", "beta*(a + b) = beta*a"),
+        (r"e(t) \le e(t+1) + e^{x}(1+y)", (), "e(t) <= e(t + 1) + exp(x)*(1 + y)"),
+        (r"e_i(t) \le \|e(0)\| + \pi(s_t)", (), "e_i(t) <= ‖e(0)‖ + pi(s_t)"),
+        (r"\|e(k+1)\| \le 1", (), "‖e(k + 1)‖ <= 1"),
+        (r"e(d+1)p \le e(n/k)^k", (), "e*(d + 1)*p <= e*(n/k)^k"),
+        (r"$a(t,i) > 0$ for all $t$ and $i \in [K]$", (), "a(t, i) > 0 for all t, i: i in [K]"),
+        (r"$a(x,i) > 0$ for all $x$ and $i$ in $[K]$", (), "a(x, i) > 0 for all x, i: i in [K]"),
+        (r"$a(j,i) > 0$ for all $j$ and $i \in [K]$", (), "a(j, i) > 0 for all j in [K], i in [K]"),
+        ("k > 0", "k >= E**2*n", "k > 0"),
+    ],
+)
+def test_reading(formula, given, expected):
+    assert to_text(read_together(formula, given)[0]) == expected
+
+
+@pytest.mark.parametrize("given", [r"g = \gamma_t", r"\gamma_t = g", r"g = 2\gamma_t - \gamma_t"])
+def test_a_name_for_one_member_does_not_make_a_sequence_constant(given):
+    with pytest.raises(BoundkitError, match="g may change with t"):
+        bk.check(r"\sum_{t=1}^T g = T\gamma_1", given=given, timeout=60)
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        (r"\sum_{t=1}^3 \gamma_t = 3\gamma_1", r"g = \gamma_t", "unknown"),
+        (r"\sum_{t=1}^3 \gamma_t = 3g", r"$g = \gamma_t$ for all $t$", "proved"),
+        (r"\sum_{t=1}^3 \eta_t = 3\eta", r"\eta_t = \eta", "proved"),
+        (r"\mathbb{E}_P[X^2] \ge 0", "P is a distribution", "proved"),
+        (r"\mathbb{E}_P[X^2] \ge 1", "P is a distribution", "unknown"),
+    ],
+)
+def test_verdict(claim, given, status):
+    assert bk.check(claim, given=given, timeout=60).status == status
