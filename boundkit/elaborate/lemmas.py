@@ -18,6 +18,7 @@ from boundkit.elaborate.quantifiers import settle
 from boundkit.elaborate.randomness import Randomness, has_average, is_average
 from boundkit.errors import BoundkitError, suggestion
 from boundkit.syntax import tree
+from boundkit.syntax.names import Spelling
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.symbols import flat_name
 from boundkit.syntax.tree import Node
@@ -83,10 +84,15 @@ def made_random(
     )
     fixed = {use.family for use in occurrences(unaveraged)} - was_random.certain
     is_random = _randomness([*facts, *(tree.relation(v, "=", v) for v in values.values())], elsewhere)
+    arguments = {part for use in occurrences(facts) for part in parts_of(use.node)}
     for symbol, value in values.items():
         family = family_of(symbol)
         was_fixed = family in fixed or (family and family not in was_random) or symbol.text in COUNTERS
-        if was_fixed and is_random.varying(value) - fixed:
+        # Pr[gap(h) > t] is about a fixed h, and not about an estimate.
+        is_argument = symbol in arguments and family not in was_random.certain
+        if is_argument and any("hat" in Spelling.of(letter).marks for letter in value.names()):
+            return symbol
+        if (was_fixed or is_argument) and is_random.varying(value) - fixed:
             return symbol
     return None
 

@@ -167,7 +167,7 @@ class Randomness:
                 if (family := family_of(left)) and (sources := self._sources(family, left, right)):
                     (self.certain if sources & self.certain else self.possible).add(self._whole(family))
                 # Nor need the w of w - v = g be a constant.
-                unknowns = () if family or self._varying(left) else occurrences([left])
+                unknowns = () if family or self.varying(left) else occurrences([left])
                 pairs = [(right, left), *((use.node, right) for use in unknowns if use.is_free)]
                 for symbol, value in pairs:
                     family = family_of(symbol)

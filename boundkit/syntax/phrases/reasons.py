@@ -23,7 +23,7 @@ _RESTRICTS = re.compile(
     r"\b(if|when|whenever|provided|assuming|assume|suppose|supposing|for|where|under|given|case|wlog|"
     r"probability|whp|wp|almost|eventually|large|small|long as|soon as|event|conditioned|taking|setting|"
     r"choosing|letting|on(?= [$0-9])|in expectation|on average|confidence|chance|likely|asymptotic\w*|"
-    r"in the limit|at level|wop|prob|outside|expected bound|near|locally|roughly|typically|usually|"
+    r"in the limit|at level|wop|wpa|prob|outside|expected bound|near|locally|roughly|typically|usually|"
     r"often|(first|second|leading) order(?= ?$))\b"
 )
 _CHANGES = re.compile(
@@ -71,7 +71,7 @@ def is_led(words: str) -> bool:
 def effect_of(words: str, has_relation: bool = False) -> Effect:
     """What a remark does to its claim. `has_relation` says that a relation stands among its words."""
     said = normalised(words).strip(",;: ")
-    if _CHANGES.search(said) or (has_relation and _CONCLUDES.search(said)):
+    if _CHANGES.search(said) or (has_relation and _concludes(words)):
         return Effect.UNKNOWN
     if is_led(words):
         said = re.sub(
@@ -86,6 +86,15 @@ def effect_of(words: str, has_relation: bool = False) -> Effect:
     if _RESTRICTS.match(said):
         return Effect.RESTRICTS
     return Effect.NONE if _NUMBER.fullmatch(said) and not has_relation else Effect.UNKNOWN
+
+
+def _concludes(words: str) -> bool:
+    """Whether a relation in a reason is a further claim, as it is in a new sentence or after "which"."""
+    said = normalised(words)
+    is_apart = re.search(r"[a-z]{4}\. +[A-Z][a-z]+\b.*\$", words) or re.search(
+        r"\b(which|we (?!use))\b.*\$", said
+    )
+    return bool(is_apart or _CONCLUDES.search(said))
 
 
 def _has_further_clause(said: str) -> bool:
