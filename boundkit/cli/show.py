@@ -17,5 +17,5 @@ def command(name: str, as_json: bool) -> None:
     if as_json:
         print_json((bound.to_json() if bound else {}) | ({"theorem": theorem.to_json()} if theorem else {}))
     else:
-        texts = (bound and description(bound), theorem and theorem_text(theorem))
+        texts = (description(bound) if bound else "", theorem_text(theorem) if theorem else "")
         click.echo("\n\n".join(filter(None, texts)))

@@ -38,9 +38,9 @@ TOO_STRONG = {
     "vc": ("4*(2*e*n/V)^V*", "0.1*"),
 }
 # The search does not find a class of a given VC dimension by itself. Thresholds have dimension 1.
-THRESHOLDS = """let V = 1
+THRESHOLDS = """given V = 1
 let f(h, z) = 1[z >= h]
-let b(S, k) = 1[S_1 <= S_2]*(2 - k) + 1[S_1 > S_2]*(k - 1)"""
+let b(S, k) = 1[z_1 <= z_2]*(2 - k) + 1[z_1 > z_2]*(k - 1)"""
 
 
 def checked(tmp_path, name, change=("", ""), timeout=60):
