@@ -85,7 +85,7 @@ class Expansion:
             return self._decided(result)
         base, exponent = terms.split_exponent(result)
         if base.op == "abs" and (exponent / 2).q == 1:
-            return base.args[0] ** exponent
+            return base.args[0] ** terms.num(exponent)
         return base if base.op in terms.TRUTHS and exponent > 0 else result
 
     def _decided(self, truth: Term) -> Term:

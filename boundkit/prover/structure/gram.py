@@ -63,7 +63,9 @@ def _flattened(goal: Goal, integral: Term) -> tuple[Nest, Term]:
 def _families(goal: Goal, group: list[Term]) -> dict[Nest, list[Term]]:
     """The integrands of a group as they stand, and those of its double integrals."""
     x = new_point(goal)
-    families = {((group[0], x.name),): [binders.body_at(integral, x) for integral in group]}
+    families: dict[Nest, list[Term]] = {
+        ((group[0], x.name),): [binders.body_at(integral, x) for integral in group]
+    }
     for nest, body in (_flattened(goal, integral) for integral in group):
         if len(nest) > 1:
             families.setdefault(((group[0], x.name), nest[1]), []).append(body)

@@ -127,13 +127,13 @@ def narrated(proof: Proof, narrate: Narrator, indent: int) -> Iterator[Line] | N
         case Expand() if rest == goal.conclusion:
             return then()
         case Expand() if rest == TRUE:
-            return iter([(indent, ["By linearity, both sides are the same."])])
+            return _said(indent, "By linearity, both sides are the same.")
         case Expand():
             return then("By linearity, it remains to show ", rest, ".")
         case MatrixAlgebra() if rest == goal.conclusion:
             return then()
         case MatrixAlgebra() if rest == TRUE:
-            return iter([(indent, ["By matrix algebra, both sides are the same."])])
+            return _said(indent, "By matrix algebra, both sides are the same.")
         case MatrixAlgebra():
             return then("By matrix algebra, it remains to show ", rest, ".")
         case Cholesky(matrix, _, factor):
@@ -142,7 +142,7 @@ def narrated(proof: Proof, narrate: Narrator, indent: int) -> Iterator[Line] | N
             words = (
                 "By Gram and Schmidt, which gives Cauchy–Schwarz, this is real algebra in a few coordinates."
             )
-            return iter([(indent, [words])])
+            return _said(indent, words)
         case rules.Apply(general, values, reason) if reason:
             return then(reason, ": ", props.instantiate(general.conclusion, dict(values)), ".")
         case rules.Apply(general, values) if not goal.is_scalar and (general.is_scalar or values):
@@ -157,3 +157,7 @@ def _at(piece: Piece, values: dict[str, Term]) -> Piece:
     if isinstance(piece, str):
         return piece
     return terms.substitute(piece, values) if isinstance(piece, Term) else props.instantiate(piece, values)
+
+
+def _said(indent: int, words: str) -> Iterator[Line]:
+    yield indent, [words]
