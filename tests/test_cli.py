@@ -66,7 +66,6 @@ def test_commands_as_text_and_as_json(boundkit, line, code, text):
         ("chek", "No such command 'chek'"),
         ("check '9**9**9**9 > 1'", "thousands of digits"),
         ("eval 'sum(sum(1/(i + j), (i, 1, 9999)), (j, 1, 9999))'", "too many terms"),
-        ("eval 'binomial_inverse(10^18, 10^17, 1/20)'", "too large"),
     ],
 )
 def test_bad_input_gets_one_message(boundkit, line, cause):

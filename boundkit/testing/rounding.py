@@ -44,7 +44,8 @@ def _is_whole(node: Node, inputs: Inputs) -> bool:
     """Whether Python computes this part exactly, in integers."""
     match node.kind:
         case "name":
-            return isinstance(inputs[node.text], int)
+            # A name that is no input is the index of a sum or a product.
+            return node.text not in inputs or isinstance(inputs[node.text], int)
         case "number":
             return tree.value_of(node).denominator == 1
         case "call" if node.text in ("floor", "ceil"):
