@@ -1,5 +1,6 @@
 """An instance as tables that a referee can check with a pencil. They hold what the check looked at."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -83,6 +84,7 @@ class Tables:
         self._letters = [x for x in _LETTERS if x not in question.symbols] + ["xi", "zeta"]
         self._index = next((i for i in "tsij" if i not in question.symbols), "nu")
         self._entries = [entry for symbol in used for entry in self._entries_of(symbol)]
+        self._names = _distinct_names(used)
         self._values: dict[str, Shown] = {}
         self._outcomes: list[Outcome] = []
 
@@ -93,6 +95,10 @@ class Tables:
         self._is_endless |= len(known) < len(lookups) and any(isinstance(p, values.Sequence) for p in parts)
         if count == symbol.arity == 1 and _is_explicit(parts[0]):
             yield _Entry(symbol, (terms.var(self._index),), ())
+            return
+        if count and () in lookups:  # A constant is looked up without its indices.
+            indices = tuple(terms.var(self._index + "_prime" * n) for n in range(count))
+            yield _Entry(symbol, indices, tuple(map(terms.var, self._letters[: len(symbol.arguments)])))
             return
         places = {tuple(map(values.number, args[:count])) for args in known}
         if count == 1 and len(known) < len(lookups):
@@ -216,7 +222,7 @@ class Tables:
             keys.append(_ELSEWHERE if entry.args is None else self._key(entry.args))
         keys = [key[0] if isinstance(key, tuple) and len(key) == 1 else key for key in keys]
         holder: dict[Key, Shown] = self._values  # type: ignore[assignment]
-        *path, last = _name(symbol), *keys
+        *path, last = self._names[symbol.name], *keys
         for key in path:
             holder = holder.setdefault(key, {})  # type: ignore[assignment]
         holder[last] = shown
@@ -324,6 +330,15 @@ def _coordinate(term: Term) -> Node:
 def _is_evaluation(symbol: Symbol) -> bool:
     """The members of a set of functions are numbered, and one symbol gives the values of them all."""
     return symbol.written.kind == "apply" and symbol.written.args[0] == tree.name("#0")
+
+
+def _distinct_names(symbols: list[Symbol]) -> dict[str, str]:
+    """Two symbols may be written alike, such as one unread term with different arguments."""
+    seen, names = Counter[str](), {}
+    for symbol in symbols:
+        seen[name := _name(symbol)] += 1
+        names[symbol.name] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
 
 
 def _name(symbol: Symbol) -> str:
