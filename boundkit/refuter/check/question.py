@@ -84,7 +84,7 @@ class Question:
 
 def _with_one_law(question: Question) -> Question:
     """The P of E_P[X] is a law on the outcomes. An instance has only one such law, which is taken for P."""
-    x, laws = terms.var("%point"), {}
+    x, laws = terms.var("%point"), dict[Term, Term]()
     for hypothesis in (each for each in question.hypotheses if each.op == "forall"):
         body, guard = terms.opened(hypothesis, x)
         if body is holds(binders.member(x, OUTCOMES)):
