@@ -12,7 +12,7 @@ ROWS, UNSPOKEN = (
     for name in ("misreadings", "unspoken")
 )
 # These are true, and their meaning is clear.
-TRUE = {"m09", "m10", "m13", "m14", "m18", "m24", "m25", "m26", "m27", "m32", "m36", "m44", "m45"}
+TRUE = {"m09", "m10", "m13", "m14", "m18", "m24", "m25", "m26", "m27", "m32", "m36", "m43", "m44", "m45"}
 
 
 def verdict(row, folder, timeout):

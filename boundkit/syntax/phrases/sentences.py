@@ -371,7 +371,7 @@ class _Sentence:
         last = Node("member", (formulas[-1], within[0])) if within else formulas[-1]
         count = count_of_unranged([*formulas[:-1], last], has_and)
         is_shared = last.kind == "member" or len(last.links()) == 1
-        if count and is_shared and not has_and and formulas[:count] != [tree.name("t")]:
+        if count and is_shared and not has_and:
             raise _NotUnderstoodError  # In "for all s, a in A" the range may be meant for both, or for a.
         items = distributed(formulas[count:], has_values=True)
         if within:

@@ -113,6 +113,10 @@ def _known_call(operands: "Operands", atom: Atom, bracket: Atom) -> Node | None:
         return None
     pieces = split(bracket.parts[0], ",", r"\|")
     subscript, power = ("".join(part.text for part in script) for script in (atom.sub, atom.sup))
+    if atom.text in ("artanh", "arctanh") and not atom.has_scripts and len(pieces) == 1:
+        x, one = operands.expression(pieces[0], bracket.place), tree.number(1)
+        ratio = Node("divide", (Node("add", (one, x)), Node("add", (one, Node("negate", (x,))))))
+        return Node("divide", (tree.call("log", ratio), tree.number(2)))
     function, extra = None, []
     if atom.text in _ORDERS and len(pieces) == 1:
         if atom.has_scripts and _ORDERS[atom.text] == "O":
