@@ -247,7 +247,7 @@ def _generalised(claim: Node, given: Sequence[Node]) -> tuple[list[Node], list[N
             name, index = min(used), min(running(node))
             raise BoundkitError(
                 f"By {to_text(node)}, {name} may change with {index} or be the same for all {index}. "
-                f"Give {name} the index, or add 'for all {index}' to the hypothesis."
+                f"Write {name} with its {index}, or add 'for all {index}' to the hypothesis."
             )
 
     def closed(hypothesis: Node, guards: Sequence[Node] = ()) -> Node:

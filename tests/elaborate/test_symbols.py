@@ -53,7 +53,6 @@ def test_terms_are_one_only_where_they_are_one_quantity(left, right, given, is_s
         (r"\sum_i a_i \ge 0", (), "what i runs over"),
         (r"\sup_{p \in \Delta} \sum_{i=1}^n p_i \le 1", [r"$\Delta$ is a set"], "may depend on p"),
         (r"\mathbb{E}_{S \sim D^m}[\ell(\hat h, z_1)] \le 1", SAMPLE, "may depend on S"),
-        (r"\mathbb{E}_{S \sim D^m}[\ell(h, z_1)] \le 1", [*SAMPLE, "h = A(S)"], "may depend on S"),
         (r"\frac{d}{dx}(x y) = y", ["y = x^2"], "may depend on the one that varies"),
     ],
 )
@@ -142,3 +141,8 @@ def test_a_counterexample_does_not_hang_on_whether_0_is_natural():
 def test_terms_are_shown_in_their_authors_notation(text):
     elaborated = problem(text)
     assert show(elaborated.conclusion, elaborated.symbols) == text
+
+
+def test_a_letter_that_may_change_with_the_sample_is_refused():
+    with pytest.raises(bk.BoundkitError, match="h may change with S"):
+        problem(r"\mathbb{E}_{S \sim D^m}[\ell(h, z_1)] \le 1", *SAMPLE, "h = A(S)")

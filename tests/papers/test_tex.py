@@ -22,6 +22,8 @@ CASES = {
     r"\def\K{1}\bgroup\def\K{2}\[\K\]\egroup\[\K\]": "2 1",
     r"\def\K{1}\textbf{\def\K{2}}$\def\K{3}$\[\K\]": "1",
     r"\def\K{1}\[\K\gdef\K{2}\]\[\def\K{3}\K\]\[\K\]": "1 3 2",
+    r"\def\K{1}\section*{A\gdef\K{2}}\[\K\]\section*{B\def\K{3}}\[\K\]": "2 2",
+    r"\def\K{1}\begin{tabular}{p{2cm}p{2cm}}\def\K{2}\[\K\]&\[\K\]\end{tabular}": "2 1",
     r"\def\K{1}\expandafter\def\csname KK\endcsname{2}\[\K\]": "2",
     r"\newcommand\K{1}\newcommand\KKset[1]{\renewcommand\K{#1}}\KKset{2}\[\K\]": "2",
     r"\def\KKmake#1#2{\def#1##1{#2##1}}\KKmake\K1\[\K2\]": "12",

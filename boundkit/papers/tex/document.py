@@ -28,6 +28,9 @@ _STYLES = frozenset(
     f"\\{name}"
     for name in words("emph textbf textit textsc textsf texttt textrm textup textnormal underline mbox text")
 )
+# What these define in a heading holds after it.
+_GLOBAL = (r"\gdef", r"\xdef", r"\global")
+_TABLES = ("tabular", "longtable")
 # Classes redefine these to change their looks, which is of no concern here. Each display sets \\ itself.
 _FIXED = frozenset([*_LEVELS, *INCLUDES, r"\\"]) | {
     f"\\{name}"
@@ -117,6 +120,10 @@ class Document:
     def _take(self, token: Token) -> None:
         tex, text = self._tex, token.text
         expects_argument, self._expects_argument = self._expects_argument, False
+        if text in ("&", r"\\") and self._environments and self._environments[-1][0].startswith(_TABLES):
+            # Each cell is a group of its own.
+            tex.table.close_group()
+            tex.table.open_group()
         if text == "{":
             tex.open_brace(expects_argument)
             self._say(*[token._replace(text=" ")] * bool(token.gap and self._prose))
@@ -295,7 +302,10 @@ class Document:
         if not tex.skip("*"):
             self._theorems.enter(token.text[1:])
         tex.optional()
-        self._emit(Heading(_LEVELS[token.text], title_of(tex, tex.argument(token))))
+        title = tex.argument(token)
+        self._emit(Heading(_LEVELS[token.text], title_of(tex, title)))
+        if any(tex.primitive(part) in _GLOBAL for part in tex.expanded(title)):
+            tex.push(braced(title, token))
 
     def _hide(self, token: Token) -> None:
         """The comment package says which environments are typeset."""

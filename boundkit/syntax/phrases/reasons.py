@@ -46,6 +46,8 @@ _CHANCE = re.compile(
     r"\b(with (\w+ )?(prob|probability|confidence)|high probability|on (the|an?|this) (\w+ )?event|"
     r"wh?p|in expectation|on average)\b"
 )
+# A bare formula after a reason may be its level of confidence, as in "union bound, 1 - delta".
+_LEVEL = re.compile(r"([,;]|\b(at|with))( \$+)+$")
 _ASSERTS = re.compile(r"\b(is|are|best|possible|absurd\w*)\b")
 _NUMBER = re.compile(r"([a-z]{0,2} ?[0-9 ]+[a-z']?|[ivx]+|[a-z]|[*?!]+|\\(star|ast|dagger|[a-z]+suit)|)")
 
@@ -73,6 +75,8 @@ def effect_of(words: str, has_relation: bool = False) -> Effect:
     said = normalised(words).strip(",;: ")
     if _CHANGES.search(said) or (has_relation and _concludes(words)):
         return Effect.UNKNOWN
+    if not has_relation and _LEVEL.search(said) and (is_led(words) or _NAMES_A_RULE.search(said)):
+        return Effect.RESTRICTS
     if is_led(words):
         said = re.sub(
             r"(?<=\$ )(for (all|any|every|each)|where) \$", "", said

@@ -65,7 +65,7 @@ _PROVISO = "|".join(
         "under (?:the )?(?:assumptions?|conditions?|hypothes[ie]s)(?: (?:#|[a-z]?[0-9]+|[a-z]|see [^ ]+))*",
     ]
 )
-# After "with probability" or "in expectation", these make it a conditional one.
+# Beside "with probability" or "in expectation", these make it a conditional one.
 _CONDITIONING = "given|on|conditioned|conditionally|conditional"
 _AVERAGING = (Role.LIKELY, Role.IN_MEAN)
 _CONNECTIVES: dict[str, tree.Kind] = {"implies|only if": "implies", "iff|if and only if": "iff"}
@@ -81,6 +81,12 @@ def sentence(pieces: Sequence[Piece]) -> list[Node]:
     if len(pieces) == 1 and isinstance(pieces[0], Node):
         return [pieces[0]]
     return _Sentence(pieces).read()
+
+
+def _sets_level(condition: Qualifier, averaging: Qualifier) -> bool:
+    """In "given delta > 0, with probability 1 - delta", nothing is conditioned on."""
+    level = {name for item in averaging.items for name in item.names()}
+    return condition.role is Role.IF and all(level.issuperset(item.names()) for item in condition.items)
 
 
 class _Sentence:
@@ -128,6 +134,7 @@ class _Sentence:
         leading: list[Qualifier] = []
         trailing: list[Qualifier] = []
         alternatives: list[Node] = []
+        conditions: list[Qualifier] = []
         while True:
             start, is_apart = cursor.at, False
             while (cursor.sees(f"{_SEPARATOR}|{_OPENING}") and (group or not cursor.sees(_SUPPOSE))) or (
@@ -140,15 +147,21 @@ class _Sentence:
             is_joined = bool(re.search("[a-z]", cursor.text[start : cursor.at]))
             is_inferred = bool(re.search(_INFERENCE, cursor.text[start : cursor.at]))
             is_separated, start = cursor.at > start, cursor.at
+            is_conditioning = cursor.sees(_CONDITIONING)
             try:
                 if group and not trailing and cursor.skip("or"):
                     alternatives.append(self._alternative(group))
                     group = []
-                elif cursor.sees(_CONDITIONING) and any(q.role in _AVERAGING for q in (*leading, *trailing)):
+                elif is_conditioning and any(q.role in _AVERAGING for q in (*leading, *trailing)):
                     raise _NotUnderstoodError
                 elif qualifier := self._qualifier(group):
                     if group and is_joined and is_second_case(qualifier, trailing):
                         raise _NotUnderstoodError
+                    if qualifier.role in _AVERAGING and not all(
+                        _sets_level(q, qualifier) for q in conditions
+                    ):
+                        raise _NotUnderstoodError
+                    conditions += [qualifier] * is_conditioning
                     (trailing if group else leading).append(qualifier)
                 elif group and not is_joined and (ranges := self._ranges(group, trailing, is_apart)):
                     trailing.append(ranges)
