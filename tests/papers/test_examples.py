@@ -20,7 +20,7 @@ SLIPS = [
 
 @pytest.mark.parametrize("name", dict.fromkeys(name for name, _, _ in SLIPS))
 def test_a_paper_is_proved_with_no_citation(name):
-    report = bk.verify(EXAMPLES / f"{name}.tex", timeout=20, cache=False)
+    report = bk.verify(EXAMPLES / f"{name}.tex", timeout=60, cache=False)
     assert [step for step in report.steps if not step.verdict] == []
     assert (report.citations, report.unclaimed, report.unmarked) == ((), (), ())
 

@@ -193,7 +193,9 @@ def search(claim: Node, given: Sequence[Node], seconds: float, family: str) -> V
     _require_measured([claim, *given], QUANTITIES_OF[family], f"'{family}'")
     (ladders, strategy), focus, run = _FAMILIES[family], _focus(given), _Search(claim, given, seconds)
     drawn, rounds = strategy(focus), 1
-    found = run.climb(ladders(focus), rungs=2) or run.hunt(drawn, 0) or run.climb(ladders(focus))
+    # The models with plain numbers come first, since their counterexamples read best.
+    found = run.climb(ladders(_focus(())), rungs=2) or run.climb(ladders(focus), rungs=2)
+    found = found or run.hunt(drawn, 0) or run.climb(ladders(focus))
     while not (found or run.is_over or rounds == _MAX_ROUNDS):
         found, rounds = run.hunt(drawn, rounds), rounds + 1
     models = len(run.passed)
