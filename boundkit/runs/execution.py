@@ -10,7 +10,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -167,6 +167,10 @@ def _wait_on_dask(future: "Future[_Batches]", executor: Executor) -> None:
 def _result(future: "Future[_Batches]", executor: Executor) -> list[Floats]:
     try:
         _wait_on_dask(future, executor)
+        # A library such as z3 can leave Ctrl-C unable to end a wait, so no wait is long.
+        while not future.done():
+            with suppress(TimeoutError):
+                future.result(timeout=0.2)
         batches = future.result()
     except (BoundkitError, MemoryError):
         raise

@@ -113,6 +113,7 @@ def test_faults_in_other_processes_are_named(monkeypatch):
 
 def test_ctrl_c_ends_a_long_fit_at_once():
     bk.simulate(**GAUSSIAN | {"samples": 1})
+    signal.siginterrupt(signal.SIGINT, False)  # As z3 leaves it.
     threads, timer = (
         threading.active_count(),
         threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]),
@@ -121,6 +122,7 @@ def test_ctrl_c_ends_a_long_fit_at_once():
     with pytest.raises(KeyboardInterrupt):  # The one sample would otherwise take minutes.
         bk.simulate(bk.problems.gaussian(), n=20_000, T=10_000, gamma="0.495", samples=1, replacements=2000)
     timer.join()
+    signal.siginterrupt(signal.SIGINT, True)
     assert threading.active_count() == threads
 
 
