@@ -35,6 +35,8 @@ def test_findings(audited):
     assert by_finding["proved"] == {"G Proposition 2", "G Proposition 3", "G Lemma 1", "G Lemma 3"}
     assert by_finding["proved from classical theorems"] == {"G Proposition 1", "G Theorem 4"}
     assert len(by_finding["partly checked"]) == 7
+    assert "Lemma 5" in audited.report.unclaimed
+    assert "Proposition 2" not in audited.report.unclaimed
 
 
 def test_the_runs_show_the_fault_and_cover_each_compression_theorem(audited):

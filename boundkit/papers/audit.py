@@ -91,4 +91,7 @@ def audit(progress: Progress = lambda stage, done, total: None) -> Audit:
         cache=False,
         progress=partial(progress, "Checking the proofs"),
     )
-    return Audit(report, tuple(results_in(report)), tuple(_runs(progress)))
+    results = tuple(results_in(report))
+    # The sections below a result hold its parts, and are no results of their own.
+    unclaimed = (each.name for each in results if all(step.task.keyword != "claim" for step in each.steps))
+    return Audit(replace(report, unclaimed=tuple(unclaimed)), results, tuple(_runs(progress)))

@@ -98,7 +98,8 @@ def mutants(entry):
 
 def breaks_a_proof(name):
     checker = Checker(10, lambda task: checker.step(task))
-    tasks = (task for path in sorted(bundled_proofs().glob("*.md")) for task in read_derivation(path).tasks)
+    paths = (path for path in sorted(bundled_proofs().glob("*.md")) if name in path.read_text("utf-8"))
+    tasks = (task for path in paths for task in read_derivation(path).tasks)
     naming = [
         task
         for task in tasks

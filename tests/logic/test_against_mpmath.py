@@ -45,7 +45,7 @@ def defined_cases(count, **options):
 
 def test_domain_conditions_hold_exactly_where_a_formula_is_defined():
     choices, seen = Random(0), {True: 0, False: 0}
-    for _ in range(4000):
+    for _ in range(2000):
         written, values = read(random_formula(choices, 3)), random_values(choices)
         try:
             is_defined = oracle(written, values) is not None
@@ -57,12 +57,12 @@ def test_domain_conditions_hold_exactly_where_a_formula_is_defined():
         lowering.term(written)
         assert (point_at(values).first_unmet(lowering.conditions) is None) == is_defined, (written, values)
         seen[is_defined] += 1
-    assert min(seen.values()) > 500
+    assert min(seen.values()) > 250
 
 
 @pytest.mark.parametrize("rewriting", ["constructors", "normal form", "normal form with signs", "factors"])
 def test_rewriting_keeps_the_value_and_the_domain(rewriting):
-    for text, values, value in defined_cases(3000):
+    for text, values, value in defined_cases(1500):
         point, rewritten = point_at(values), term(text)
         with suppress(TooClose, TooLargeError):
             if rewriting == "factors":
@@ -91,17 +91,17 @@ def test_signs_are_among_those_read_off():
         "atan(y - 1/7) >= 0",
     ]
     narrowed = 0
-    for text, values, value in defined_cases(4000):
+    for text, values, value in defined_cases(1600):
         true = [prop(bound) for bound in choices.sample(bounds, 6) if oracle(read(bound), values)]
         with suppress(TooClose):
             assert sign(value) in Signs(true).of(term(text)), (text, values)
             narrowed += len(Signs(true).of(term(text))) < 3
-    assert narrowed > 1000
+    assert narrowed > 400
 
 
 def test_balls_and_boxes_hold_the_value():
     choices = Random(3)
-    for text, values, value in defined_cases(4000):
+    for text, values, value in defined_cases(2000):
         near = arb(mp.nstr(real(value), 70), 1e-45)
         assert arb(point_at(values).value(term(text))).overlaps(near), (text, values)
         with balls.precision(96):

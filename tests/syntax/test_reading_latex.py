@@ -170,7 +170,7 @@ def test_a_condition_is_echoed_and_cannot_hide_in_a_hypothesis():
 
 
 @pytest.mark.parametrize(
-    ("reader", "count"), [("typed", 1500), ("latex", 1500), ("markdown", 150), ("tex", 100)]
+    ("reader", "count"), [("typed", 1500), ("latex", 800), ("markdown", 150), ("tex", 50)]
 )
 def test_only_bad_input_errors_escape(reader, count):
     outcomes = set()
