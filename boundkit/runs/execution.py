@@ -10,7 +10,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -149,13 +149,13 @@ def _submitted(executor: Executor, task: Callable[[], _Batches]) -> "Future[_Bat
         raise BoundkitError(f"The executor takes no more work ({error}). Start a new one.") from error
 
 
-def _wait_on_dask(future: "Future[_Batches]", executor: Executor) -> None:
-    """A scheduler that has no workers would keep the task for ever."""
-    if not type(executor).__module__.startswith("distributed"):
-        return
-    client, last_seen = getattr(executor, "_client", None), monotonic()
-    while client and wait([future], timeout=_DESERTED_SECONDS / 20).not_done:
-        if client.nthreads():
+def _wait(future: "Future[_Batches]", executor: Executor) -> None:
+    """In short spells: z3 can leave Ctrl-C unable to end a wait, and a Dask cluster can lose every worker."""
+    is_dask = type(executor).__module__.startswith("distributed")
+    client, last_seen = getattr(executor, "_client", None) if is_dask else None, monotonic()
+    spell = _DESERTED_SECONDS / 20 if client else 0.2
+    while not future.done() and wait([future], timeout=spell).not_done:
+        if not client or client.nthreads():
             last_seen = monotonic()
         elif monotonic() - last_seen > _DESERTED_SECONDS:
             raise BoundkitError(
@@ -166,11 +166,7 @@ def _wait_on_dask(future: "Future[_Batches]", executor: Executor) -> None:
 
 def _result(future: "Future[_Batches]", executor: Executor) -> list[Floats]:
     try:
-        _wait_on_dask(future, executor)
-        # A library such as z3 can leave Ctrl-C unable to end a wait, so no wait is long.
-        while not future.done():
-            with suppress(TimeoutError):
-                future.result(timeout=0.2)
+        _wait(future, executor)
         batches = future.result()
     except (BoundkitError, MemoryError):
         raise
