@@ -159,7 +159,7 @@ def _definitions(formula: str, macros: Macros) -> tuple[Macros, bool]:
 
 def _labels(display: Block) -> Iterator[Label]:
     for match in _LABEL.finditer(display.text):
-        yield Label(match[1], display.first_line + display.text.count("\n", 0, match.start()))
+        yield Label(match[1], display.line_at(match.start()))
 
 
 def _notes(display: Block) -> Iterator[Block]:

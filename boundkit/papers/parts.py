@@ -70,6 +70,9 @@ class Block:
     macros: Macros = field(compare=False)
     branches: tuple[int, ...] = ()
 
+    def line_at(self, offset: int) -> int:
+        return self.first_line + self.text.count("\n", 0, offset)
+
 
 @dataclass(frozen=True)
 class Display:

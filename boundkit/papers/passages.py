@@ -59,7 +59,7 @@ def whole_sentences(entries: Iterable[Prose | Shown | Statement]) -> list[list[I
 
 
 def implied_at(source: Block, keyword: str, offset: int = 0, body: str = "") -> Statement:
-    line = source.first_line + source.text.count("\n", 0, offset)
+    line = source.line_at(offset)
     return Statement(source.path, line, source.macros, keyword, body, is_implied=True)
 
 

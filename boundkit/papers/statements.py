@@ -96,7 +96,7 @@ class Statement:
         return Latex(text, self.macros) if self.is_implied or is_latex(text) else written(text)
 
     def line_of(self, offset: int) -> int:
-        return self.source.first_line + self.source.text.count("\n", 0, offset)
+        return self.source.line_at(offset)
 
 
 def is_continued(statement: str, comment: str) -> bool:

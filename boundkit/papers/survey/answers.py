@@ -22,6 +22,7 @@ from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.reading import Question
 from boundkit.syntax.regime import states_order
+from boundkit.syntax.tree import Node
 from boundkit.verdict import Status
 
 # A call makes many tries, each within its own time. This only ends one that hangs.
@@ -90,6 +91,17 @@ def _false_laws(question: Question, link: Link, seconds: float) -> Iterator[Fact
                 yield law
 
 
+def _subtracts_from_itself(claim: Node) -> bool:
+    """|x_t - x_t| <= c is true, but is not what was meant. An equation may well work such a term out."""
+    said = shapes.core(claim)
+    smaller = said.args[said.text[0] == ">"] if shapes.is_comparison(said) and said.text != "=" else None
+    sizes = (part for part in smaller.walk() if part.text in ("norm", "abs")) if smaller else ()
+    return any(
+        inside.kind == "add" and inside.args[1:] == (Node("negate", inside.args[:1]),)
+        for inside in (size.args[0] for size in sizes if size.args)
+    )
+
+
 def _ground(instance: Instance) -> Ground:
     definition = shapes.core(instance.fact.node) if instance.is_general else None
     return Ground(instance.statement, instance.ranges, definition)
@@ -110,6 +122,8 @@ def by_proof(question: Question, seconds: float) -> Link | Unproved:
             return replace(found, node=claim)
     if not is_exact(claim) or is_rounded(shapes.core(claim)):
         return replace(link, reason="It is approximate, or comes with words that were not read.")
+    if _subtracts_from_itself(claim):
+        return replace(link, reason="It subtracts a term from itself, which may be a slip.")
     if claim.size > _LARGEST_LINK:
         return replace(link, reason="It is too long to be tried.")
     tried: list[tuple[Selection, Outcome]] = []
@@ -121,7 +135,8 @@ def by_proof(question: Question, seconds: float) -> Link | Unproved:
         trial = replace(_trial(question, facts, seconds), is_last=facts is every[-1])
         outcome: Outcome = _run("proving.attempts:attempt", trial, seconds=seconds)
         if outcome.verdict:
-            return _with_outcome(link, Finding.GUESSED if outcome.guesses else Finding.PROVED, facts, outcome)
+            found = _with_outcome(link, Finding.PROVED, facts, outcome)
+            return replace(found, finding=Finding.GUESSED) if found.guesses else found
         tried.append((facts, outcome))
     last = next((outcome for _, outcome in reversed(tried) if outcome.is_understood), tried[0][1])
     link = replace(link, reason=last.verdict.message)
@@ -157,7 +172,10 @@ def _run(function: str, *args: object, seconds: float) -> Any:
 
 
 def _with_outcome(link: Link, finding: Finding, facts: Selection, outcome: Outcome) -> Link:
-    used = [facts[position] for position in outcome.used]
+    taken = [facts[position] for position in outcome.used]
+    # Which function a bare "by convexity" speaks of is a guess.
+    guessed = [each for each in taken if each.fact.is_inferred and each.fact.role is Role.ASSERTS]
+    used = [each for each in taken if each not in guessed]
     uses = tuple(
         replace(
             fact.use,
@@ -170,7 +188,7 @@ def _with_outcome(link: Link, finding: Finding, facts: Selection, outcome: Outco
         link,
         finding=finding,
         uses=uses,
-        guesses=outcome.guesses,
+        guesses=(*outcome.guesses, *(each.statement for each in guessed)),
         verdict=outcome.verdict,
         terms=outcome.terms,
     )

@@ -11,6 +11,8 @@ from boundkit.syntax.tree import Node
 
 COMPARISONS = ("<", "<=", "=", ">=", ">")
 ARITHMETIC = ("add", "negate", "multiply", "divide", "power", "call")
+# An index with one of these letters stands for any, unless the paper picks it out.
+RUNNING = frozenset([*"ijklrstmn", "ell", "tau"])
 
 
 def core(statement: Node) -> Node:

@@ -24,6 +24,11 @@ SOURCE_SUFFIXES = words(".tex .ltx .sty .cls .def .clo .cfg")
 # What drawing programs and BibTeX write for \input.
 _GENERATED = words(".tikz .pgf .pdf_tex .pdf_t .pstex_t .eps_tex .pdftex_t .pspdftex .bbl .ind .toc .aux")
 _MAY_INCLUDE = re.compile("input|include|import|file|load|execute", re.IGNORECASE)
+# What may bear on the rest of the paper, if it stands beside a picture.
+_MATTERS = re.compile(
+    r"[$]|\\[(\[]|\\(?:begin|end)\{(?!document)|\\\w*(?:def|let|command|input|include|if|fi|section|chapter)\b"
+    r"|(?<![\\\w])[A-Za-z]+ [A-Za-z]+ [A-Za-z]"
+)
 
 
 @dataclass
@@ -75,6 +80,8 @@ class Includer:
             text = text_of(path)
         except BoundkitError as error:
             self._note(str(error).removesuffix("."), at)
+            return None
+        if _is_figure(text):
             return None
         file = tex.open(path, text, folders or around.folders)
         file.is_package = around.is_package or path.suffix in (".sty", ".cls")
@@ -209,6 +216,16 @@ class Includer:
             if (found := self._find(name)) and found.suffix in SOURCE_SUFFIXES and _has_marks(found):
                 self._note(f"{command.text} may include {name}, which has statements. Use \\input", command)
                 return
+
+
+def _is_figure(text: str) -> bool:
+    """Whether a file holds only pictures. Plots can be many times as long as the paper that includes them."""
+    openings, closings = (list(re.finditer(rf"\\{end}\{{\w*picture\}}", text)) for end in ("begin", "end"))
+    if not openings or len(openings) != len(closings):
+        return False
+    starts, ends = [0, *(each.end() for each in closings)], [*(each.start() for each in openings), len(text)]
+    around = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    return not _MATTERS.search(around) and not MARKER.search(text)
 
 
 def _has_marks(path: Path) -> bool:

@@ -8,7 +8,7 @@ from boundkit.syntax.domains import as_law, bound_over, distributed, is_under
 from boundkit.syntax.ellipses import DOTS, without_dots
 from boundkit.syntax.names import FUNCTIONS, SPELLINGS
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.symbols import LOWER, flat_name, from_flat, is_symbol, with_indices
+from boundkit.syntax.symbols import LOWER, PLACEHOLDER, flat_name, from_flat, is_symbol, with_indices
 from boundkit.syntax.tree import Node
 
 # The least and the most arguments of each operator.
@@ -154,7 +154,7 @@ def _operator(name: str, arguments: Arguments, place: int) -> Node:
         items = list(map(as_law, items))
     if name == "norm":
         items[1:] = [Node("constant", text=_NORMS[i.text]) if i.text in _NORMS else i for i in items[1:]]
-        items[0] = Node("constant", text="dot") if items[0] == tree.name("dot") else items[0]
+        items[0] = PLACEHOLDER if items[0] == tree.name("dot") else items[0]
     if name in ("projection", "cardinality"):
         items[0] = items[0] if items[0].kind == "name" else as_set(items[0])
     return replace(tree.operator(name, *items), place=place)

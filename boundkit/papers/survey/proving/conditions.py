@@ -5,13 +5,12 @@ import re
 from boundkit.elaborate.families import single_clauses
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.matching import plain_index
+from boundkit.papers.survey.shapes import RUNNING
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
-# An index with one of these letters stands for any, unless the paper picks it out.
-RUNNING = frozenset([*"ijklrstmn", "ell", "tau"])
 SIZES = (*"dmnKMNT",)
 _BARE_KINDS = (
     *("function", "vector", "matrix", "number", "set", "constant", "sequence"),

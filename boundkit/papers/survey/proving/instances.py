@@ -10,7 +10,6 @@ from boundkit.elaborate.quantifiers import singled_out
 from boundkit.elaborate.randomness import has_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conditions import (
-    RUNNING,
     SIZES,
     bears_on,
     defined_by,
@@ -30,6 +29,7 @@ from boundkit.papers.survey.proving.matching import (
     placed_parts,
     throughout,
 )
+from boundkit.papers.survey.shapes import RUNNING
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.regions import is_in_proof, is_running_text, is_setting, is_stipulated

@@ -1,6 +1,5 @@
 """Which of the facts in force a link is tried with: those on its symbols, and on what it changes."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -12,6 +11,7 @@ from boundkit.papers.survey.proving.instances import GeneralFact, Instance, Targ
 from boundkit.papers.survey.proving.matching import canonical
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
+from boundkit.papers.survey.text.norms import is_about_norm, makes_norm_general
 from boundkit.papers.survey.text.reading import Question
 from boundkit.papers.survey.text.regions import is_in_proof, is_running_text
 from boundkit.syntax.regime import states_order
@@ -21,7 +21,6 @@ _MOST_SETTINGS, _MOST_FACTS, _MOST_INSTANCES = 12, 6, 10
 _LEAST_WORTH = 0.2
 _BROUGHT_IN, _ONCE_COVERED = 0.7, 0.3  # How much a term is wanted, if one that the link changes counts as 1.
 _SHORT, _LARGEST_FACT = 20, 250
-_ANY_NORM = re.compile(r"\b(?:an?|any|some|arbitrary|general) norm|respect to|w\.r\.t")
 _VAGUE = ("approx", "to", "lesssim", "gtrsim", "asymp")
 
 Selection = tuple[Instance, ...]
@@ -117,8 +116,8 @@ def _is_optimum(said: Node) -> bool:
 def _is_setting(fact: Fact, names: frozenset[str], has_norm: bool) -> bool:
     """Whether it gives the kind or the range of one of the symbols, or makes the norm a general one."""
     said = shapes.core(fact.node)
-    if (said.kind, said.text) == ("declare", "norm"):
-        return has_norm and bool(_ANY_NORM.search(fact.words))
+    if is_about_norm(fact):
+        return has_norm and makes_norm_general(fact)
     if fact.subjects.isdisjoint(names) or shapes.has_unread(fact.node) or said.text in ("function", "set"):
         return False
     if said.kind == "member" and said.args[1].kind != "set":  # Of a set that the link does not speak of.
@@ -298,7 +297,8 @@ class _Chooser:
         formulas = (self.claim, *(each.relation for each in chosen))
         has_norm = any(part.text in ("norm", "inner") for node in formulas for part in node.walk())
         found = (fact for fact in self.facts if _is_setting(fact, names, has_norm))
-        settings = [*_without_old_kinds(found)][:_MOST_SETTINGS]
+        # Without any other setting less is proved, but without that of the norm more would be.
+        settings = sorted(_without_old_kinds(found), key=is_about_norm, reverse=True)[:_MOST_SETTINGS]
         targets = [*self.targets, *(t for each in chosen for t in targets_in(each.relation, each.binders))]
         stated = [each for fact in settings for each in self.general(fact).as_setting(targets)]
         unique = {each.statement: each for each in (*chosen, *stated)}

@@ -22,6 +22,7 @@ class Fact:
     It holds only at one value of each `particular` letter, and if it `is_by_chance`, only on some event.
     `limits` are conditions that were not read, and `words` those of its sentence.
     `reasons` are the labels that its proof or paragraph had cited by then.
+    It `is_inferred` if no words state it outright, as after a bare "by convexity".
     """
 
     path: str
@@ -36,6 +37,7 @@ class Fact:
     limits: frozenset[Limit] = frozenset()
     words: str = ""
     reasons: frozenset[str] = frozenset()
+    is_inferred: bool = False
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -18,8 +18,6 @@ from boundkit.papers.survey.text.regions import (
     outwards,
     results_of,
 )
-from boundkit.syntax import tree
-from boundkit.syntax.symbols import PLACEHOLDER
 from boundkit.syntax.tree import Node
 
 _POINTS_BACK = re.compile(
@@ -81,10 +79,19 @@ def _are_opposite(old: Node, new: Node) -> bool:
     return old.args == (new.args[::-1] if old.text[0] == new.text[0] else new.args)
 
 
+def _stands_for_any(slot: Node, symbol: Node, value: Node) -> bool:
+    """The x of f(x) and the t of h_t do. The f of L_f = 2 and the letters of R_no = a + b are labels."""
+    if slot.kind != "name":
+        return False
+    is_counter = shapes.slots_of(symbol) == (slot,) and slot.text in shapes.RUNNING
+    return symbol.kind == "apply" or is_counter or slot.text in value.names()
+
+
 def _key(fact: Fact) -> tuple[object, ...] | None:
     """What it defines. f(x) and f(y) are one symbol, but x_1 and x_t are two."""
     if fact.defines:
-        slots = (slot if slot.kind != "name" else None for slot in shapes.slots_of(fact.defines))
+        symbol, value = shapes.core(fact.node).args
+        slots = (None if _stands_for_any(slot, symbol, value) else slot for slot in shapes.slots_of(symbol))
         return fact.defined_name, *slots
     is_rule = fact.role is Role.DEFINES and shapes.is_recursion(fact.node)
     return (shapes.head_of(shapes.core(fact.node).args[0]), "recursion") if is_rule else None
@@ -165,16 +172,6 @@ def _are_rivals(one: str, other: str) -> bool:
     first, second = one.split(), other.split()
     is_same_sort = first[:1] == second[:1] == ["the"] and first[-1] == second[-1]
     return is_same_sort and not ({*first} <= {*second} or {*second} <= {*first})
-
-
-def general_norm(facts: Sequence[Fact], region: Region) -> list[Fact]:
-    """Where a result or its proof has a dual norm, the plain one need not be Euclidean."""
-    own = (fact for fact in facts if fact.region is region or fact.region in results_of(region))
-    dual = next((fact for fact in own if any(part.text == "dual" for part in fact.node.walk())), None)
-    if not dual:
-        return []
-    said = Node("declare", (tree.operator("norm", PLACEHOLDER),), "norm")
-    return [Fact(dual.path, dual.line, said, Role.ASSUMES, region, dual.order, words="a norm")]
 
 
 def as_meant(link: Node, facts: Sequence[Fact]) -> Node:

@@ -74,7 +74,7 @@ class Narration:
         self.circumstances.lapse(region)
 
     def fact(self, source: Block, offset: int, node: Node, role: Role, region: Region, words: str) -> Fact:
-        line = source.first_line + source.text.count("\n", 0, offset)
+        line = source.line_at(offset)
         hypotheses = self.ledger.assumptions(region) if role is not Role.RESTRICTS else ()
         if role is not Role.ASSERTS:
             hypotheses = tuple(fact for fact in hypotheses if fact.role is Role.RESTRICTS)

@@ -21,8 +21,9 @@ from boundkit.papers.survey.text.explanations import (
 )
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.formulas import Read, ReadDisplay, ReadSentence
-from boundkit.papers.survey.text.meanings import as_meant, general_norm
+from boundkit.papers.survey.text.meanings import as_meant
 from boundkit.papers.survey.text.narration import Narration, around_algorithm
+from boundkit.papers.survey.text.norms import DualNorms
 from boundkit.papers.survey.text.regions import (
     enclosing,
     is_in_algorithm,
@@ -73,11 +74,17 @@ class Reading:
 
 
 class _Display:
-    """The links of one display. `after` are the sentences that explain it."""
+    """The links of one display. `after` are the sentences that explain it, and `norms` what its norm is."""
 
     def __init__(
-        self, text: Narration, read: ReadDisplay, region: Region, after: Sequence[ReadSentence]
+        self,
+        text: Narration,
+        read: ReadDisplay,
+        region: Region,
+        after: Sequence[ReadSentence],
+        norms: list[Fact],
     ) -> None:
+        self.norms = norms
         self.text, self.ledger, self.read, self.region, self.after = text, text.ledger, read, region, after
         self.source, self.nodes = read.display.source, [link.node for link in read.links]
         for each in after:
@@ -106,7 +113,7 @@ class _Display:
         is_step = is_in_proof(self.region) and not self.region.is_result
         beside: list[Fact] = []  # A note under a brace is for the next link too.
         for number, (offset, node, cause, notes, is_premise) in enumerate(self.read.links):
-            line = self.source.first_line + self.source.text.count("\n", 0, offset)
+            line = self.source.line_at(offset)
             link = Link(self.source.path, line, node, Finding.OPEN, is_in_proof=is_step)
             if node is None:
                 yield replace(link, finding=Finding.UNREAD, reason=cause)
@@ -153,8 +160,8 @@ class _Display:
         meant = (
             each for each in properties_meant(". ".join(words), node) if all(f.node != each for f in facts)
         )
-        named += (replace(own, node=each, role=Role.ASSERTS, hypotheses=()) for each in meant)
-        named += general_norm([*facts, *ledger.being_proved(region)], region)
+        named += (replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True) for n in meant)
+        named += self.norms
         valid = self.text.circumstances.valid_at(region)
         is_sure = bool(self.text.lead and self.text.lead.is_sure)
 
@@ -226,8 +233,8 @@ class _Display:
 
 
 class _Reader:
-    def __init__(self, dependence: Dependence) -> None:
-        self.reading, self.text = Reading(), Narration(dependence)
+    def __init__(self, items: Sequence[tuple[Region, Read]]) -> None:
+        self.reading, self.text, self.duals = Reading(), Narration(Dependence(items)), DualNorms(items)
         self.last_role = Role.ASSERTS  # That of the last display, which an "and" carries on to the next.
         self.follows_display = False
         self.cited: dict[Region, list[str]] = {}
@@ -250,10 +257,8 @@ class _Reader:
         else:
             contents.append(Passage(place, source))
 
-    def _role_of_display(self, inner: Region) -> Role:
+    def _role_of_display(self) -> Role:
         lead = self.text.lead
-        if self.text.is_always_run(inner):
-            return Role.SPECIFIES
         is_listed = self.follows_display and self.last_role in (Role.MENTIONS, Role.SPECIFIES)
         if is_listed or (lead and not lead.is_ended and re.fullmatch(r"\W*and\W*", lead.words)):
             return self.last_role
@@ -264,9 +269,10 @@ class _Reader:
     def display(
         self, read: ReadDisplay, inner: Region, after: Sequence[ReadSentence], where: ReadDisplay | None
     ) -> None:
-        region = around_algorithm(inner) if self.text.is_always_run(inner) else enclosing(inner)
-        self.last_role, self.follows_display = self._role_of_display(inner), True
-        display, text = _Display(self.text, read, region, after), self.text
+        is_step = self.text.is_always_run(inner)
+        region = around_algorithm(inner) if is_step else enclosing(inner)
+        self.last_role, self.follows_display = Role.SPECIFIES if is_step else self._role_of_display(), True
+        display, text = _Display(self.text, read, region, after, self.duals.at(region)), self.text
         text.has_aim = text.has_aim and self.last_role is Role.MENTIONS
         links = tuple(display.links(self.last_role, self.cited.get(region, [])))
         self.reading.questions += display.completed(where)
@@ -311,7 +317,7 @@ def _claims(chains: Sequence[list[Fact]]) -> list[Fact]:
 
 
 def read(items: Sequence[tuple[Region, Read]]) -> Reading:
-    reader, last = _Reader(Dependence(items)), None
+    reader, last = _Reader(items), None
     for position, (inner, item) in enumerate(items):
         region = enclosing(inner)
         if region is not last:

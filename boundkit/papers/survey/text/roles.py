@@ -29,7 +29,9 @@ _CUES = {
     "introduces": "denote by",
     "participle": rf"defining|denoting|letting|{_NOUN}setting|putting|writing|choosing|picking|fixing"
     rf"|taking{_SUMMING}",
-    "defines": rf"defines?|denotes?|let|{_NOUN}set(?= #| the | $|:)|put|chooses?|pick|fix|take{_SUMMING}",
+    "defines": rf"defines?|denotes?|let|{_NOUN}set(?= #| the |:)"
+    r"|(?:^|(?<=we )|(?<=and )|(?<=now )|(?<=us ))set$"
+    rf"|put|chooses?|pick|fix|take{_SUMMING}",
     "names": "defined|denoted|chosen|(?:the|our|this) choice|updates?|iterates?|iteration|recursion"
     r"|introduce|consider|call|abbreviate|notation|write(?= #\d+ for)|initiali[sz]e[sd]?",
     "settles": r"case(?= #\d+ (?:is|follows|holds))",

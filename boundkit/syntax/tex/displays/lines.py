@@ -19,7 +19,7 @@ _CONTINUING = known.ALL_RELATIONS - known.IMPLICATIONS
 
 
 def as_lines(formula: Row) -> Row:
-    """For a survey: without the brace before a system, or a last sign that the next display repeats."""
+    """For a survey: without the brace before a system, or a last sign that leads on to the next display."""
     shown = [atom for atom in formula if atom.symbol not in _BREAKS]
     if [atom.text for atom in shown] == [known.CASES]:
         return shown[0].parts[0]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from boundkit.syntax import tree
 from boundkit.syntax.ellipses import listed_tuple
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.symbols import indexed
+from boundkit.syntax.symbols import PLACEHOLDER, indexed
 from boundkit.syntax.tex.maths import reach, sets
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.rows import listed
@@ -32,7 +32,7 @@ def read(operands: "Operands", atom: Atom) -> Node:
         return operands.unread(atom)
     if atom.text == r"\lVert \rVert" or (atom.text == r"\lvert \rvert" and (atom.sub or _is_vector(inside))):
         is_dot = [part.symbol for part in inside] == [r"\cdot"]
-        vector = Node("constant", text="dot") if is_dot else operands.anything(_filled(inside, atom))
+        vector = PLACEHOLDER if is_dot else operands.anything(_filled(inside, atom))
         return _with_subscript(operands, tree.operator("norm", vector), atom)
     if atom.text == r"\langle \rangle":
         vectors = [_filled(part, atom) for part in split(inside, ",", "|", r"\mid")]

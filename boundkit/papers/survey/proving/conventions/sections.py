@@ -46,13 +46,16 @@ def one_argument_at_a_time(claim: Node, given: Sequence[Node]) -> Iterator[Conve
 def estimated_gradients(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
     """A gradient with a hat or a subscript is some vector. What is known of its function does not apply."""
     functions = {part.args[0] for part in parts_in(given) if part.text in tree.PROPERTIES_OF_FUNCTIONS}
+    taken, new_names = {part.text for part in parts_in([claim, *given])}, dict[Node, str]()
+    for function in sorted(functions, key=to_text):
+        new_names[function] = tree.fresh_letter("c", taken | {*new_names.values()})
 
     def rewritten(part: Node) -> Node:
         if part.kind != "unread" or r"\nabla" not in part.text or functions.isdisjoint(part.args):
             return part
-        # Each function gets a number of its own, so that the terms of two stay apart.
-        numbers = {f: tree.number(n) for n, f in enumerate(sorted(functions, key=to_text))}
-        return replace(part, args=tuple(numbers.get(arg, arg) for arg in part.args), text=part.text + " ")
+        # Each function becomes a new constant, so that the terms of two stay apart.
+        args = (tree.name(new_names[arg]) if arg in functions else arg for arg in part.args)
+        return replace(part, args=tuple(args))
 
     for estimate in (part for part in claim.walk() if rewritten(part) != part):
         yield Convention(said(estimate, "is a vector"), (), in_each_part(rewritten))
