@@ -29,6 +29,7 @@ from boundkit.elaborate.shape_table import (
 )
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
+from boundkit.syntax.symbols import LOWER
 from boundkit.syntax.tree import Node
 
 _DECLARED = {
@@ -37,12 +38,34 @@ _DECLARED = {
 }
 _ARITHMETIC = ("add", "negate", "divide", "power", "defined", "multiply")
 _ORDERINGS = ("preceq", "prec", "succeq", "succ")
+# The usual letters for the matrix of a norm. The others name it only with an index, as V_t does.
+_WEIGHTS, _WEIGHTS_OR_SPACES = (*"ADGHMPQ", "Sigma", "Lambda", "Gamma"), (*"BCSUVWZ",)
 
 
 def _holds_matrices(space: Node) -> bool:
     """The symmetric ones, S^n, or all of M_n(R). S^{d-1} is a sphere."""
     name, kinds = "".join(space.names()[:1]), {part.kind for part in space.walk()}
     return (name == "S_bb" and "add" not in kinds) or (name.startswith("M_") and space.kind == "apply")
+
+
+def suggests_matrix(subscript: Node) -> bool:
+    """Whether a norm's subscript is set as a matrix is. L^1, L_p, TV, K and C(X) name spaces and norms."""
+    subscript = bare(subscript)
+    if subscript.kind == "power":
+        exponent = subscript.args[1]
+        return exponent.kind == "negate" or exponent.text.startswith("-")
+    if subscript.kind == "multiply":
+        return any(not part.text[:1].isupper() for part in subscript.args)
+    if not (family := family_of(subscript)):
+        return subscript.kind in ("add", "divide", "bind")
+    spelling = Spelling.of(family.base)
+    indices = [part.text for part in parts_of(subscript)] + list(spelling.subscripts)
+    if "bold" in spelling.marks or "hat" in spelling.marks:
+        return True
+    if "cal" in spelling.marks or spelling.base not in (*_WEIGHTS, *_WEIGHTS_OR_SPACES):
+        return False
+    is_of_round = bool(indices) and not family.arguments and {*indices}.isdisjoint(["p", "q", *"0123456789"])
+    return spelling.base in _WEIGHTS or (is_of_round and not family.places.strip(LOWER))
 
 
 class Shapes(ShapeTable):
@@ -244,10 +267,11 @@ class Shapes(ShapeTable):
             # A subscript on a real random variable may mean a norm of its moments.
             if not (subscript and any(family_of(part) in self._real for part in inside.walk())):
                 self.guess(inside, VECTOR)
-        elif subscript and not weight and len(shape) == 1 and self.is_capital(subscript):
-            if "_cal" in subscript.text:
-                return  # It names a space.
+        elif subscript and not weight and len(shape) == 1 and self._may_be_weight(subscript):
             self.guess(subscript, shape * 2, is_doubtful=True)
+
+    def _may_be_weight(self, subscript: Node) -> bool:
+        return self.is_capital(subscript) and suggests_matrix(subscript)
 
     def _binder(self, node: Node, wanted: Shape) -> Shape:
         counters = [clause.args[0].text for clause in node.domain if clause.kind == "range"]

@@ -57,7 +57,7 @@ _LETTER_NAMES = (
 VARIANT_LETTERS = ("epsilon", "phi", "theta", "rho", "sigma", "kappa")
 GREEK = frozenset([*_LETTER_NAMES.split(), *(f"var{letter}" for letter in VARIANT_LETTERS)])
 # The parts of a name that say how its letter is set, as in p_hat and H_cal.
-ACCENTS = ("hat", "bar", "tilde", "check", "dot", "underline", "vec")
+ACCENTS = ("hat", "bar", "tilde", "check", "dot", "underline", "vec", "acute", "grave", "breve")
 FONTS = {"cal": "mathcal", "frak": "mathfrak", "bb": "mathbb", "bold": "boldsymbol", "sf": "mathsf"}
 # These two mark a letter only where the same letter also occurs in \mathcal, or in italics.
 FONTS |= {"scr": "mathscr", "rm": "mathrm"}

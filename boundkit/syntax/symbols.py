@@ -87,6 +87,7 @@ def unflattened(node: Node) -> Node:
 
 
 PLACEHOLDER = Node("constant", text="dot")  # The dot of f(., z).
+IS_A_NORM = Node("declare", (Node("operator", (PLACEHOLDER,), "norm"),), "norm")
 
 
 def is_symbol(node: Node) -> bool:

@@ -5,7 +5,15 @@ A "function" binder gives each formula in the running variable. Every function i
 
 from boundkit.kernel.analysis.conditions import between, exists, integral, integrand
 from boundkit.kernel.analysis.existence import Bounded, Converges, Dominated
-from boundkit.kernel.analysis.integrals import Cut, Euler, Fundamental, Linear, Rectangles, Substitute
+from boundkit.kernel.analysis.integrals import (
+    Cut,
+    Euler,
+    Fundamental,
+    Linear,
+    Rectangles,
+    Substitute,
+    Tonelli,
+)
 from boundkit.kernel.analysis.series import CONVERGENT, KnownSum, PartialSums
 
 __all__ = [
@@ -22,6 +30,7 @@ __all__ = [
     "PartialSums",
     "Rectangles",
     "Substitute",
+    "Tonelli",
     "between",
     "exists",
     "integral",
@@ -37,6 +46,7 @@ AnalysisLaw = (
     | Fundamental
     | Euler
     | Substitute
+    | Tonelli
     | Rectangles
     | PartialSums
     | KnownSum

@@ -241,3 +241,36 @@ class Euler:
 
     def conditions(self, goal: Goal) -> list[Goal]:
         return goal.in_turn([*goal.needs([self.power, self.rate]), ge(self.power), gt(self.rate)])
+
+
+@dataclass(frozen=True)
+class Tonelli:
+    """An integral of means of what is never negative is the mean of its integrals.
+
+    `body` is a function of the variable of integration, whose value is a function of the outcome. At each
+    outcome, `mean` has the integral of that.
+    """
+
+    area: Term
+    body: Term
+    mean: Term
+
+    @property
+    def statement(self) -> Prop:
+        return eq(self.area, self.mean)
+
+    def conditions(self, goal: Goal) -> list[Goal]:
+        area, mean = self.area, self.mean
+        require(area.op == "area" and mean.op == "mean", "not an integral and a mean")
+        x = new_point(goal, area, self.body, mean)
+        outcome = new_point(goal, area, self.body, mean, x)
+        body = called(called(self.body, x), outcome)
+        is_inside, is_outcome = binders.membership(area, x), binders.membership(mean, outcome)
+        at_x, at_outcome, at_both = map(goal.assuming, (is_inside, is_outcome, all_of(is_inside, is_outcome)))
+        inner_mean, inner_area = binders.with_body(mean, outcome, body), binders.with_body(area, x, body)
+        return [
+            *are_defined(goal, area, mean),
+            *at_both.in_turn([*at_both.needs([body]), ge(body)]),
+            *at_x.in_turn([*at_x.needs([inner_mean]), eq(binders.body_at(area, x), inner_mean)]),
+            *at_outcome.in_turn([exists(inner_area), eq(inner_area, binders.body_at(mean, outcome))]),
+        ]

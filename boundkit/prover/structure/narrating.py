@@ -39,6 +39,7 @@ _USUAL_REASONS: dict[type, str] = {
     analysis.Fundamental: "by the fundamental theorem of calculus",
     analysis.Euler: "by Euler's integral for the factorial",
     analysis.Substitute: "by a change of variable",
+    analysis.Tonelli: "by Tonelli's theorem",
     analysis.Rectangles: "by comparing the sum with an integral",
     analysis.PartialSums: "as the limit of the partial sums",
     analysis.KnownSum: "by a known series",

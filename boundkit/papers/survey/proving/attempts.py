@@ -22,6 +22,7 @@ from boundkit.papers.survey.proving.guesses import Guesses, guesses_for
 from boundkit.papers.survey.proving.matching import rewritten
 from boundkit.papers.survey.proving.memberships import COUNTS
 from boundkit.papers.survey.proving.sorts import Sorts
+from boundkit.papers.survey.proving.triangles import WithOneNorm, guesses_about, label_of_triangle
 from boundkit.prover.edits import Change, edits
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
@@ -45,6 +46,7 @@ class View(Enum):
 
     NUMBERS = auto()  # Each part that is not arithmetic is a number of its own.
     TOTALS = auto()  # Sums, means and suprema of such numbers are kept.
+    NORMS = auto()  # So is one norm, as any norm of unknown vectors.
     WRITTEN = auto()
 
 
@@ -130,7 +132,7 @@ class Attempt:
         self.guesses: Guesses = guesses_for(self.claim, self.given, trial.usage)
         customary = (convention.guess for convention in self._conventions)
         self.guessed = (*customary, *self.guesses.defined, *self.guesses.signs, *self.guesses.kinds)
-        self.view = View.WRITTEN
+        self.view, self._label = View.WRITTEN, label_of_triangle(self.claim)
         self._sorts = Sorts([self.claim, *self.given, *self.guesses.cautions], trial.usage)
 
     def views(self) -> list[View]:
@@ -139,7 +141,8 @@ class Attempt:
         if all(map(is_scalar, formulas)):
             return [View.WRITTEN]
         has_totals = any(part.kind == "bind" or part.text == "indicator" for part in self.claim.walk())
-        return [View.NUMBERS, *[View.TOTALS] * has_totals, View.WRITTEN]
+        is_shown = {View.TOTALS: has_totals, View.NORMS: self._label is not None}
+        return [view for view in View if is_shown.get(view, True)]
 
     def under(self, kept: Sequence[int], guesses: Sequence[Node], seconds: float = 0) -> Try:
         taken = {each.guess: each for each in self._conventions if each.guess in guesses}
@@ -150,9 +153,12 @@ class Attempt:
             return Try(claim, [*given, *guesses, *self.guesses.cautions], seconds)
         claim = rewritten(claim, given)
         sorts = self._sorts
-        if self.view is View.TOTALS:  # What is random depends on the guesses.
+        if self.view is not View.NUMBERS:  # What is random depends on the guesses.
             sorts = Sorts([claim, *given, *guesses, *self.guesses.cautions], self.trial.usage)
-        general = Generalisation(claim, [*given, *guesses], sorts, self.view is View.TOTALS)
+        if self.view is View.NORMS and self._label is not None:
+            general: Generalisation = WithOneNorm(claim, [*given, *guesses], sorts, self._label)
+        else:
+            general = Generalisation(claim, [*given, *guesses], sorts, self.view is View.TOTALS)
         return Try(general.claim, general.given, seconds, general.terms)
 
     def whole(self, seconds: float = 0) -> Try:
@@ -275,7 +281,8 @@ class Attempt:
     def _proved(self, found: Try, used: Sequence[int], guesses: Sequence[Node]) -> Outcome:
         found.seconds = self.trial.seconds
         ranges = (each for position in used for each in self.trial.grounds[position].ranges)
-        listed = tuple(dict.fromkeys([*guesses, *self.guesses.firm, *ranges]))
+        of_norm = guesses_about(self._label or ()) if self.view is View.NORMS else []
+        listed = tuple(dict.fromkeys([*guesses, *self.guesses.firm, *ranges, *of_norm]))
         return Outcome(found.proof(), tuple(used), listed, terms=found.terms)
 
     def _gives_kind(self, fact: Node) -> bool:

@@ -224,15 +224,16 @@ class Generalisation:
             *(x for each, x in outcomes if not _shows_only_a_copy(node, each)),
         ]
 
-    def _unknown(self, node: Node, *own: str, without: str = "") -> Node:
+    def _unknown(self, node: Node, *own: str, without: str = "", is_vector: bool = False) -> Node:
         holes: list[Node] = []
         written = self._with_holes(canonical(node), holes)
         hidden = [*self._drawn, *self._outcomes.values()] if without else self._hidden_in(node)
         unseen = (tree.name(x) for x in hidden if x != without and x not in own and self._keeps_binders)
         arguments = (*map(self._index, holes), *unseen)
-        key = Node("tuple", (written, tree.number(len(arguments))))
+        key = Node("tuple", (written, tree.number(len(arguments))), "vector" if is_vector else "")
         is_sequence = len(arguments) == len(holes) and self._indices.issuperset(holes)
-        new = _Unknown(f"term{len(self._unknowns) + 1}", written, is_sequence, range_of(node))
+        known = Range(0) if is_vector else range_of(node)
+        new = _Unknown(f"term{len(self._unknowns) + 1}", written, is_sequence, known)
         unknown = self._unknowns.setdefault(key, new)
         unknown.uses[arguments] = None
         unknown.is_sequence &= is_sequence

@@ -97,7 +97,8 @@ def _rates_below_one(node: Node) -> Iterator[Node]:
         base = factor.args[0] if factor.kind == "power" else factor
         if base.kind == "add" and len(base.args) == 2 and base.args[0] == _ONE:
             rate = base.args[1].args[0] if base.args[1].kind == "negate" else _ONE
-            yield from [rate] if rate.kind == "name" and _base(rate) in (*_FRACTIONS, "beta") else []
+            is_plain = rate.kind == "name" or (rate.kind == "indexed" and node.kind == "divide")
+            yield from [rate] if is_plain and _base(rate) in (*_FRACTIONS, "beta") else []
 
 
 def _of_either_sign(claim: Node) -> Iterator[Node]:

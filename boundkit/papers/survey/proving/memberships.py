@@ -32,6 +32,7 @@ class Memberships:
         yield from self._spaces()
         yield from self._domains()
         yield from self._members()
+        yield from self._excepted()
         yield from self._points_of_suprema()
         yield from self._projections()
 
@@ -92,6 +93,15 @@ class Memberships:
                 ):
                     membership = _as_membership(owner.domain[0])
                     yield throughout(replace(membership, args=(other, membership.args[1])), binders)
+
+    def _excepted(self) -> Iterator[Node]:
+        """What a sum leaves out, as one over i != j does, is in its range."""
+        for node, binders in self.operands:
+            clauses = clauses_of(node) if node.kind == "bind" and len(node.letters) == 1 else []
+            if [clause.text for clause in clauses[1:]] == ["!="] and clauses[0].kind in ("member", "range"):
+                (letter, other), whole = clauses[1].args, _as_membership(clauses[0])
+                if letter == whole.args[0] and not any(other.text in b.letters for b in binders):
+                    yield throughout(replace(whole, args=(other, whole.args[1])), binders)
 
     def _points_of_suprema(self) -> Iterator[Node]:
         """A point at which the link takes the body of a supremum or a sum lies in the range of that."""

@@ -150,7 +150,7 @@ class _Inquiry:
         Otherwise it says whether the link held on every instance tried.
         """
         attempt = self.attempt
-        for view in reversed(attempt.views()):
+        for view in (view for view in reversed(attempt.views()) if view is not View.NORMS):
             attempt.view = view
             with suppress(BoundkitError):
                 usual = attempt.under(kept, [*guesses, *attempt.guesses.usual])

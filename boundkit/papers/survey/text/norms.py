@@ -9,11 +9,8 @@ from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.formulas import Read, ReadSentence
 from boundkit.papers.survey.text.regions import enclosing, results_of
-from boundkit.syntax import tree
-from boundkit.syntax.symbols import PLACEHOLDER
-from boundkit.syntax.tree import Node
+from boundkit.syntax.symbols import IS_A_NORM
 
-_IS_A_NORM = Node("declare", (tree.operator("norm", PLACEHOLDER),), "norm")
 _ANY_NORM = re.compile(r"\b(?:an?|any|some|arbitrary|general) norm|respect to|w\.r\.t")
 
 
@@ -35,7 +32,7 @@ class DualNorms:
         for inner, item in items:
             region = enclosing(inner)
             for path, line in _places_of_duals(item):
-                fact = Fact(path, line, _IS_A_NORM, Role.ASSUMES, region, order=0, is_inferred=True)
+                fact = Fact(path, line, IS_A_NORM, Role.ASSUMES, region, order=0, is_inferred=True)
                 self._first.setdefault(region, fact)
 
     def at(self, region: Region) -> list[Fact]:

@@ -16,7 +16,7 @@ from boundkit.logic.solving import roots
 from boundkit.logic.terms import ONE, ZERO, Term
 from boundkit.prover.search import Prover, first
 from boundkit.prover.structure import merging
-from boundkit.prover.structure.analysis import integrals, plans, series
+from boundkit.prover.structure.analysis import integrals, plans, series, tails
 from boundkit.prover.structure.analysis.plans import Plan, Step
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, with_atoms
@@ -276,5 +276,5 @@ def _with_cells(search: StructureSearch, depth: int, goal: Goal) -> Proof | None
 def compare(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     if not _found([goal.conclusion], "area", "series"):
         return None
-    tactics = (bound, change_variable, align, sum_against_integral, separate, with_weights)
+    tactics = (tails.as_mean, bound, change_variable, align, sum_against_integral, separate, with_weights)
     return first(tactic(search, goal, depth) for tactic in tactics)

@@ -80,6 +80,7 @@ SYNONYMS = _spellings(
         r"\vee": "∨",
         r"\top": r"\intercal ⊤",
         r"\sharp": r"\#",
+        r"\dagger": r"\dag",
         r"\perp": r"\bot ⊥",
         r"\emptyset": r"\varnothing",
         r"\frac": r"\dfrac \tfrac \cfrac \mfrac \nicefrac \sfrac",

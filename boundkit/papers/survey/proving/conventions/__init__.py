@@ -34,7 +34,6 @@ _FINDERS = (
     matrices.quadratic_forms,
     matrices.identities,
     matrices.inverses_and_norms,
-    spaces.named_norm,
 )
 
 

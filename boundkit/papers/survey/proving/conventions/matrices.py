@@ -6,6 +6,7 @@ from dataclasses import replace
 from boundkit.elaborate.families import bare, family_of, is_derivative
 from boundkit.elaborate.kinds import Kinds
 from boundkit.elaborate.shape_table import ROW
+from boundkit.elaborate.shapes import suggests_matrix
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import Convention, said
 from boundkit.papers.survey.proving.matching import placed_parts, throughout
@@ -65,11 +66,13 @@ def _has_product(node: Node) -> bool:
 def _weights(claim: Node) -> Iterator[Node]:
     """The V of a norm with the subscript V or V^{-1}, where V is also inverted or multiplied."""
     parts = list(claim.walk())
-    used = {arg for part in parts if part.kind in ("multiply", "power") for arg in part.args}
-    for part in parts:
-        weight = part.args[-1] if (part.text, len(part.args)) in (("norm", 2), ("inner", 3)) else part
-        weight = weight.args[0] if weight.kind == "power" and weight is not part else weight
-        if weight is not part and _is_capital(weight) and weight in used:
+    labels = [p.args[-1] for p in parts if (p.text, len(p.args)) in (("norm", 2), ("inner", 3))]
+    spaces = [label for label in labels if not suggests_matrix(label)]
+    operations = (part for part in parts if part.kind in ("multiply", "power") and part not in spaces)
+    used = {arg for part in operations for arg in part.args}
+    for label in labels:
+        weight = label.args[0] if label.kind == "power" and label not in spaces else label
+        if _is_capital(weight) and weight in used:
             yield weight
 
 

@@ -19,7 +19,6 @@ from boundkit.syntax.symbols import LOWER, indexed
 from boundkit.syntax.tree import Node
 
 _ONE, _TWO = tree.number(1), tree.number(2)
-_ANY_NORM = Node("constant", text="dual")
 _HILBERT_SPACE = re.compile(r"H_(cal|bb)(_\w+)?|L(_|\^)2(\(.*\))?")
 
 
@@ -153,24 +152,6 @@ def hilbert_space(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
 
     if _HILBERT_SPACE.fullmatch(to_text(label[0])) or any(part.text == "inner" for part in claim.walk()):
         yield Convention(said(label[0], "names a Hilbert space"), (), in_each_part(rewritten))
-
-
-def named_norm(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
-    """Whatever norm a subscript names, it obeys the laws of all norms, as the prover's dual norm does."""
-    parts = list(parts_in([claim, *given]))
-    labels = {_label(part) for part in parts} - {None}
-    label = labels.pop() if len(labels) == 1 else None
-    is_named = label and label[0].kind in ("name", "indexed", "unread") and label[0].text not in ("p", "q")
-    # The norm of a random variable is no function of its value, and a subscript may hold a bound letter.
-    if not label or not is_named or any(part.kind == "bind" and part.text != "sum" for part in parts):
-        return
-    if any(part.text == "inner" or not {*part.letters}.isdisjoint(label[0].names()) for part in parts):
-        return
-
-    def rewritten(part: Node) -> Node:
-        return replace(part, args=(part.args[0], _ANY_NORM)) if _label(part) else part
-
-    yield Convention(said(label[0], "names a norm"), (), in_each_part(rewritten))
 
 
 def counted_from_one(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
