@@ -60,7 +60,8 @@ def _with_parameter(context: Context, node: Node, vector: Value, parameter: Valu
     p = parameter.term
     if p is terms.num(2):
         return values.length(vector)
-    is_exponent = p.op == "num" or set(node.args[1].names()) <= set("pqr")
+    is_read = all(part.kind != "unread" for part in node.args[1].walk())
+    is_exponent = p.op == "num" or (is_read and set(node.args[1].names()) <= set("pqr"))
     if not is_exponent:
         return _seminorm(context, node, vector)
     if context.shows(ge(0, p)):
@@ -75,7 +76,8 @@ def _seminorm(context: Context, node: Node, value: Value) -> Term:
     """Of a norm that is not named exactly, only homogeneity and the triangle inequality are known."""
     label = node.args[1] if node.args[1:] else tree.name("")
     is_moment = any(map(context.random.varies, (use.family for use in occurrences([node]))))
-    if is_moment or "psi" in to_text(label).lower() or label == tree.number(0):
+    is_quasi = label.kind == "power" and label.args[1].kind == "divide"  # As L^(1/2) is.
+    if is_moment or is_quasi or "psi" in to_text(label).lower() or label == tree.number(0):
         raise UnreadError("it is not said which norm is meant")
     is_fixed = label.kind in ("constant", "infinity") or (not label.text and label.kind == "name")
     index = terms.ZERO if is_fixed else context.term(label)

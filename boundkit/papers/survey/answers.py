@@ -109,7 +109,7 @@ def _ground(instance: Instance) -> Ground:
 
 def _trial(question: Question, facts: Selection, seconds: float) -> Trial:
     assert question.link.node
-    return Trial(question.link.node, tuple(map(_ground, facts)), question.usage, seconds)
+    return Trial(question.link.node, tuple(map(_ground, facts)), question.usage, question.glossary, seconds)
 
 
 def by_proof(question: Question, seconds: float) -> Link | Unproved:

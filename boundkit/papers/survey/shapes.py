@@ -35,6 +35,10 @@ def is_comparison(node: Node) -> bool:
     return node.kind == "relation" and node.text in COMPARISONS
 
 
+def is_norm(node: Node) -> bool:
+    return (node.kind, node.text) == ("operator", "norm")
+
+
 def has_two_sides(node: Node) -> bool:
     return node.kind in ("relation", "implies", "iff")
 
@@ -78,6 +82,20 @@ def defined_symbol(statement: Node) -> Node | None:
     if head is None or (is_on_right if is_function else head in value.names()) or has_order:
         return None
     return symbol if all(slot.kind in ("name", "number", "indexed") for slot in slots_of(symbol)) else None
+
+
+def defined_notation(statement: Node) -> tuple[Node, Node] | None:
+    """The norm or the inner product of plain letters that an equation could define, and its value."""
+    equation = core(statement)
+    if (equation.kind, equation.text) != ("relation", "="):
+        return None
+    left, value = equation.args
+    left = left.args[0] if left.kind == "power" else left
+    count = {"norm": 1, "inner": 2}.get(left.text, 0) if left.kind == "operator" else 0
+    operands = left.args[:count]
+    shown = {part.text for part in value.walk()}
+    is_general = all(each.kind in ("name", "constant") and each.text in shown for each in operands)
+    return (left, value) if operands and is_general and left.args[count:] in ((), left.args[1:]) else None
 
 
 def is_recursion(statement: Node) -> bool:

@@ -21,6 +21,9 @@ from boundkit.syntax.tree import Node
 _WEAKER = {
     r"(lipschitz|smooth|strongly convex|sub ?gaussian)(?: continuous)?( functions?)? with (?:an? |the )?"
     r"(?:lipschitz |smoothness )?(?:constant|parameter|modulus) (#\d+)": r"\3 \1\2",
+    # These may speak of the gradient, and of two arguments.
+    r"#\d+ lipschitz(?: continuous(?:ly)?)? (?:differentiable|smooth)": "differentiable",
+    r"convex concave|concave convex": "",
     r"(?:with |has )?(?:an? )?(#\d+) lipschitz(?: continuous)? gradients?": r"\1 smooth",
     r"(?:with|whose) gradients? (?:is |are )?(#\d+) lipschitz(?: continuous)?": r"\1 smooth",
     r"(?:with respect to|wrt|in) the euclidean norm": "",
@@ -81,6 +84,23 @@ _WEAKENS = re.compile(
     r"\w+ly|non\w*|not?|quasi|pseudo|semi|log|exp|sub|super|almost|near|piecewise|weak|pairwise|conditional|"
     r"wise|complex|signed|generali[sz]ed|or|either|valued|matrix|vector|set|random|#\d+|\d+"
 )
+# The same, where it follows a comma, a bracket or the symbol itself.
+_STILL_LIMITS = re.compile(
+    r"(?:, )?(?:with respect to|wrt|relative|conditional\w*|conditioned|given #"
+    r"|in (?:expectation|each|the \S+ norm)|on average|up to|except|but|locally|almost every)\b"
+)
+# What may go on after a noun, and leave it as it was described.
+_GOES_ON = re.compile(
+    r"(?:mapping|taking|having|drawn|sampled|chosen|distributed|generated|given by|obtained|used|associated"
+    r"|adapted|supported|bounded|containing|uniform\w*|is|are|has|have)\b"
+)
+# The only words that may stand right before a property. Star-convex and skew-symmetric are other things.
+_HARMLESS = re.compile(
+    r"new|other|another|further|second|same|general|generic|unknown|known|deterministic|bounded|measurable"
+    r"|integrable|nonsmooth|nonconvex|univariate|multivariate|dimensional|valued|real|infinite|countable"
+    r"|suitable|appropriate|certain|underlying|original|fresh|continuous|discrete|square|invertible|true"
+    r"|uniform|large|small|simple|several|many|additional|auxiliary|open|following|resulting|are|is|be"
+)
 _WORDS_OF_KINDS = re.compile(rf"(?:{_NOUNS})")
 _MOST_WORDS = 20
 _DOT = Node("unread", text=r"\cdot")
@@ -92,17 +112,32 @@ def may_describe(words: str, is_before: bool) -> bool:
     return bool(_KNOWN.search(said)) and (not is_before or bool(_ENDS_IN_NOUN.search(said)))
 
 
-def described(formulas: Sequence[Node], pieces: Sequence[Piece], is_before: bool) -> list[Node]:
-    """What the words say of the formulas. They stand `is_before` them, or else after "is"."""
-    subjects, pieces = _subjects(formulas), list(map(_as_parameter, pieces))
+def described_before(formulas: Sequence[Node], before: Sequence[Piece], after: Sequence[Piece]) -> list[Node]:
+    """What "a convex function $f$" says. The words after it may limit that, as "on $K$" does."""
+    pieces, count = [*map(_as_parameter, (*before, *after))], len(Cursor(before).text.split())
     words = Cursor(pieces).text.split()
-    if is_before:
-        words = words[next((n for n in range(len(words), 0, -1) if _STARTS.match(words[n - 1])), 0) :]
-    ends = [len(words)] if is_before else range(min(len(words), _MOST_WORDS), 0, -1)
-    for end in ends if subjects else ():
+    start = next((n for n in range(count, 0, -1) if _STARTS.match(words[n - 1])), 0)
+    if words[max(start - 2, 0) : start] == ["difference", "of"]:
+        return []
+    rest = " ".join(words[count:])
+    if _STILL_LIMITS.match(rest) or re.match("(?:on|over) ", rest):
+        return _described(_subjects(formulas), words[start:], pieces)
+    return _said(_subjects(formulas), words[start:count], pieces) if _subjects(formulas) else []
+
+
+def described(formulas: Sequence[Node], pieces: Sequence[Piece]) -> list[Node]:
+    """What the words after "is" say of the formulas."""
+    pieces = list(map(_as_parameter, pieces))
+    return _described(_subjects(formulas), Cursor(pieces).text.split(), pieces)
+
+
+def _described(subjects: list[Node], words: list[str], pieces: Sequence[Piece]) -> list[Node]:
+    for end in range(min(len(words), _MOST_WORDS), 0, -1) if subjects else ():
         rest = " ".join(words[end:])
-        is_kind = bool(_WORDS_OF_KINDS.fullmatch(words[end - 1])) if words else False
-        if not _JOINS.match(rest) and not (is_kind or _LIMITS.match(rest)):
+        rest = rest.removeprefix(", ") if _STILL_LIMITS.match(rest) else rest
+        is_kind = bool(_WORDS_OF_KINDS.fullmatch(words[end - 1]))
+        is_limited = bool(_LIMITS.match(rest) or _STILL_LIMITS.match(rest))
+        if not _JOINS.match(rest) and not (is_kind or is_limited):
             continue
         is_count = words[:end] in (["the", "number"], ["the", "total", "number"]) and rest.startswith("of ")
         is_count = is_count and not re.search(r"\b(?:minus|less|per|divided|times #|normali[sz]ed)\b", rest)
@@ -111,8 +146,9 @@ def described(formulas: Sequence[Node], pieces: Sequence[Piece], is_before: bool
             return meant
         if words[end - 1 : end + 1] == ["sequence", "of"] and all(s.kind != "name" for s in subjects):
             # In "a sequence of convex functions", the words after "of" speak of each member.
-            return said + described(subjects, _restored(words[end + 1 :], pieces), False)
-        if said and (_LIMITS.match(rest) or (rest.startswith("of ") and not is_kind)):
+            return said + _described(subjects, words[end + 1 :], pieces)
+        is_changed = not (_JOINS.match(rest) or _GOES_ON.match(rest))  # As by "truncated to [0, 1]".
+        if said and (is_limited or is_changed or (rest.startswith("of ") and not is_kind)):
             return [node for node in said if _is_kind(node)]
         if said:
             return said
@@ -133,8 +169,8 @@ def _as_limited(said: list[Node], rest: str, pieces: Sequence[Piece]) -> list[No
     if norm.args[1:] == (tree.number(2),):
         return said
     # Of another norm than the Euclidean one, only the definition of strong convexity is the same.
-    is_general = len(norm.args) == 1 and all(each.text in ("convex", "strongly convex") for each in kept)
-    return [*said, Node("declare", (norm,), "norm")] if is_general else []
+    is_same = all(each.text in ("convex", "strongly convex") for each in kept)
+    return [*said * is_same, Node("declare", (norm,), "norm")] if len(norm.args) == 1 else []
 
 
 def _subjects(formulas: Sequence[Node]) -> list[Node]:
@@ -185,7 +221,11 @@ def _said(subjects: list[Node], words: list[str], pieces: Sequence[Piece]) -> li
         # A negative entropy function is not negative.
         if _WEAKENS.fullmatch(words[unknown]) or (unknown and words[unknown - 1] in ("negative", "positive")):
             return []
-        del words[unknown : unknown + 1 + (words[unknown + 1] == ",")]
+        following = words[unknown + 1]
+        if not (_HARMLESS.fullmatch(words[unknown]) or _is_filler(following) or unknown == len(words) - 2):
+            # It may make something else of the property after it, so only the noun is left of those.
+            del words[unknown + 1 : -1]
+        del words[unknown : unknown + 1 + (following == ",")]
     return []
 
 
@@ -228,6 +268,12 @@ def _meant(statement: Node) -> list[Node]:
     if statement.text == "sub-gaussian" and _is_square(statement.args[1]):
         # Who writes a square there means the variance proxy.
         return [replace(statement, args=(subject, statement.args[1].args[0]))]
+    if (
+        statement.text == "sub-gaussian"
+        and any(map(_is_square, statement.args[1].args))
+        and statement.args[1].kind != "call"
+    ):
+        return [replace(statement, args=(subject, tree.call("sqrt", statement.args[1])))]
     if subject.kind == "apply" and len(subject.args) == 3 and _DOT in subject.args:
         section = tree.with_args(subject, [PLACEHOLDER if arg == _DOT else arg for arg in subject.args])
         is_property = statement.text in tree.PROPERTIES_OF_FUNCTIONS[1:]

@@ -20,9 +20,12 @@ from boundkit.papers.survey.proving.deciding import Try
 from boundkit.papers.survey.proving.generalising import Generalisation
 from boundkit.papers.survey.proving.guesses import Guesses, guesses_for
 from boundkit.papers.survey.proving.matching import rewritten
+from boundkit.papers.survey.proving.meanings import Meanings
 from boundkit.papers.survey.proving.memberships import COUNTS
+from boundkit.papers.survey.proving.objections import Objections
 from boundkit.papers.survey.proving.sorts import Sorts
 from boundkit.papers.survey.proving.triangles import WithOneNorm, guesses_about, label_of_triangle
+from boundkit.papers.survey.text.glosses import Glossary
 from boundkit.prover.edits import Change, edits
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
@@ -69,6 +72,7 @@ class Trial:
     claim: Node
     grounds: tuple[Ground, ...]
     usage: Usage
+    glossary: Glossary
     seconds: float
     is_last: bool = True
 
@@ -119,7 +123,9 @@ def _unfolded(trial: Trial, kept: Sequence[int]) -> tuple[Node, list[Node]]:
                     done.add(ground.definition)
         if ground.definition not in done:
             facts += [ground.statement, *ground.ranges]
-    return definitions.bind(claim), [definitions.bind(fact) for fact in (*facts, *conditions)]
+    meanings = Meanings(trial.glossary, trial.claim)
+    claim, *given = (meanings.rewritten(definitions.bind(each)) for each in (claim, *facts, *conditions))
+    return claim, given
 
 
 class Attempt:
@@ -127,9 +133,12 @@ class Attempt:
         self.trial, self.everything = trial, tuple(range(len(trial.grounds)))
         self.claim, self.given = _unfolded(trial, self.everything)
         refuse_ambiguous(self.claim, self.given)
-        self._conventions = conventions_for(self.claim, self.given)
+        objections = Objections(trial.glossary, trial.claim)
+        self._conventions = conventions_for(self.claim, self.given, objections.allow)
         self.claim, self.given = applied(self._conventions, self.claim, self.given)
-        self.guesses: Guesses = guesses_for(self.claim, self.given, trial.usage)
+        self.guesses: Guesses = guesses_for(self.claim, self.given, trial.usage, objections.allow)
+        cautions = (*Meanings(trial.glossary, self.claim).cautions(), *objections.cautions())
+        self.guesses = replace(self.guesses, cautions=(*self.guesses.cautions, *cautions))
         customary = (convention.guess for convention in self._conventions)
         self.guessed = (*customary, *self.guesses.defined, *self.guesses.signs, *self.guesses.kinds)
         self.view, self._label = View.WRITTEN, label_of_triangle(self.claim)

@@ -1,6 +1,6 @@
 """What a paper often leaves unsaid, and a survey may guess: that a term is defined, a sign, a kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving import means
 from boundkit.papers.survey.proving.matching import plain_index, throughout
 from boundkit.papers.survey.proving.memberships import COUNTS, Memberships
+from boundkit.papers.survey.proving.objections import is_signed_by_custom
 from boundkit.papers.survey.proving.sorts import Sorts
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
@@ -156,8 +157,10 @@ def _base(symbol: Node) -> str:
 
 
 class _Guesser:
-    def __init__(self, claim: Node, given: Sequence[Node], usage: Usage) -> None:
-        self.claim, self.given, self.usage = claim, given, usage
+    def __init__(
+        self, claim: Node, given: Sequence[Node], usage: Usage, allows: Callable[[Node], bool]
+    ) -> None:
+        self.claim, self.given, self.usage, self._allows = claim, given, usage, allows
         self.sorts = Sorts([claim, *given], usage)
         self.kinds = self.sorts.kinds
         self.operands = list(_operands(claim))
@@ -231,7 +234,11 @@ class _Guesser:
         for node, binders in self._numbers():
             is_customary = _base(node) in (*_FRACTIONS, *COUNTS, *_SCALES) and node not in self.claim.args
             is_unranged = known.isdisjoint([shapes.head_of(node), to_text(node)])
-            if is_unranged and (is_customary or not is_about_sign):
+            if (
+                is_unranged
+                and not is_signed_by_custom(node, self.claim)
+                and (is_customary or not is_about_sign)
+            ):
                 positive.append(node)
                 yield throughout(tree.relation(node, ">", _ZERO), binders)
         yield from self._between(positive)
@@ -257,7 +264,8 @@ class _Guesser:
     def kinds_guessed(self) -> Iterator[Node]:
         """The T of Var[T] is no constant, whatever its letter."""
         averaged = {mean.args[0] for mean in means.means_in(self.claim)}
-        return (guess for guess in self._kinds() if guess.text != "constant" or guess.args[0] not in averaged)
+        allowed = filter(self._allows, self._kinds())
+        return (guess for guess in allowed if guess.text != "constant" or guess.args[0] not in averaged)
 
     def _kinds(self) -> Iterator[Node]:
         yield from self._integers()
@@ -373,11 +381,11 @@ def _is_upper_bound(statement: Node) -> bool:
 
 def needed_for(term: Node) -> list[Node]:
     """The guesses under which a term is defined."""
-    return list(_Guesser(term, (), NO_USAGE).defined())
+    return list(_Guesser(term, (), NO_USAGE, lambda _: True).defined())
 
 
-def guesses_for(claim: Node, given: Sequence[Node], usage: Usage) -> Guesses:
-    guesser = _Guesser(claim, given, usage)
+def guesses_for(claim: Node, given: Sequence[Node], usage: Usage, allows: Callable[[Node], bool]) -> Guesses:
+    guesser = _Guesser(claim, given, usage, allows)
     seen = set(given)
 
     def new(guesses: Iterator[Node]) -> tuple[Node, ...]:
@@ -385,7 +393,7 @@ def guesses_for(claim: Node, given: Sequence[Node], usage: Usage) -> Guesses:
         seen.update(found)
         return found
 
-    defined, signs = new(guesser.defined()), new(guesser.signs())
+    defined, signs = new(guesser.defined()), new(filter(allows, guesser.signs()))
     kinds, cautions, usual = new(guesser.kinds_guessed()), new(guesser.cautions()), new(guesser.usual())
     firm = tuple(guess for guess in kinds if guess.text == "constant" and guesser.has_random)
     return Guesses(defined, signs, kinds, cautions, usual, firm)

@@ -231,7 +231,14 @@ class GeneralFact:
             *SIZES,
             *(x for binder in binders if not has_average(binder) for x in binder.letters),
         }
-        return any(not set(values[x].names()) <= {x, *fixed} for x in inside & values.keys())
+        fixed -= {"tau"} - {x for binder in binders for x in binder.letters}
+        taken = [(x, values[x]) for x in inside & values.keys()]
+        # The n_t of a mean at n_t is chosen in round t, and the w_n of one at w_n from n examples.
+        return any(
+            not set(value.names()) <= {x, *fixed}
+            or any(part.kind in ("indexed", "apply") for part in value.walk())
+            for x, value in taken
+        )
 
     def instances(self, targets: Sequence[Target]) -> Iterator[Instance]:
         """At the values that make one of its parts into a target, and as it stands."""

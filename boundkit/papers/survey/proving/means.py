@@ -53,6 +53,23 @@ def _is_later(symbol: Node) -> bool:
     return any(index.kind == "add" and index.args[-1].kind == "number" for index in indices_of(symbol))
 
 
+def _is_estimate(symbol: Node) -> bool:
+    return "hat" in Spelling.of(shapes.head_of(symbol) or "x").marks
+
+
+def _is_new_noise(symbol: Node, keys: tuple[Node, ...], means: Sequence[Node]) -> bool:
+    """xi_t, g_t and an estimate in round t are what a mean is over, unless it is given that round."""
+    indices = indices_of(symbol.args[0] if symbol.kind == "apply" else symbol)
+    letter = Spelling.of(shapes.head_of(symbol) or "x").base
+    is_noise = letter in ("xi", "zeta", "g", "I") or (letter in ("ell", "r") and _is_estimate(symbol))
+    rounds = [index for key in keys for index in indices_of(key)]
+    if any(index.text == "T" for index in indices) and any(index.text == "t" for index in rounds):
+        return True  # The last round is yet to come.
+    is_over_others = any(x.names() and x.text not in "tk" for mean in means for x in subscripts_of(mean))
+    is_now = any(index.kind == "name" and index not in rounds for index in indices)
+    return is_noise and is_now and not is_over_others and (letter != "g" or symbol.kind != "apply")
+
+
 def _known(claim: Node, keys: tuple[Node, ...]) -> list[Occurrence]:
     """The symbols outside the means with these conditions, but not on a side with other means alone.
 
@@ -67,6 +84,7 @@ def _known(claim: Node, keys: tuple[Node, ...]) -> list[Occurrence]:
         for use in outside
         if averaged.isdisjoint([use.node, *use.node.args[1:]] if use.node.kind != "indexed" else [use.node])
         and not any(_is_later(each.node) for each in occurrences([use.node]))
+        and not _is_new_noise(use.node, keys, own)
         and (keys or Spelling.of(use.family.base).base not in _RANDOM_BY_CUSTOM)
     ]
     nodes = {use.node for use in outside}
@@ -74,7 +92,7 @@ def _known(claim: Node, keys: tuple[Node, ...]) -> list[Occurrence]:
     for body in (split_given(mean)[0][0] for mean in own):
         inside = _symbols(body)
         is_known = all(use.node in nodes or use.family in functions for use in inside)
-        if is_known and any(use.node.kind != "name" for use in inside):
+        if is_known and any(use.node.kind != "name" or _is_estimate(use.node) for use in inside):
             return []
     return outside
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from boundkit.elaborate.families import is_binder, occurrences
 from boundkit.elaborate.idioms import is_indefinite
@@ -9,6 +10,7 @@ from boundkit.elaborate.randomness import has_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.instances import GeneralFact, Instance, Target, targets_in
 from boundkit.papers.survey.proving.matching import canonical
+from boundkit.papers.survey.proving.objections import is_random_index, may_mean_less
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.norms import is_about_norm, makes_norm_general
@@ -149,10 +151,12 @@ class _Chooser:
     def __init__(self, question: Question) -> None:
         assert question.link.node
         self.claim = claim = question.link.node
-        self.named = set(question.named)
+        self.named, self._glossary = set(question.named), question.glossary
         newest: dict[Node, Fact] = {}
         for fact in (*question.named, *question.facts):
-            if _is_usable(fact, claim, fact in self.named):
+            if _is_usable(fact, claim, fact in self.named) and not may_mean_less(
+                fact.node, question.glossary
+            ):
                 newest.setdefault(fact.node, fact)
         self.facts, self._in_force = list(newest.values()), question.facts
         self._general: dict[Fact, GeneralFact] = {}
@@ -173,7 +177,13 @@ class _Chooser:
             if not is_range and (fact in self.named or not names.isdisjoint(fact.names)):
                 general = self.general(fact)
                 if general.is_usable and general.relation.kind != "declare":
-                    yield from general.instances(targets)
+                    yield from filterfalse(self._is_at_random_index, general.instances(targets))
+
+    def _is_at_random_index(self, instance: Instance) -> bool:
+        """What holds of a mean in every round need not hold at a stopping time."""
+        put_in = {*instance.relation.names()} - instance.fact.names
+        is_mean = has_average(instance.relation) and not instance.fact.defines
+        return is_mean and any(is_random_index(name, self._glossary) for name in put_in)
 
     def _worth(self, instance: Instance, wanted: dict[Node, float], symbols: frozenset[str]) -> float:
         """How much of what is wanted it speaks of, less what else it brings in."""

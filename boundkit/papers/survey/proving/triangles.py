@@ -18,10 +18,6 @@ Label = tuple[Node, ...]  # The subscript of a norm, if it has one.
 _SCALARS = COUNTS - {"K", "T"} | {"alpha", "beta", "gamma", "eta", "lambda"}
 
 
-def _is_norm(node: Node) -> bool:
-    return (node.kind, node.text) == ("operator", "norm")
-
-
 def _is_scalar(factor: Node) -> bool:
     """Any other factor may be a matrix or an operator."""
     return all(shapes.head_of(atom) in _SCALARS for atom in shapes.atoms(factor))
@@ -41,18 +37,22 @@ def _vectors(node: Node) -> Iterator[Node]:
 
 def label_of_triangle(claim: Node) -> Label | None:
     """The subscript of the norm that an inequality takes of different combinations of the same vectors."""
-    norms = {part for part in claim.walk() if _is_norm(part)}
+    norms = {part for part in claim.walk() if shapes.is_norm(part)}
     shared = Counter((norm.args[1:], vector) for norm in norms for vector in {*_vectors(norm.args[0])})
     labels = {label for (label, _), count in shared.items() if count > 1}
     is_expansion = shapes.core(claim).text == "=" and any(part.text == "inner" for part in claim.walk())
     if len(labels) != 1 or is_expansion or not shapes.is_comparison(shapes.core(claim)):
         return None
     (label,) = labels
-    is_below_one = any(each.kind == "number" and tree.value_of(each) < 1 for each in label)
-    is_fraction = any(not each.names() and each.kind == "divide" for each in label)
+    exponents = [each.args[1] if each.kind == "power" else each for each in label]
+    # Below 1, an exponent gives no norm.
+    may_be_small = any(
+        each.text == "r" or each.kind == "divide" or (each.kind == "number" and 0 <= tree.value_of(each) < 1)
+        for each in exponents
+    )
     bound = {letter for part in claim.walk() for letter in part.letters}
     is_varying = any(not bound.isdisjoint(each.names()) for each in label)
-    return None if is_below_one or is_fraction or is_varying else label
+    return None if may_be_small or is_varying else label
 
 
 def guesses_about(label: Label) -> list[Node]:
@@ -70,7 +70,7 @@ class WithOneNorm(Generalisation):
         self.given.append(IS_A_NORM)
 
     def _opened(self, node: Node) -> Node | None:
-        if _is_norm(node) and node.args[1:] == self._label:
+        if shapes.is_norm(node) and node.args[1:] == self._label:
             return tree.operator("norm", self._vector(node.args[0]))
         return super()._opened(node)
 

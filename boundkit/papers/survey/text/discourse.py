@@ -82,7 +82,9 @@ _PART = re.compile(
     r"(?i)\b(?:terms?|parts?|summands?|sides?|[lr]hs|numerator|denominator|factors?|is|are)\b(?<!this is)|#"
 )
 # Words in brackets with no formula among them seldom bear on what the sentence states.
-_ASIDE = re.compile(r" \((?!if|when|for|on|unless)(?:[^()#\s]+\s+){2,}[^()#\s]+\)")
+_ASIDE = re.compile(
+    r" \((?!if|when|for|on|unless|in |with |w\.r|conditional|given|but|up to)(?:[^()#\s]+\s+){2,}[^()#\s]+\)"
+)
 _LONGEST = 2_000  # Characters outside formulas. Reading a sentence takes time quadratic in its length.
 _PROVES_LAST = re.compile(
     r"(?i)\W*(?:indeed\b|(?:to|which we(?: \w+)?|we(?: \w+)?) (?:see|prove|show|verify|check)"

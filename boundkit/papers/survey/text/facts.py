@@ -58,6 +58,12 @@ class Fact:
         is_coined = shapes.core(self.node).note == "definition" or bool(_COINS.search(self.words))
         return bool(self.defines) and is_coined
 
+    @cached_property
+    def defines_notation(self) -> bool:
+        """Whether it says what a norm or an inner product is."""
+        is_given = self.role is Role.DEFINES or bool(_COINS.search(self.words))
+        return is_given and shapes.defined_notation(self.node) is not None
+
     @property
     def is_condition(self) -> bool:
         """Whether it follows an "if", rather than giving the range of a "for"."""

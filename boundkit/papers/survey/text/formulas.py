@@ -28,7 +28,7 @@ class ReadSentence:
     """`quantifiers` are "for all" nodes whose bodies are yet to be filled.
 
     It `is_conditional` if what it asserts holds under a condition that was not read.
-    `descriptions` pair a name with what the words say that it stands for.
+    `descriptions` pair a name with what the words say that it stands for, and `glosses` do so more widely.
     """
 
     sentence: Sentence
@@ -39,6 +39,7 @@ class ReadSentence:
     limits: tuple[Limit, ...]
     particular: frozenset[str]
     descriptions: tuple[tuple[str, str], ...]
+    glosses: tuple[tuple[str, str], ...]
 
     @property
     def phrases(self) -> list[Limit]:
@@ -119,6 +120,7 @@ class _PendingSentence:
             wording.limits,
             wording.particular,
             tuple(self.prose.descriptions(wording)),
+            self.prose.glosses(),
         )
 
 

@@ -10,6 +10,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.dependence import Dependence
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
+from boundkit.papers.survey.text.glosses import Glosses
 from boundkit.papers.survey.text.meanings import Description, current, differ
 from boundkit.papers.survey.text.regions import (
     are_on_other_methods,
@@ -23,6 +24,7 @@ from boundkit.papers.survey.text.regions import (
     results_of,
     section_of,
 )
+from boundkit.syntax.tree import Node
 
 # How many facts back a link looks in each region, so that time grows linearly with the paper.
 _REACH = 150
@@ -42,7 +44,8 @@ class Ledger:
 
     A claim is `suspended` while it is being proved, as after "to see this". After "to prove (1)" it is
     `on_trial`, until it is next given as a reason. `assumed` holds the assumptions that each result names,
-    and `varying` the constants that may change from line to line.
+    and `varying` the constants that may change from line to line. `notations` are the paper's own
+    definitions of norms and inner products.
     """
 
     dependence: Dependence
@@ -57,6 +60,8 @@ class Ledger:
     suspended: set[Fact] = field(default_factory=set)
     on_trial: set[Fact] = field(default_factory=set)
     introduced: set[str] = field(default_factory=set)
+    glosses: Glosses = field(default_factory=Glosses)
+    notations: dict[Node, Fact] = field(default_factory=dict)
     _with_parts: set[Region] = field(default_factory=set)
     _results: dict[str, Region] = field(default_factory=dict)
     _ends: dict[Region, int] = field(
@@ -72,6 +77,8 @@ class Ledger:
         """It `is_general` if the words say that it holds throughout."""
         region, self._last_order = fact.region, max(fact.order, self._last_order)
         self.introduced |= fact.names
+        if fact.defines_notation and not region.is_result and not is_in_proof(region):
+            self.notations[fact.node] = fact
         if region.is_result and fact.role is Role.ASSERTS:
             self.conclusions.setdefault(region, []).append(fact)
             return

@@ -9,6 +9,7 @@ from boundkit.papers.outline import Region
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
+from boundkit.papers.survey.text.glosses import Glossary, head_noun
 from boundkit.papers.survey.text.limits import ANOTHER, CHANGED
 from boundkit.papers.survey.text.regions import (
     is_introduction,
@@ -24,6 +25,7 @@ _POINTS_BACK = re.compile(
     r"REF|\b(?:above|before|defined|same|iterat|generat|produc|output|return|algorithm|update|sequence)"
 )
 _OTHER_OBJECTS = re.compile(r"\b(?:matrices|sets|operators|complex numbers)\b")
+_SETS = head_noun("(?:body|bodies|ball|class|cone|polytope|subspace)(?:$|;| of| in)")
 _INTRODUCES = re.compile(
     r"(?i)\b(?:let|fix|take|pick|choose|consider|given|any|each|every|all|some|exists?)\b"
 )
@@ -174,20 +176,23 @@ def _are_rivals(one: str, other: str) -> bool:
     return is_same_sort and not ({*first} <= {*second} or {*second} <= {*first})
 
 
-def as_meant(link: Node, facts: Sequence[Fact]) -> Node:
+def as_meant(link: Node, facts: Sequence[Fact], glossary: Glossary) -> Node:
     """A remark keeps it from being tried."""
-    for words in _remarks(link, facts):
+    for words in _remarks(link, facts, glossary):
         remark = Node("unread", text=rf"\text{{{words}}}")
         return Node("remarked", (link, remark), place=link.place, reason=link.reason)
     return link
 
 
-def _remarks(link: Node, facts: Sequence[Fact]) -> Iterator[str]:
+def _remarks(link: Node, facts: Sequence[Fact], glossary: Glossary) -> Iterator[str]:
     operands = {
         arg for part in link.walk() if part.kind in ("add", "negate", "multiply") for arg in part.args
     }
     conditions = (part for each in link.walk() if each.kind == "provided" for part in each.args[1:])
     yield from (f"of {found[0]}" for words in conditions if (found := _OTHER_OBJECTS.search(words.text)))
+    added = (arg for part in link.walk() if part.kind in ("add", "negate") for arg in part.args)
+    if any(arg.kind == "name" and arg.text[0].isupper() and glossary.says(arg.text, _SETS) for arg in added):
+        yield "of sets"
     defined = set[Node]()
     for fact in facts:
         said = shapes.core(fact.node)

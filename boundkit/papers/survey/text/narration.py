@@ -185,6 +185,7 @@ class Narration:
     def _describe(self, read: ReadSentence, region: Region) -> None:
         if read.sentence.has_varying_constant:
             self.ledger.varying |= {each.text.strip() for each in read.sentence.formulas} & {*"cCK"}
+        self.ledger.glosses.add(read.glosses, region)
         for name, words in read.descriptions:
             described = self.ledger.described.setdefault(region, [])
             described.append(Description(name, words, region, next(self._order)))

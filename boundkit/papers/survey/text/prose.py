@@ -8,13 +8,14 @@ from typing import NamedTuple
 from boundkit.errors import BoundkitError
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role, Sentence
+from boundkit.papers.survey.text.glosses import glosses_in
 from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ASSIGNS, SLOT, Formulas, Inlines, pattern
 from boundkit.papers.survey.text.limits import ANOTHER, Wording
 from boundkit.papers.survey.text.paraphrases import by_custom, in_words
 from boundkit.papers.survey.text.settling import has_defining_shape, quantified
 from boundkit.syntax import tree
 from boundkit.syntax.finishing import finished
-from boundkit.syntax.phrases.descriptions import described, may_describe
+from boundkit.syntax.phrases.descriptions import described, described_before, may_describe
 from boundkit.syntax.phrases.pieces import Words
 from boundkit.syntax.phrases.sentences import sentence as parsed
 from boundkit.syntax.reading import as_hypotheses
@@ -54,7 +55,7 @@ _QUANTIFIER = pattern(
     r"(#\d+(?:,? and #\d+(?= ?(?:[,.:;]|we|$))|, #\d+(?=,? (?:and|we|in)\b))*(?![-\d])(?: in #\d+)?)"
 )
 _STATES = re.compile(
-    r"[<>=:]|\\(?:[lg]eq?|n?e\b|neq|in\b|sim|colon|triangleq|su[bp]set|prec|succ|gets|lefta)"
+    r"[<>=:]|\\(?:[lg]eq?|n?e\b|neq|(?:not)?in\b|sim|colon|triangleq|su[bp]set|prec|succ|gets|lefta)"
 )
 _MAPS = re.compile(r"(?::|\\colon)(.+?)\\(?:to|rightarrow)\b", re.DOTALL)
 
@@ -164,6 +165,9 @@ class Prose:
             if symbol and (name := shapes.head_of(symbol)) and (words != ANOTHER or symbol.kind == "name"):
                 yield name, words
 
+    def glosses(self) -> tuple[tuple[str, str], ...]:
+        return tuple(glosses_in(self._formulas))
+
     def _quantifiers(self, match: re.Match[str]) -> list[Node]:
         texts = (self.sentence.formulas[int(n)].text for n in SLOT.findall(match[2]))
         found: list[Node] = []
@@ -217,31 +221,43 @@ class Prose:
                 slots = slots[1:]  # As in "for each $t$, $X_t$ and $Y_t$ are".
             if AFTER_PREPOSITION.search(words[: slots[0].start()]) or words.endswith("of ", 0, match.start()):
                 continue  # "The norm of $x$ is positive" says nothing of x.
-            rest = re.split(r"[;:(]|\.$", words[match.end() :])[0]
+            rest = _rest_of_clause(words[match.end() :])
             predicate = " ".join(rest.split()[:18])
             if _SET_BEFORE.search(words[: slots[0].start()]):
                 predicate = re.sub(r"\bconvex\b(?! set)", "convex set", predicate)
             if not re.match(r"#\d+(?![-\d])", predicate) or re.match(r"#\d+( \w|$)", predicate):
-                yield from self._description(slots, predicate, False, roles.at(match.start(2)))
+                yield from self._description(slots, predicate, roles.at(match.start(2)))
         for match in _PROPERTY.finditer(words):
             adjective = match["constant"] + _ADJECTIVES[match["noun"].lower()]
             slots = list(SLOT.finditer(words, *match.span("subjects")))
-            yield from self._description(slots, adjective, False, roles.at(match.start("noun")))
+            yield from self._description(slots, adjective, roles.at(match.start("noun")))
         for match in _APPOSITION.finditer(words):
             slots = list(SLOT.finditer(words, *match.span(2)))
             slots = slots if match[1].endswith(("s ", "matrices ")) else slots[:1]
-            yield from self._description(slots, match[1], True, roles.of_apposition(match.start(2)))
+            after = " ".join(_rest_of_clause(words[match.end() :]).split()[:8])
+            yield from self._description(slots, match[1], roles.of_apposition(match.start(2)), after)
 
     def _description(
-        self, slots: Sequence[re.Match[str]], words: str, is_before: bool, role: Role
+        self, slots: Sequence[re.Match[str]], words: str, role: Role, after: str | None = None
     ) -> Iterator[Stated]:
+        """With the words `after` the formulas, the others stand before them."""
+
         def subjects() -> list[Node]:
             return [_as_gradient(item) for slot in slots for item in self._formulas.listed(slot[1])]
 
-        if role is not Role.MENTIONS and may_describe(words, is_before):
+        if role is not Role.MENTIONS and may_describe(words, is_before=after is not None):
             with suppress(Refusal):
-                said = described(subjects(), self._formulas.pieces(words), is_before)
+                pieces = self._formulas.pieces(words)
+                if after is None:
+                    said = described(subjects(), pieces)
+                else:
+                    said = described_before(subjects(), pieces, self._formulas.pieces(after))
                 yield from self._stated(slots[0].start(), said, role)
+
+
+def _rest_of_clause(words: str) -> str:
+    """What stands in brackets may limit what came before, as it would after a comma."""
+    return re.sub(r" ?\(", " , ", re.split(r"[;:)]|\.$", words)[0], count=1).split("(")[0]
 
 
 def _as_gradient(node: Node) -> Node:

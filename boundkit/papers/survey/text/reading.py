@@ -21,6 +21,7 @@ from boundkit.papers.survey.text.explanations import (
 )
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.formulas import Read, ReadDisplay, ReadSentence
+from boundkit.papers.survey.text.glosses import Glossary, keys_in
 from boundkit.papers.survey.text.meanings import as_meant
 from boundkit.papers.survey.text.narration import Narration, around_algorithm
 from boundkit.papers.survey.text.norms import DualNorms
@@ -41,6 +42,7 @@ from boundkit.papers.survey.text.settling import (
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
+_MOST_TOLD = 40
 _MOST_CITED = 6  # How many of a proof's earlier references a link still has.
 
 
@@ -56,6 +58,7 @@ class Question:
     named: tuple[Fact, ...]
     usage: Usage
     goals: tuple[Fact, ...]
+    glossary: Glossary
 
     def without(self, claim: Fact) -> "Question":
         def others(facts: Sequence[Fact]) -> tuple[Fact, ...]:
@@ -169,13 +172,21 @@ class _Display:
             unique = (fact for fact in dict.fromkeys(candidates) if not (is_sure and fact.is_by_chance))
             return tuple(f for f in unique if f.limits <= valid and ledger.is_about_same(f, in_force, region))
 
+        glossary = self._glossary(node, [*explained, *facts])
         return Question(
-            replace(link, node=as_meant(node, [*explained, *in_force])),
+            replace(link, node=as_meant(node, [*explained, *in_force], glossary)),
             holding(facts),
             holding(named),
             self.read.usage,
             () if region.is_result else ledger.being_proved(region),
+            glossary,
         )
+
+    def _glossary(self, link: Node, facts: Sequence[Fact]) -> Glossary:
+        own = [gloss for each in self.after for gloss in each.glosses]
+        words = self.ledger.glosses.at(self.region, keys_in(link), own)
+        about = (f for f in (*facts, *self.ledger.notations.values()) if _tells_of(f, {*link.names()}))
+        return Glossary(tuple(words), tuple(dict.fromkeys(fact.node for fact in about))[:_MOST_TOLD])
 
     def _notes(self, offset: int, notes: Sequence[Node]) -> Iterator[Fact]:
         """A label under a brace defines its letter for the rest of the proof, if that letter is new."""
@@ -282,6 +293,17 @@ class _Reader:
             SurveyedDisplay(place, display.source, read.is_marked, links, read.expressions)
         )
         text.lead, text.lead_facts = text.lead and replace(text.lead, is_ended=True), []
+
+
+def _tells_of(fact: Fact, names: set[str]) -> bool:
+    """Whether it says what one of the symbols is, or that one has mean 0, or what a notation means."""
+    said = shapes.core(fact.node)
+    is_given = fact.role is not Role.ASSERTS and said.text == "="
+    subject = said.args[0].args[0] if is_given and said.args[0].text == "expectation" else said.args[0]
+    if said.kind == "not":
+        return not names.isdisjoint(shapes.subjects(said.args[0]))
+    is_about = not names.isdisjoint(fact.subjects) or (is_given and shapes.head_of(subject) in names)
+    return is_about or fact.defines_notation
 
 
 def _is_tried_value(fact: Fact) -> bool:

@@ -3,7 +3,7 @@
 Each convention is a guess at the kind of a symbol. A proof that needs one lists it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from boundkit.papers.survey.proving.conventions import functions, masses, matrices, rounds, sections, spaces
 from boundkit.papers.survey.proving.conventions.convention import Convention
@@ -43,11 +43,11 @@ def applied(conventions: Iterable[Convention], claim: Node, given: Sequence[Node
     return claim, list(dict.fromkeys(given))
 
 
-def conventions_for(claim: Node, given: Sequence[Node]) -> list[Convention]:
+def conventions_for(claim: Node, given: Sequence[Node], allows: Callable[[Node], bool]) -> list[Convention]:
     """In the order in which they are to be applied."""
     found: list[Convention] = []
     for finder in _FINDERS:
-        new = list(finder(claim, given))
+        new = [each for each in finder(claim, given) if allows(each.guess)]
         claim, given = applied(new, claim, given)
         found += new
     return found

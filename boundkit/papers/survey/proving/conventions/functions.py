@@ -1,5 +1,6 @@
 """Functions that are known by their names: eigenvalues, a metric, divergences, a projection."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import permutations
@@ -9,6 +10,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import Convention, in_each_part, parts_in, said
 from boundkit.papers.survey.proving.matching import placed_parts, throughout
 from boundkit.syntax import tree
+from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
 _TWO = tree.number(2)
@@ -56,6 +58,12 @@ def extreme_eigenvalues(claim: Node, given: Sequence[Node]) -> Iterator[Conventi
 def metric(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
     """d(x, y) is symmetric and obeys the triangle inequality, among the points of the link."""
     distances = [value for value, binders in _values(claim, _METRICS, 2).items() if not binders]
+    # These subscripts name divergences.
+    distances = [
+        d
+        for d in distances
+        if not re.search(r"chi|KL|psi|phi|\b[fFR]\b", to_text(d.args[0]).replace("_", " "))
+    ]
     points = list(dict.fromkeys(point for value in distances for point in value.args[1:]))
     if len({value.args[0] for value in distances}) != 1 or not 3 <= len(points) <= _MOST_POINTS:
         return

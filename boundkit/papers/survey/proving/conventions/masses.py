@@ -66,13 +66,21 @@ def _factors(body: Node) -> list[Node]:
     return [f for arg in body.args for f in _factors(arg)] if body.kind == "multiply" else [body]
 
 
+def _is_outcome(x: Node, weight: Node) -> bool:
+    """The a of pi(a | s) is one, but not its s, nor the a of the value Q(s, a)."""
+    is_conditional = "given" in (shapes.head_of(weight) or "") and weight.kind == "apply"
+    if is_conditional:
+        return weight.args[1] == x
+    return x in parts_of(weight) and not (letter_of(weight) == "Q" and len(parts_of(weight)) > 1)
+
+
 def masses(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
     """A p_i or a pi(a | s) that weights a sum adds up to 1, if all such sums have one range."""
     totals: dict[Family | None, dict[tuple[Node, ...], Node]] = {}
     for total, binders in placed_parts(shapes.core(claim)):
         x = tree.name(total.letters[0]) if is_binder(total, "sum") and len(total.letters) == 1 else None
         for weight in _factors(total.args[0]) if x and x.text not in ("t", "k") else ():
-            if family_of(weight) and letter_of(weight) in _MASSES and x in parts_of(weight):
+            if family_of(weight) and letter_of(weight) in _MASSES and x and _is_outcome(x, weight):
                 mass = tree.relation(tree.bind("sum", weight, total.letters, *total.domain), "=", _ONE)
                 ranges = tuple(arg for clause in clauses_of(total) for arg in clause.args[1:])
                 key = ranges if is_over_all(total) else (total,)
