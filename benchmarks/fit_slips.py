@@ -38,9 +38,9 @@ STRIDE, LARGEST = 4, 250  # One link in STRIDE has a slip at a time.
 REAL_EDITS, REAL_SLIPS = 0.02, 0.1
 ANCHOR = 1.5  # The second model's odds are shifted so that 4% of the links as printed lie above this.
 SUSPECT = 0.05  # The share of links as printed that is to be suspect. Some of them do have a slip.
-FOLDS, RAREST_CLUE = 4, 10
-UNITS, EPOCHS, LEAST_STEPS, BATCH = 32, 12, 600, 64
-STEP, LINEAR_STEP, DECAY, DROPOUT = 0.004, 0.02, 0.15, 0.3
+FOLDS, RAREST_CLUE = 4, 40
+UNITS, EPOCHS, LEAST_STEPS, BATCH = 48, 20, 600, 64
+STEP, LINEAR_STEP, DECAY, DROPOUT = 0.004, 0.02, 0.15, 0.2
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from boundkit.syntax.tree import Node
 from boundkit.syntax.typed.activations import ACTIVATIONS
 
 _NOT_REAL = re.compile(r"C_bb|[FZ]_bb_[2-9pqm]|R_bb_bar")  # Complex, modular and extended numbers.
-_INDEFINITE = re.compile(r"(poly(log)?|negl|[oO]_[pP]) ?\(|const(ant)?$")
+_INDEFINITE = re.compile(r"(poly(log)?|negl|[oO]_[pP]) ?\(|const(ant)?$|.*\bterms$")
 _OPERATIONS = ("add", "negate", "multiply", "divide", "relation")
 _SIZE = "(?:sufficiently |all sufficiently )?(large|small)(?: enough)?"
 _NEAR_A_LIMIT = re.compile(f"(?:for|if|when) (?:all |any |every )?(?:{_SIZE} #0|#0 (?:is )?{_SIZE})")
@@ -87,7 +87,7 @@ def is_indefinite(part: Node) -> bool:
     return part.kind in ("apply", "unread") and bool(_INDEFINITE.match(to_text(part).strip("«»")))
 
 
-def _is_fresh_draw(part: Node) -> bool:
+def is_fresh_draw(part: Node) -> bool:
     """N(0, 1) or Lap(b), where it stands for a random number. N(F, eps) is a covering number."""
     name = part.args[0].text if part.kind == "apply" else ""
     is_normal = name in ("N", "N_cal") and len(part.args) == 3 and part.args[1] == tree.number(0)
@@ -96,7 +96,7 @@ def _is_fresh_draw(part: Node) -> bool:
 
 def _refuse_repeated_unknowns(nodes: Sequence[Node]) -> None:
     terms = (arg for node in nodes for part in node.walk() if part.kind in _OPERATIONS for arg in part.args)
-    counts = Counter(term for term in terms if is_indefinite(term) or _is_fresh_draw(term))
+    counts = Counter(term for term in terms if is_indefinite(term) or is_fresh_draw(term))
     if repeated := [term for term, count in counts.items() if count > 1]:
         raise BoundkitError(f"{to_text(repeated[0])} may have another value each time. Give each a name.")
 

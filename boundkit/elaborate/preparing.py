@@ -13,6 +13,7 @@ from boundkit.elaborate.families import (
     subjects_of,
     unquantified,
 )
+from boundkit.elaborate.statistics import with_statistics
 from boundkit.syntax import tree
 from boundkit.syntax.symbols import indexed
 from boundkit.syntax.tree import Node
@@ -37,7 +38,7 @@ def is_draw(node: Node) -> bool:
 
 def prepared(nodes: Sequence[Node]) -> list[Node]:
     """The claim and its hypotheses, with a phrase about `a` made one about `a_t`, and `z_i` as `S_i`."""
-    claim, *given = nodes
+    claim, *given = nodes = [with_statistics(node) for node in nodes]
     stated = [node for node, _ in unquantified(given) if node.kind != "declare"]
     families = {use.family.head for use in occurrences([claim, *stated])}
 

@@ -24,6 +24,8 @@ def _grounds(link: Link) -> Iterator[str]:
         yield from (f"    taken as {instance}" for instance in use.taken_as)
     if link.assumes:
         yield f"Guessed: {', '.join(link.assumes)}"
+    if link.finding.is_proved and link.reason:
+        yield link.reason
 
 
 def _case_against(link: Link) -> Iterator[str]:

@@ -290,7 +290,7 @@ def test_a_sentence_past_the_limit_is_passed_over(facts):
         (r"For odd $t$ we have \[ a_t \le 1 \]", True, False),
         (r"We have \[ a_t \le 1 \] for large $t$.", True, False),
         (r"Assume by induction that $a_t \le 1$.", True, False),
-        (r"Let $a_t \le 1$ with probability $1/2$.", False, True),
+        (r"Let $a_t \le 1$ with probability $1/2$.", True, True),
         (r"\begin{proof}We work on the event $A$. There, \[ a_t \le 1 \]", False, True),
     ],
 )

@@ -243,6 +243,15 @@ def test_verify_fails_where_a_step_may_be_missing_but_reading_goes_on(body, caus
     assert "7" not in displays(path)
 
 
+def test_included_plots_do_not_count_towards_the_size_of_a_document(tmp_path):
+    plot = "\\begin{tikzpicture}" + "(0, 1) " * 200_000 + "\\end{tikzpicture}"
+    body = r"\input{plot} \input{plot} \input{plot} \[1\]"
+    assert displays(write(tmp_path, body, **{"plot.tex": plot})) == "1"
+    assert displays(write(tmp_path, r"\input{plot} \[1\]", **{"plot.tex": plot + r"\[2\]"})) == "2 1"
+    with pytest.raises(bk.BoundkitError, match="exceed"):
+        displays(write(tmp_path, body, **{"plot.tex": "word " * 250_000}))
+
+
 def test_a_fault_costs_its_own_part(tmp_path):
     body = "\\def\\a{\\a\\a}\\a \\[1\\] \\input{plot.pgf} $x\n\n\\begin{proof}\\[ \\frac \\end{proof} \\[2\\]"
     path = write(tmp_path, body)

@@ -11,6 +11,7 @@ from boundkit.kernel.calculus import End
 from boundkit.kernel.goal import Goal, RuleError
 from boundkit.logic import binders, props, terms
 from boundkit.logic.differentials import Differentiation
+from boundkit.logic.probability import OUTCOMES
 from boundkit.logic.props import TRUE, all_of, ge, gt
 from boundkit.logic.terms import HALF, ONE, PI, ZERO, as_term, atan, cos, exp, log, num, sin
 from boundkit.prover.search import Search
@@ -170,6 +171,21 @@ def test_a_law_states_what_mpmath_finds(name):
 @pytest.mark.parametrize("name", FALSE_USES)
 def test_a_law_does_not_apply_without_a_side_condition(name):
     assert not applies(FALSE_USES[name])
+
+
+def tonelli(body, inner_integral):
+    """For the integral over (0, 1) of the mean of a body in x and a random number."""
+    outcome = terms.var("w")
+    random = terms.apply("X", outcome)
+    whole = area(terms.bind("mean", "w", body(random), OUTCOMES), 0, 1)
+    mean = terms.bind("mean", "w", inner_integral(random), OUTCOMES)
+    return law.Tonelli(whole, binders.function(["x", "w"], body(random)), mean)
+
+
+def test_an_integral_and_a_mean_are_swapped_only_for_what_is_never_negative():
+    assert applies(tonelli(lambda random: x * random**2, lambda random: random**2 / 2))
+    assert not applies(tonelli(lambda random: x * random**2, lambda random: random**2))
+    assert not applies(tonelli(lambda random: x * random, lambda random: random / 2))
 
 
 def test_powers_and_logarithms_converge_just_where_they_should():

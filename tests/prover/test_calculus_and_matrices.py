@@ -45,6 +45,10 @@ STEPS = [
     (r"\mathrm{tr}(A B) \ge 0", "$A, B$ are ⟦positive semidefinite¦symmetric⟧"),
     (r"\|A u\| = \|u\|", "$A$ is a matrix", "$u$ is a vector", r"⟦A^\top¦A⟧ A = I"),
     (r"\int_0^\infty x^n e^{-c x} dx = n!/c^{⟦n + 1¦n⟧}", r"n \ge 0", "c > 0"),
+    (r"\mathbb{E}[⟦|X|¦X⟧] = \int_0^\infty \Pr[|X| > t] dt", "X is random"),
+    (r"\mathbb{E}[X^2] = \int_0^\infty ⟦2 t¦t⟧ \Pr[|X| > t] dt", "X is random"),
+    (r"\mathbb{E}[X] \le ⟦a¦a/2⟧ + \int_a^\infty \Pr[X > t] dt", "X is random", "a > 0"),
+    (r"\mathbb{E}[X] = \int_0^⟦2¦1⟧ \Pr[X \ge t] dt", "X is random", r"0 \le X \le 2"),
 ]
 
 

@@ -18,7 +18,7 @@ from boundkit.papers.survey.slips.corpus import Corpus
 from boundkit.papers.survey.slips.odds import candidates
 from boundkit.papers.survey.slips.rounding import is_rounded
 from boundkit.papers.survey.slips.suspects import Suspicion, may_be_suspect
-from boundkit.papers.survey.text.discourse import Role
+from boundkit.papers.survey.text.discourse import Role, count_of_events
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.reading import Question
 from boundkit.syntax.regime import states_order
@@ -27,6 +27,8 @@ from boundkit.verdict import Status
 
 # A call makes many tries, each within its own time. This only ends one that hangs.
 _TRIES_A_CALL, _SPARE_SECONDS = 30, 5
+_ON_EVENTS = "It holds on the events where these facts do. The probability of those was not checked."
+_NEEDS_UNION_BOUND = "It holds where several events all do, but the union bound over them was not checked."
 _LARGEST_LINK, _MOST_UNSETTLED = 600, 2
 
 
@@ -135,8 +137,7 @@ def by_proof(question: Question, seconds: float) -> Link | Unproved:
         trial = replace(_trial(question, facts, seconds), is_last=facts is every[-1])
         outcome: Outcome = _run("proving.attempts:attempt", trial, seconds=seconds)
         if outcome.verdict:
-            found = _with_outcome(link, Finding.PROVED, facts, outcome)
-            return replace(found, finding=Finding.GUESSED) if found.guesses else found
+            return _proved(question, facts, outcome)
         tried.append((facts, outcome))
     last = next((outcome for _, outcome in reversed(tried) if outcome.is_understood), tried[0][1])
     link = replace(link, reason=last.verdict.message)
@@ -150,6 +151,16 @@ def by_proof(question: Question, seconds: float) -> Link | Unproved:
     failed = [facts for facts, outcome in tried if outcome.verdict.status is Status.REFUTED]
     facts = failed[-1] if failed else tried[0][0]
     return Unproved(link, facts, _trial(question, facts, seconds), last.verdict.status is Status.REFUTED)
+
+
+def _proved(question: Question, facts: Selection, outcome: Outcome) -> Link:
+    by_chance = [fact for position in outcome.used if (fact := facts[position].fact).is_by_chance]
+    events = sum(count_of_events(words) for _, words in {(fact.region, fact.words) for fact in by_chance})
+    if question.has_probability and events > 1:
+        return replace(question.link, reason=_NEEDS_UNION_BOUND)
+    found = _with_outcome(question.link, Finding.PROVED, facts, outcome)
+    finding = Finding.GUESSED if found.guesses else Finding.PROVED
+    return replace(found, finding=finding, reason=_ON_EVENTS if by_chance else "")
 
 
 def _answer(question: Question, corpus: Corpus, seconds: float) -> Link:

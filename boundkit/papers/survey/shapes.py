@@ -66,6 +66,12 @@ def index_letters(symbol: Node) -> set[str]:
     return {name for index in slots_of(head) for name in index.names()}
 
 
+def slot_letters(statement: Node) -> set[str]:
+    """The plain letters that stand as indices or arguments in it."""
+    slots = (slot for part in statement.walk() if head_of(part) for slot in slots_of(part))
+    return {slot.text for slot in slots if slot.kind == "name"}
+
+
 def defined_symbol(statement: Node) -> Node | None:
     """The symbol that an equation could define: one alone on its left, and absent from its right."""
     equation = core(statement)

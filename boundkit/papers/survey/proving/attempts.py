@@ -141,7 +141,8 @@ class Attempt:
         self.guesses = replace(self.guesses, cautions=(*self.guesses.cautions, *cautions))
         customary = (convention.guess for convention in self._conventions)
         self.guessed = (*customary, *self.guesses.defined, *self.guesses.signs, *self.guesses.kinds)
-        self.view, self._label = View.WRITTEN, label_of_triangle(self.claim)
+        self.view, label = View.WRITTEN, label_of_triangle(self.claim)
+        self._label = label if all(map(objections.allow, guesses_about(label or ()))) else None
         self._sorts = Sorts([self.claim, *self.given, *self.guesses.cautions], trial.usage)
 
     def views(self) -> list[View]:

@@ -89,6 +89,9 @@ def is_no_guess(condition: Node) -> bool:
             condition.args[1].names()
         )
     element, last = condition.args[0], condition.args[-1]
+    limits = last.args if (last.kind, last.text) == ("set", "range") else condition.args[1:]
+    if len(limits) == 2 and element.kind == limits[0].kind == "number":
+        return tree.value_of(element) < tree.value_of(limits[0])
     last = last.args[-1] if (last.kind, last.text) == ("set", "range") else last
     if element is last or set(element.names()).isdisjoint(last.names()):
         return False

@@ -34,6 +34,7 @@ from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.regions import is_in_proof, is_running_text, is_setting, is_stipulated
 from boundkit.syntax import tree
+from boundkit.syntax.symbols import indexed
 from boundkit.syntax.tree import Node
 
 _MOST_INSTANCES = 4
@@ -72,6 +73,11 @@ class GeneralFact:
         letters = self._take_apart()
         self._here = here = {each.node for each in in_force}
         bearing = [h for h in fact.hypotheses if bears_on(h, fact)]
+        # After eta_0 = 0, the formula for eta_t with t >= 1 is not the one for every round.
+        start = indexed(tree.name(fact.defined_name), tree.number(0))
+        self._has_own_start = any(
+            each.node.args[:1] == (start,) for each in in_force if each.node.text == "="
+        )
         # A definition is no condition, unless its symbol now means something else.
         defined_here = {defined_by(each) for each in in_force} - {None}
         changed = [h for h in bearing if defined_by(h) in defined_here and h.node not in here]
@@ -194,7 +200,7 @@ class GeneralFact:
         subjects = shapes.subjects(condition)
         own = self.letters.union(*(slot.names() for slot in shapes.slots_of(self.relation.args[0])))
         is_about_others = condition.kind == "member" and bool(subjects) and subjects.isdisjoint(own)
-        return self._is_whole_range(condition) or is_about_others
+        return (self._is_whole_range(condition) and not self._has_own_start) or is_about_others
 
     def _is_whole_range(self, condition: Node) -> bool:
         return subject_of(condition) in self.letters & RUNNING and is_counting(condition)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from boundkit.elaborate.families import family_of, occurrences
+from boundkit.elaborate.statistics import with_statistics
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import letter_of
 from boundkit.papers.survey.text.glosses import (
@@ -35,7 +36,7 @@ _OTHER_BASE = r"binary|base\W*(?:is |to )?\W*(?:2|two|10|ten)\b|\\max"
 _COMPLEX = r"complex(?!it)|fourier transform|characteristic function|eigenvalue of .*non-?symm"
 _NOT_NEAREST = r"bregman|entrop|\bkl\b|mahalanobis|weighted|norm \$[^$]*_\{?[^2{]"
 _LINEAR = head_noun(
-    r"matri[xc]|hessian|jacobian|covariance(?! of| between| function| kernel)"
+    r"matri[xc]|preconditioner|hessian|jacobian|covariance(?! of| between| function| kernel)"
     r"|(?:linear|bounded|self-adjoint|compact|integral) operator"
 )
 _OPERATOR = head_noun(r"operators?\b(?! norm)|laplacian|derivative$")
@@ -86,7 +87,7 @@ class Meanings:
         self._labels = {part.args[1:] for part in claim.walk() if shapes.is_norm(part)}
 
     def rewritten(self, formula: Node) -> Node:
-        return formula.rewrite(self._part)
+        return with_statistics(formula.rewrite(self._part))
 
     def _part(self, part: Node) -> Node:
         says = self._glossary.says
@@ -158,6 +159,6 @@ class Meanings:
         """By its description, or as a covariance Sigma or the transition matrix of P V is by custom."""
         head, letter = shapes.head_of(symbol), letter_of(symbol)
         if self._glossary.says(head, _LINEAR):
-            return letter[0].isupper()
+            return letter[0].isupper() or self._glossary.says(head, "preconditioner|matrix")
         is_kernel = letter == "P" and any(map(_is_value_function, operands))
         return is_kernel or (letter == "Sigma" and not self._glossary.about(head))

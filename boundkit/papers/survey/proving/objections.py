@@ -10,16 +10,25 @@ from boundkit.papers.survey.text.glosses import INVERSE, MEAN, NORM, Glossary, h
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
-_ZERO = tree.number(0)
+_ZERO, _ONE = tree.number(0), tree.number(1)
 _SIGNED = head_noun(
-    r"real\b|noise|labels?\b|signs?\b|gradient|advantage|cente?red|gaussian|normal\b|zero[- ]mean|mean[- ]zero"
-    r"|martingale"
+    r"real\b|noise|labels?\b|signs?\b|gradient|advantage|cente?red|gaussian|normal\b|zero[- ]mean"
+    r"|mean[- ]zero|martingale|correlation|log-|difference|differential|linear loss|td error"
 )
 _POSITIVE = r"positive|non-?negative|variance|level|norm\b|bound|size|rate|constant|parameter"
-_RANDOM = head_noun(r"\(?random|stopping|first (?:time|round|step)|number of (?:pulls|times|visits)")
-_NOISE = head_noun(r"noise(?! \w)|martingale|estimator|empirical (?:mean|average|risk minimi)")
-_ARRAY = head_noun("operator|matri")
-_OUTSIDE = r"bayes|outside|unconstrained"
+_RANDOM = head_noun(
+    r"\(?random|stopping|first (?:time|round|step)|number of (?:pulls|times|visits)|sampled|i\W?i\W?d"
+)
+_OF_THE_DATA = head_noun(
+    r"noise(?! \w)|martingale|estimator|empirical (?:mean|average|risk minimi)|posterior"
+)
+_OF_THE_DATA += r"|data-dependent|depends on|learned|active|collected|adaptive"
+_NO_COUNT = head_noun(
+    r"operator|matri|distance|diameter|temperature|parameter|lipschitz|mean\b|time(?! step)"
+)
+_ROUNDINGS = ("ceil", "floor", "cardinality", "abs", "sum", "rank")
+_OUTSIDE = r"bayes|outside|unconstrained|majority vote"
+_COVER = head_noun(r"\S*\b(?:net|cover|packing)\b")
 _NOT_CONVEX = r"non-?convex|sparse|rank|discrete|finite"
 _NOT_SYMMETRIC = r"transition|stochastic|non-?symm|asymm|skew|anti|triangular|rectangular|adjacency|payoff"
 _SINGULAR = r"(?<!non)(?<!non-)singular(?! val| vec)"
@@ -27,13 +36,14 @@ _CHOICES = ("argmin", "argmax", "min", "max", "inf", "sup")
 # The words of a guess, with what a description of its symbol must have, if there is one.
 _NEEDED = {
     "a metric": r"metric|distance",
-    "mass function": r"distribution|probabilit(?:ies|y (?:of|mass|vector))|polic|transition|mass|densit|strateg"
-    r"|posterior|prior|measure|law\b|(?<!un)normali[sz]ed|simplex|kernel|proportion|fraction",
+    "mass function": r"distribution|probabilit(?:ies|y (?:of|mass|vector))|polic|transition|mass|densit"
+    r"|strateg|posterior|prior|measure|law\b|(?<!un)normali[sz]ed|simplex|kernel|proportion|fraction",
     "rademacher": r"rademacher|sign|\\pm|-1",
     "given the past": r"condition|past|history|given|filtration|up to|until|before|round|iteration|step|time",
 }
 # And with what it must not have.
 _RULED_OUT = {
+    "a metric": r"squared|cosine|kullback|\bkl\b|bregman|divergence",
     "closed": _NOT_CONVEX,
     "convex set": _NOT_CONVEX,
     "symmetric": _NOT_SYMMETRIC,
@@ -72,7 +82,7 @@ class Objections:
             case "member", _:
                 return not self._may_lie_outside(*said.args)
             case "integer", _:
-                return not self._glossary.says(shapes.head_of(said.args[0]), _ARRAY)
+                return not self._may_be_fraction(said.args[0])
             case "declare", "constant" | "measurable":
                 return not self._is_random(said.args[0], is_whole_family=said.text == "constant")
             case "declare" | "unread", words:
@@ -87,11 +97,29 @@ class Objections:
         is_real = any(each == value for each, value in self._glossary.values(head))
         return is_real or tree.relation(tree.bind("expectation", symbol), "=", _ZERO) in self._said
 
+    def _may_be_fraction(self, symbol: Node) -> bool:
+        """Such as the m of "m-strongly convex", a distance d, and a time t > 0 that no sum runs over."""
+        head, glossary = shapes.head_of(symbol), self._glossary
+        limits = (limit for use in occurrences([self._claim]) for limit in _limits(use))
+        if any(symbol in limit.walk() for limit in limits):
+            return False
+        is_constant = any(said.kind == "declare" and symbol in said.args[1:2] for said in self._said)
+        is_time = head == "t" and tree.relation(symbol, ">", _ZERO) in self._said
+        is_described = glossary.says(head, _NO_COUNT) and not glossary.says(head, "number|integer|dimension")
+        is_rounded = (any(p.text in _ROUNDINGS for p in value.walk()) for _, value in glossary.values(head))
+        has_value = any(value.names() for _, value in glossary.values(head)) and not any(is_rounded)
+        return is_constant or is_time or is_described or has_value or self._is_below_one(symbol)
+
+    def _is_below_one(self, symbol: Node) -> bool:
+        return any(tree.relation(symbol, sign, _ONE) in self._said for sign in ("<", "<="))
+
     def _may_lie_outside(self, point: Node, region: Node) -> bool:
         """What is defined without a word of a set need not be in it, unless it is an average of points."""
         if region.kind == "set":
             return False
         head = shapes.head_of(point)
+        if self._glossary.says(shapes.head_of(region), _COVER):
+            return True
         if Node("not", (Node("member", (point, region)),)) in self._said or self._glossary.says(
             head, _OUTSIDE
         ):
@@ -102,7 +130,9 @@ class Objections:
     def _is_random(self, symbol: Node, is_whole_family: bool) -> bool:
         """By its description, or since it is defined from what the mean is taken of."""
         head = shapes.head_of(symbol)
-        if self._glossary.says(head, _RANDOM) or (is_whole_family and self._glossary.says(head, _NOISE)):
+        if self._glossary.says(head, _RANDOM) or (
+            is_whole_family and self._glossary.says(head, _OF_THE_DATA)
+        ):
             return True
         values = (value for defined, value in self._glossary.values(head) if defined in self._claim.walk())
         members = (use for use in self._averaged if use.family.base != head and indices_of(use.node))
@@ -128,6 +158,8 @@ class Objections:
         says, values = self._glossary.says, [v for _, v in self._glossary.values(shapes.head_of(subject))]
         if "a metric" in guess:
             return not values
+        if "names a norm" in guess:
+            return not any(map(self._is_below_one, subject.walk()))
         if "mass function" in guess:
             return all(map(_may_add_up_to_one, values))
         if "exists" in guess:

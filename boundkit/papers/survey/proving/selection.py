@@ -5,12 +5,12 @@ from functools import lru_cache
 from itertools import filterfalse
 
 from boundkit.elaborate.families import is_binder, occurrences
-from boundkit.elaborate.idioms import is_indefinite
+from boundkit.elaborate.idioms import is_fresh_draw, is_indefinite
 from boundkit.elaborate.randomness import has_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.instances import GeneralFact, Instance, Target, targets_in
 from boundkit.papers.survey.proving.matching import canonical
-from boundkit.papers.survey.proving.objections import is_random_index, may_mean_less
+from boundkit.papers.survey.proving.objections import Objections, is_random_index, may_mean_less
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.norms import is_about_norm, makes_norm_general
@@ -98,7 +98,15 @@ def _is_idle(fact: Fact) -> bool:
     left, right = said.args
     is_renaming = said.text == "=" and left.kind == "name" and left.text == shapes.head_of(right)
     is_example = fact.is_value and is_running_text(fact.region) and not is_in_proof(fact.region)
-    return left == right or not said.names() or is_example or (is_renaming and right.kind == "apply")
+    # X = N(0, 1) and g = a subdifferential name one of many values.
+    is_one_of_many = is_fresh_draw(right) or (right.kind == "unread" and right.text.startswith(r"\partial #"))
+    return (
+        left == right
+        or is_one_of_many
+        or not said.names()
+        or is_example
+        or (is_renaming and right.kind == "apply")
+    )
 
 
 def _without_old_kinds(newest_first: Iterable[Fact]) -> Iterator[Fact]:
@@ -152,6 +160,7 @@ class _Chooser:
         assert question.link.node
         self.claim = claim = question.link.node
         self.named, self._glossary = set(question.named), question.glossary
+        self._objections = Objections(question.glossary, claim)
         newest: dict[Node, Fact] = {}
         for fact in (*question.named, *question.facts):
             if _is_usable(fact, claim, fact in self.named) and not may_mean_less(
@@ -177,10 +186,12 @@ class _Chooser:
             if not is_range and (fact in self.named or not names.isdisjoint(fact.names)):
                 general = self.general(fact)
                 if general.is_usable and general.relation.kind != "declare":
-                    yield from filterfalse(self._is_at_random_index, general.instances(targets))
+                    yield from filterfalse(self._is_spoken_against, general.instances(targets))
 
-    def _is_at_random_index(self, instance: Instance) -> bool:
-        """What holds of a mean in every round need not hold at a stopping time."""
+    def _is_spoken_against(self, instance: Instance) -> bool:
+        """What holds of a mean in every round need not hold at a stopping time, nor at a point outside."""
+        if not all(map(self._objections.allow, instance.ranges)):
+            return True
         put_in = {*instance.relation.names()} - instance.fact.names
         is_mean = has_average(instance.relation) and not instance.fact.defines
         return is_mean and any(is_random_index(name, self._glossary) for name in put_in)
@@ -310,7 +321,8 @@ class _Chooser:
         # Without any other setting less is proved, but without that of the norm more would be.
         settings = sorted(_without_old_kinds(found), key=is_about_norm, reverse=True)[:_MOST_SETTINGS]
         targets = [*self.targets, *(t for each in chosen for t in targets_in(each.relation, each.binders))]
-        stated = [each for fact in settings for each in self.general(fact).as_setting(targets)]
+        taken = (each for fact in settings for each in self.general(fact).as_setting(targets))
+        stated = [each for each in taken if all(map(self._objections.allow, each.ranges))]
         unique = {each.statement: each for each in (*chosen, *stated)}
         return tuple(sorted(unique.values(), key=lambda each: each.fact.order))
 

@@ -37,6 +37,7 @@ class Circumstances:
         self._inductive: Region | None = None
         self._lingering: set[Limit] = set()
         self._own: set[Limit] = set()  # The limits of the sentence that is being read.
+        self._is_about_one = False  # Whether that sentence holds at its own indices alone.
 
     def start_paragraph(self, region: Region) -> None:
         if is_running_text(region) and not is_in_proof(region):
@@ -86,6 +87,7 @@ class Circumstances:
         lasting = {limit for limit in limits if limit.is_fronted or region.is_result}
         if sentence.gives_example and not is_reason and not is_statement and not is_in_proof(region):
             lasting.add(_EXAMPLE)
+        self._is_about_one = sentence.is_about_one or read.picks_letter
         self._own = {*limits} | (self._own if is_reason else set())
         passage.inherited |= lasting
         passage.passing |= self._own - lasting
@@ -107,6 +109,8 @@ class Circumstances:
         is_at_one_point = any(x.words.startswith(("at ", "the ")) and not x.is_subject for x in self._own)
         if is_at_one_point or (self._inductive is region and fact.role is not Role.DEFINES):
             particular |= fact.names
+        if self._is_about_one:
+            particular |= shapes.RUNNING | shapes.slot_letters(fact.node)
         # What an algorithm is said to do holds in its analysis too.
         phrases = {limit for limit in self._own if not (limit.is_subject and fact.role is Role.DEFINES)}
         is_fronted = any(limit.is_fronted for limit in phrases)

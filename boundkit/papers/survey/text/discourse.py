@@ -12,7 +12,7 @@ from boundkit.papers.sentences import FORMULA, REFERENCE, labels_in, sentences_i
 from boundkit.papers.survey.text.roles import Role, Roles, may_follow_claim
 from boundkit.syntax.phrases.reasons import speaks_of_chance
 
-__all__ = ["Inline", "Role", "Sentence", "announces_result", "generalises", "sentences"]
+__all__ = ["Inline", "Role", "Sentence", "announces_result", "count_of_events", "generalises", "sentences"]
 
 _RESULT = re.compile(r"\W*(Theorem|Lemma|Proposition|Corollary|Claim)\b[\s\dA-Z.]*(\(.*?\))?\s*([.:*]|$)")
 _LEAD = r"(?i)\W*(?:(?:and|but|now|next|finally|first|second|then|so|we)\W+)*"
@@ -47,7 +47,10 @@ _RETRACTS = re.compile(
 _GENERALISES = re.compile(
     r"(?i)\b(?:drop|remov|relax|lift)\w* th(?:e|is)\b|\bgeneral (?:case|problem|setting)"
 )
-_VARIES = re.compile(r"(?i)\bconstants?\b.*\b(?:(?:may|can|might) (?:change|differ|vary)|line to line)")
+_VARIES = re.compile(
+    r"(?i)\bconstants?\b.*\b(?:(?:may|can|might) (?:change|differ|vary)|line to line)"
+    r"|generic (?:\w+ )?constant"
+)
 _EXPLAINS = re.compile(
     r"\W*(?:where|since|because|as|by|using|with|for|here|due|provided|when|if|in which"
     r"|which (?:holds|follows)"
@@ -105,12 +108,22 @@ _ON_EVENT = re.compile(
 )
 _UNCONDITIONS = re.compile(r"(?i)\b(?:(?:full|total|outer|unconditional) expectation|no longer condition)")
 _SURELY = re.compile(r"(?i)\b(?:surely|always|deterministically|probability (?:one|1)\b|every sample path)")
+_WITH_PROBABILITY = re.compile(r"(?i)\bwith (?:\w+ )?prob|\bw\.h\.p|\bw\.p\b")
+_FOR_ALL = re.compile(r"(?i)\b(?:for (?:all|any|each|every)(?! fixed)|simultaneous|uniform)")
+_OF_ONE = re.compile(
+    r"(?i)\b(?:terminat|stops\b|the output #|is eliminated|(?:choose|take) #\d+ (?:large|small))"
+    r"|\b(?:since|because|suppose)\b[^,;]* (?:in|at) (?:round|step|iteration|time) #"
+)
 _CLOSING = re.compile(r"(?<!\\)(?<!\\right)(?<!\.)[.,;:]\s*$")
 
 
 def generalises(words: str) -> bool:
     """Whether a sentence or a heading gives up an assumption."""
     return bool(_GENERALISES.search(words))
+
+
+def count_of_events(words: str) -> int:
+    return len(_WITH_PROBABILITY.findall(words))
 
 
 def announces_result(words: str) -> bool:
@@ -231,6 +244,18 @@ class Sentence:
     @cached_property
     def is_by_chance(self) -> bool:
         return speaks_of_chance(self.words) or bool(_ON_EVENT.search(self.words))
+
+    @cached_property
+    def chance_at(self) -> int | None:
+        """Where it says "with probability". Under a "for all" before that, each value has its own event."""
+        found = _WITH_PROBABILITY.search(self.words)
+        return found.start() if found and not _SURELY.search(self.words) else None
+
+    @property
+    def is_about_one(self) -> bool:
+        """Whether it speaks of one round or arm, or of an event that may be another for the next."""
+        is_pointwise = self.chance_at is not None and not _FOR_ALL.search(self.words, self.chance_at)
+        return is_pointwise or bool(_OF_ONE.search(self.words))
 
     @property
     def ends_in_contradiction(self) -> bool:

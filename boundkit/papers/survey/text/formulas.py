@@ -29,6 +29,7 @@ class ReadSentence:
 
     It `is_conditional` if what it asserts holds under a condition that was not read.
     `descriptions` pair a name with what the words say that it stands for, and `glosses` do so more widely.
+    It `picks_letter` if it draws or picks a plain letter, which may then be another in the next round.
     """
 
     sentence: Sentence
@@ -40,6 +41,7 @@ class ReadSentence:
     particular: frozenset[str]
     descriptions: tuple[tuple[str, str], ...]
     glosses: tuple[tuple[str, str], ...]
+    picks_letter: bool
 
     @property
     def phrases(self) -> list[Limit]:
@@ -121,6 +123,7 @@ class _PendingSentence:
             wording.particular,
             tuple(self.prose.descriptions(wording)),
             self.prose.glosses(),
+            self.prose.picks_letter(),
         )
 
 

@@ -200,12 +200,17 @@ def _remarks(link: Node, facts: Sequence[Fact], glossary: Glossary) -> Iterator[
             yield "of complex numbers"
         elif _is_set(said) and said.args[0] in operands:
             yield "of sets"
-        elif (said.kind, said.text) == ("relation", "=") and said.args[0] not in defined:
+        elif _gives_value(said) and said.args[0] not in defined:
             symbol, value = said.args
             is_given = fact.role is Role.DEFINES or shapes.head_of(symbol) == shapes.head_of(value)
             defined |= {symbol} if is_given else set()
             if is_given and symbol.kind == "name" and (letter := _hidden_letter(link, symbol.text, value)):
                 yield f"where {symbol.text} depends on {letter}"
+
+
+def _gives_value(said: Node) -> bool:
+    is_optimum = said.kind == "member" and said.args[1].text in ("argmin", "argmax")
+    return is_optimum or (said.kind, said.text) == ("relation", "=")
 
 
 def _is_complex(said: Node) -> bool:

@@ -1,7 +1,7 @@
 """Where a paper's plain norm need not be Euclidean."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from boundkit.papers.outline import Region
 from boundkit.papers.survey import shapes
@@ -11,6 +11,7 @@ from boundkit.papers.survey.text.formulas import Read, ReadSentence
 from boundkit.papers.survey.text.regions import enclosing, results_of
 from boundkit.syntax.symbols import IS_A_NORM
 
+_DUAL = re.compile(r"(?:\||Vert)[\s}]*_[\s{]*(?:\*|\\star|\\ast)")
 _ANY_NORM = re.compile(r"\b(?:an?|any|some|arbitrary|general) norm|respect to|w\.r\.t")
 
 
@@ -31,19 +32,12 @@ class DualNorms:
         self._first: dict[Region, Fact] = {}
         for inner, item in items:
             region = enclosing(inner)
-            for path, line in _places_of_duals(item):
-                fact = Fact(path, line, IS_A_NORM, Role.ASSUMES, region, order=0, is_inferred=True)
-                self._first.setdefault(region, fact)
+            source = item.sentence.source if isinstance(item, ReadSentence) else item.display.source
+            if region not in self._first and (dual := _DUAL.search(source.text)):
+                line = source.line_at(dual.start())
+                self._first[region] = Fact(
+                    source.path, line, IS_A_NORM, Role.ASSUMES, region, 0, is_inferred=True
+                )
 
     def at(self, region: Region) -> list[Fact]:
         return [self._first[each] for each in (region, *results_of(region)) if each in self._first][:1]
-
-
-def _places_of_duals(item: Read) -> Iterator[tuple[str, int]]:
-    if isinstance(item, ReadSentence):
-        source, formulas = item.sentence.source, [(each.offset, each.node) for each in item.facts]
-    else:
-        source, formulas = item.display.source, [(k.place, k.node) for k in item.links if k.node]
-    for offset, node in formulas:
-        if any(part.text == "dual" for part in node.walk()):
-            yield source.path, source.line_at(offset)

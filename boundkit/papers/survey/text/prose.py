@@ -30,6 +30,10 @@ _CONSTRAINS = re.compile(
 )
 _NEW_CLAUSE = re.compile(r"\b(?:then|we|so|hence|thus)\b|;")
 _PICKS = re.compile(r"\b(?:there (?:is|are|exists?)|choose|pick|for some|such that|satisfying)\b")
+_PICKS_LETTER = re.compile(
+    r"(?i)(?:\b(?:draws?|samples?)|for some|for (?:each|every|any|all) #\d+,? there (?:is|exists))"
+    r"(?: an?(?: [a-z]+){1,2})? #(\d+)|where #(\d+) is (?:[\w-]+ ){0,2}(?:noise|drawn|sampled|by line search)"
+)
 _PREPOSITIONS = "of|in|on|to|for|at|by|over|from|with|under|than|between|into|all|any|every|each|and"
 _VERB = pattern(
     r"(RUN)(?:'s)? (is|are|be|denotes?|(?:lies?|takes? values)(?= in #)"
@@ -103,7 +107,8 @@ class Prose:
         paraphrased = (
             fact for at, node, role in in_words(self._formulas) for fact in self._stated(at, [node], role)
         )
-        scopes = [(match, self._quantifiers(match)) for match in _QUANTIFIER.finditer(self._words)]
+        uniform = _QUANTIFIER.finditer(self._words, self.sentence.chance_at or 0)
+        scopes = [(match, self._quantifiers(match)) for match in uniform]
         scopes = [(match, found) for match, found in reversed(scopes) if found]
         descriptions = self._described() if self._descriptions else ()
         stated = [self._covered(fact, scopes) for fact in (*self._relations(), *descriptions, *paraphrased)]
@@ -164,6 +169,10 @@ class Prose:
                 symbol = next(map(shapes.defined_symbol, self._formulas.listed(number)), None)
             if symbol and (name := shapes.head_of(symbol)) and (words != ANOTHER or symbol.kind == "name"):
                 yield name, words
+
+    def picks_letter(self) -> bool:
+        picked = (self._formulas.value(match[1] or match[2]) for match in _PICKS_LETTER.finditer(self._words))
+        return any(symbol and symbol.kind == "name" for symbol in picked)
 
     def glosses(self) -> tuple[tuple[str, str], ...]:
         return tuple(glosses_in(self._formulas))

@@ -50,7 +50,8 @@ _MOST_CITED = 6  # How many of a proof's earlier references a link still has.
 class Question:
     """Is this link right? `named` are the facts that its reason points to, and `facts` all those in force.
 
-    `goals` are the conclusions of the result in whose proof it stands.
+    `goals` are the conclusions of the result in whose proof it stands. It `has_probability` if its sentence
+    says with what probability it holds.
     """
 
     link: Link
@@ -59,6 +60,7 @@ class Question:
     usage: Usage
     goals: tuple[Fact, ...]
     glossary: Glossary
+    has_probability: bool
 
     def without(self, claim: Fact) -> "Question":
         def others(facts: Sequence[Fact]) -> tuple[Fact, ...]:
@@ -180,6 +182,7 @@ class _Display:
             self.read.usage,
             () if region.is_result else ledger.being_proved(region),
             glossary,
+            bool(self.text.lead and not self.text.lead.is_ended and self.text.lead.chance_at is not None),
         )
 
     def _glossary(self, link: Node, facts: Sequence[Fact]) -> Glossary:
@@ -300,6 +303,8 @@ def _tells_of(fact: Fact, names: set[str]) -> bool:
     said = shapes.core(fact.node)
     is_given = fact.role is not Role.ASSERTS and said.text == "="
     subject = said.args[0].args[0] if is_given and said.args[0].text == "expectation" else said.args[0]
+    if said.kind == "declare":
+        return not names.isdisjoint(fact.names)
     if said.kind == "not":
         return not names.isdisjoint(shapes.subjects(said.args[0]))
     is_about = not names.isdisjoint(fact.subjects) or (is_given and shapes.head_of(subject) in names)

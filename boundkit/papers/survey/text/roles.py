@@ -88,7 +88,8 @@ _AIMS = re.compile(
 _DENIES = re.compile(
     r"\b(?:not|no|never|fails?|false|cannot|nor|contradict\w*|impossible|without(?! loss| replac"
     r"| proof)|roughly|approximately|asymptotically|heuristically|informally|intuitively|initially|up to"
-    r"(?= (?:\w+ )?(?:const|log|factor|lower))|necessary|in expectation(?=,)|typically|usually|in practice"
+    r"(?= (?:\w+ )?(?:const|log|factor|lower))|necessary|in expectation(?=[,.]|$)"
+    r"|eventually|infinitely often|typically|usually|in practice"
     r"|on average|ideally|sometimes|optionally|tempting"
     r"|(?:drop|remov|relax)\w*(?= the (?:assum|cond|hypo|restr))"
     r"|(?<=be )(?:dropped|removed|relaxed)|(?:half|some|most|one) of (?:the|them|#\d+)|at (?:least"

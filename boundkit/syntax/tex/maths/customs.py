@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.rows import bracketed
@@ -19,7 +19,11 @@ _TOTALS = (r"\sum", r"\int", known.EXPECTATION)
 def as_meant(formula: Row, own: Usage, scope: Usage) -> Row:
     """The formula with its italic words joined, and a dot for each full stop that multiplies."""
     has_stop = any(holds(row[:-1], ".") for row in all_rows(formula))
-    if not has_stop and not any(may_be_word(run, scope) for run in own.runs):
+    if (
+        not has_stop
+        and not holds(formula, [r"\int"])
+        and not any(may_be_word(run, scope) for run in own.runs)
+    ):
         return formula
 
     def changed(row: Row, is_raised: bool = False) -> Row:
@@ -29,9 +33,31 @@ def as_meant(formula: Row, own: Usage, scope: Usage) -> Row:
             else atom
             for atom in row
         )
-        return _with_dots(with_words_joined(tuple(atoms), scope, is_raised))
+        return _with_dots(with_words_joined(_with_leading_d(tuple(atoms)), scope, is_raised))
 
     return changed(formula)
+
+
+def _with_leading_d(row: Row) -> Row:
+    """In an integral, mu(dx) is d mu(x)."""
+    atoms: list[Atom] = []
+    for atom, after in zip_longest(row, row[1:]):
+        inside = atom.parts[0] if atom.text == "( )" and not atom.has_scripts else ()
+        is_pair = [part.kind for part in inside] == ["name", "name"]
+        is_differential = is_pair and inside[0].text == "d" and not inside[0].has_scripts
+        is_after_body = len(atoms) > 2 and atoms[-1].kind == "name" and atoms[-2].symbol != r"\int"
+        is_last = after is None or not after.starts_operand  # Otherwise its d may be a dimension.
+        if (
+            is_differential
+            and is_after_body
+            and is_last
+            and not inside[0].has_scripts
+            and holds(atoms, [r"\int"])
+        ):
+            atoms.insert(-1, inside[0])
+            atom = replace(atom, parts=(inside[1:],), gap=Gap.NONE)
+        atoms.append(atom)
+    return tuple(atoms)
 
 
 def _with_dots(row: Row) -> Row:

@@ -135,6 +135,8 @@ class _Setter:
             self._release_bars(stack, keeps_sided=text == r"\rvert")
             if text == r"\rvert" and stack[-1].token.text != r"\lvert":
                 stack[-1].atoms.append(Atom("symbol", r"\mid", token.place))  # As in \left. A \right| B.
+            elif text == r"\rVert" and stack[-1].token.text in ("(", "["):
+                stack[-1].atoms.append(Atom("symbol", r"\|", token.place))  # As in KL(P \rVert Q).
             else:
                 self._close(token, stack)
         elif (atom := self._atom(token)).kind != "group" or atom.parts[0]:

@@ -165,6 +165,7 @@ def _noted(token: Token, stream: Stream, last: str, asides: list[Aside]) -> list
         asides.append(aside(notes, token.place))
         return made(r"\to" if text == r"\xrightarrow" else r"\Rightarrow", token)
     if text in _BRACES:
+        stream.optional(), stream.optional()  # The sizes of a bracket.
         inside = stream.argument(token)
         if stream.skip("_" if "under" in text else "^"):
             asides.append(_brace_note(token, inside, stream))
@@ -175,6 +176,10 @@ def _noted(token: Token, stream: Stream, last: str, asides: list[Aside]) -> list
     if text == r"\buildrel":
         note = stream.until(r"\over", token)
         return _stacked(token, note, stream.argument(token), asides)
+    if text == r"\stackon":
+        stream.optional()
+        base = stream.argument(token)
+        return _stacked(token, list(clean(stream.argument(token), [])), base, asides)
     if text in known.STACKS:
         return _stacked(token, stream.argument(token), stream.argument(token), asides)
     return None

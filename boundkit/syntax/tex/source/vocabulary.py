@@ -197,7 +197,7 @@ FRAMES = _commands("boxed cancel bcancel xcancel")
 # The argument stands as if the command and its braces were not there.
 TRANSPARENT = FRAMES | _commands(
     "ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner smash lefteqn shoveleft "
-    "shoveright mathclap mathllap mathrlap smashoperator substack"
+    "shoveright mathclap mathllap mathrlap smashoperator substack ensurestackMath"
 )
 DISPLAYS = words("equation align gather multline eqnarray flalign alignat displaymath dmath IEEEeqnarray")
 INNER_LAYOUTS = words("aligned alignedat gathered split multlined subequations array math")

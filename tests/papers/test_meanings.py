@@ -1,0 +1,116 @@
+"""What a paper's words say of a symbol overrules custom. Each link has words that make it false."""
+
+import pytest
+
+import boundkit as bk
+
+PREAMBLE = r"\documentclass{article} \newcommand{\E}{\mathbb{E}} \begin{document}"
+TANGENT = r"f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle"
+LIPSCHITZ = r"|f(x) - f(y)| \le L \|x - y\|_2"
+TRIANGLE = r"d(x, z) \le d(x, y) + d(y, z)"
+CAUCHY_SCHWARZ = r"\langle x, y \rangle \le \|x\| \|y\|"
+NEARBY = r"$|m_i - \mu_i| \le c$"
+
+# The words with a choice ⟦true¦false⟧ in them, and the link.
+CASES = [
+    (r"Let $f$ be a ⟦new ¦star-⟧convex function.", TANGENT),
+    (r"Let $f$ be a convex⟦¦-concave⟧ function.", TANGENT),
+    (r"Let $f$ be convex⟦¦ (in each coordinate separately)⟧.", TANGENT),
+    (r"Let $f$ be a convex function⟦¦ composed with a network⟧.", TANGENT),
+    (r"Let $f$ be $L$-Lipschitz ⟦continuous¦differentiable⟧.", LIPSCHITZ),
+    (r"Consider an $L$-Lipschitz function $f$⟦¦ with respect to the $\ell_1$ norm⟧.", LIPSCHITZ),
+    (r"Let $X$ and $Y$ be independent⟦¦, conditionally on $Z$⟧.", r"\E[XY] = \E[X] \E[Y]"),
+    (r"Let $f$ be ⟦¦weakly ⟧convex and $g \in \partial f(x)$.", r"f(y) \ge f(x) + \langle g, y - x \rangle"),
+    (r"Let $\|\cdot\|$ be the ⟦Euclidean¦sup⟧ norm.", CAUCHY_SCHWARZ),
+    (r"Let $\|x\| = ⟦\sqrt{x^\top x}¦\max_i |x_i|⟧$.", CAUCHY_SCHWARZ),
+    (r"Define $\|x\|_2^2 = ⟦¦\frac1n⟧ \sum_{i=1}^n x_i^2$.", r"\|y\|_\infty \le \|y\|_2"),
+    (r"Let $u$ be a ⟦vector¦density⟧.", r"\|u\|_2 \le \|u\|_1"),
+    (r"Let $\log$ denote the ⟦natural¦binary⟧ logarithm.", r"\log x \le x - 1"),
+    (r"Let $\phi$ be the ⟦distribution¦characteristic⟧ function.", r"|\phi(t)|^2 = \phi(t)^2"),
+    (r"Let $T$ be the ⟦horizon¦Bellman operator⟧.", r"T V - T W = T \cdot (V - W)"),
+    (r"Let $H$ be the ⟦horizon¦Hessian⟧ and $C$ the ⟦cost¦covariance⟧.", r"(H + C)^2 = H^2 + 2 H C + C^2"),
+    (r"Let $\Pi_K$ be the ⟦Euclidean¦Bregman⟧ projection.", r"\|\Pi_K(x) - \Pi_K(y)\| \le \|x - y\|"),
+    (r"Let $d$ be the ⟦¦squared⟧ Hellinger distance.", TRIANGLE),
+    (r"⟦¦Let $d(x, y) = \|x - y\|^2$.⟧", TRIANGLE),
+    (r"Let $p ⟦> 1¦\in (0, 1)⟧$.", r"\|A x + y\|_p \le \|A x\|_p + \|y\|_p"),
+    (r"Let $p_i$ be the ⟦¦un⟧normalised weights.", r"\sum_{i=1}^n p_i (a_i + 1) = \sum_{i=1}^n p_i a_i + 1"),
+    (r"⟦¦Let $a, b \in \mathbb{R}$.⟧", r"(a + b)^3 \ge a^3 + b^3"),
+    (r"Let $X$ be a ⟦¦centered⟧ random variable.", r"\Pr[X \ge t] \le \E[X] / t"),
+    (r"Let $m$ be the ⟦number of examples¦strong convexity parameter⟧.", r"1/m \le 1/\sqrt{m}"),
+    (r"Let $h^*$ be the ⟦best¦Bayes⟧ classifier.", r"\inf_{h \in H} L(h) \le L(h^*)"),
+    (r"Let $\eta_t = 1/\sqrt{1 + ⟦t¦u_t^2⟧}$.", r"\E[\eta_t u_t] = \eta_t \E[u_t]"),
+    (r"Let $s$ be ⟦a round¦a stopping time⟧. We have $\E[M_t] \le 1$ for all $t$.", r"\E[M_s] \le 1"),
+    (r"Assume that $a \le b$⟦¦ in expectation⟧.", r"e^a \le e^b"),
+    (r"⟦We have¦At termination we have⟧ $\|g_k\| \le c$.", r"\|g_{k-1}\| \le c"),
+    (
+        f"⟦With probability $p$, for all $i$,¦For each $i$, with probability $p$,⟧ {NEARBY}.",
+        r"\sum_{i=1}^n |m_i - \mu_i| \le n c",
+    ),
+    (
+        r"With probability $1 - \delta$, $a \le c$ and⟦¦ with probability $1 - \delta$,⟧ $b \le c$. "
+        r"Hence, with probability $1 - \delta$,",
+        r"a + b \le 2 c",
+    ),
+    (r"We ⟦¦draw $z$ and⟧ set $x_{t+1} = x_t + z$.", r"x_{t+2} = x_t + 2 z"),
+    (r"Let $A = 1 + ⟦c¦\text{small terms}⟧$ and $B = 1 + ⟦c¦\text{small terms}⟧$.", "A = B"),
+    (r"Let $L_f = 2$ and $L_⟦g¦f⟧ = 3$.", r"L_f \le 2"),
+    (r"It is $\delta + 1$. We ⟦set¦want⟧ \[ \delta = 2 c. \]", r"\delta^2 = 4 c^2"),
+    (r"We aim at $\|x\|_⟦2¦*⟧ \le 1$.", CAUCHY_SCHWARZ),
+]
+# Links that stand by themselves.
+CASES += [
+    ("", link)
+    for link in (
+        r"\sup_{f \in F} (\E_P[f] - \E_⟦P¦Q⟧[f]) \le \sup_{f \in F} 0 \cdot \E_P[f]",
+        r"\|J - G J\|_{\infty, \psi} \le \|J - H J\|_{\infty, \psi} ⟦+¦-⟧ \|H J - G J\|_{\infty, \psi}",
+        r"\|f - h\|_{L^4}^2 \le ⟦2¦⟧ \|f - g\|_{L^4}^2 + 2 \|g - h\|_{L^4}^2",
+        r"\sum_{i=1}^n a_i = a_l ⟦+¦-⟧ \sum_{i=1, i \ne l}^n a_i",
+        r"\int 2 f(x) \mu(dx) = 2 \int f(x) ⟦\mu¦\nu⟧(dx)",
+        r"D_{KL}(Q \rVert P) ⟦\ge¦\le⟧ 0",
+        r"\|x_t - x_⟦s¦t⟧\| \le \|x_t\| + \|x_s\|",
+    )
+]
+
+
+def chosen(text, side):
+    return "".join(
+        part.split("¦")[side] if "¦" in part else part for part in text.replace("⟧", "⟦").split("⟦")
+    )
+
+
+@pytest.fixture
+def last_link(tmp_path):
+    def of(words, link):
+        path = tmp_path / "paper.tex"
+        then = "" if words.endswith(",") else "Hence"
+        body = rf"\begin{{proof}} {words} {then} \[ {link} \] \end{{proof}}"
+        path.write_text(PREAMBLE + body + r"\end{document}", encoding="utf-8")
+        return bk.survey(path, jobs=1, cache=False).links[-1]
+
+    return of
+
+
+@pytest.mark.parametrize(("words", "link"), CASES, ids=range(len(CASES)))
+def test_a_link_is_proved_only_as_the_paper_means_it(last_link, words, link):
+    true, false = (last_link(chosen(words, side), chosen(link, side)) for side in (0, 1))
+    assert true.finding.is_proved, (true, true.reason)
+    assert not false.finding.is_proved, (false, false.uses, false.assumes)
+    assert "A fault in boundkit" not in false.reason
+
+
+def test_the_function_of_a_bare_reason_is_a_guess(last_link):
+    link = last_link("By convexity,", TANGENT)
+    assert (link.finding, link.uses, link.assumes) == (
+        "proved under guessed hypotheses",
+        (),
+        ("f is convex",),
+    )
+
+
+def test_a_proof_from_a_likely_fact_says_so(last_link):
+    likely, sure = (
+        last_link(rf"{words} $a \le c$.", r"2 a \le 2 c") for words in ("With probability $p$,", "Now")
+    )
+    assert likely.finding.is_proved
+    assert "probability of those was not checked" in likely.reason
+    assert (sure.finding, sure.reason) == ("proved", "")
