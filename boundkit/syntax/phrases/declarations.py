@@ -75,6 +75,7 @@ _PHRASES = {
 _JOINT = ("independent", "iid", "same law")
 _MONOTONE = frozenset(["nondecreasing", "nonincreasing"])
 _NOT_NUMBERS = frozenset(["vector", "matrix", "symmetric", "set", "event", "distribution", "norm"])
+_OF_REAL_ENTRIES = _NOT_NUMBERS | {"positive semidefinite", "positive definite", "function"}
 _ZERO = tree.number(0)
 
 
@@ -172,6 +173,8 @@ def _in_context(adjectives: list[_Adjective], subjects: Sequence[Node]) -> list[
         return []  # It may be 0 in places.
     if "finite" in names and not names <= {"finite", "set", "set of functions", "Nothing"}:
         return []
+    if "number" in names and not names.isdisjoint(_OF_REAL_ENTRIES):  # As in "real symmetric".
+        adjectives = [adjective for adjective in adjectives if adjective.name != "number"]
     is_set = bool(names & {"set", "closed"}) and "function" not in names
     done: list[_Adjective] = []
     unplaced = 0

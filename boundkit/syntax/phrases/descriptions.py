@@ -224,6 +224,9 @@ def _said(subjects: list[Node], words: list[str], pieces: Sequence[Piece]) -> li
         following = words[unknown + 1]
         if not (_HARMLESS.fullmatch(words[unknown]) or _is_filler(following) or unknown == len(words) - 2):
             # It may make something else of the property after it, so only the noun is left of those.
+            between = (word for word in words[unknown + 1 : -1] if word not in ("and", ","))
+            if any(_STARTS.match(word) or _WEAKENS.fullmatch(word) for word in between):
+                return []
             del words[unknown + 1 : -1]
         del words[unknown : unknown + 1 + (following == ",")]
     return []

@@ -20,7 +20,7 @@ def pattern(words: str) -> re.Pattern[str]:
 _LENIENT = Usage(is_lenient=True)
 SLOT = re.compile(r"#(\d+)")
 AFTER_PREPOSITION = pattern(
-    r"\b(?:of|in|on|to|at|by|over|from|with|under|than|between|into)(?: (?:the|an?|any"
+    r"\b(?:of|in|on|to|at|by|over|from|with|under|than|between|into|given)(?: (?:the|an?|any"
     r"|each)(?: [\w-]+){0,2}| (?:time|round|step|size|length))? $"
 )
 # Such as \{x_t\}_{t=1}^T, which stands for its members.

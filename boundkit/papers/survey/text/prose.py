@@ -40,6 +40,8 @@ _VERB = pattern(
     r"|(?:has|have)(?= (?:the same|density|mean|variance|zero mean"
     r"|(?:an? )?#\d+-Lip))) "
 )
+# In "let $n > 0$ and $A$ be a matrix", only the last is one.
+_ONE_THING = re.compile(r"an? (?!(?:[\w-]+ ){1,3}of\b|[^,;.]*\b(?:sequence|sample|pair|family|collection))")
 _ADJECTIVES = {
     "convexity": "convex",
     "concavity": "concave",
@@ -54,6 +56,7 @@ _PROPERTY = pattern(
     rf"(?P<noun>{'|'.join(_ADJECTIVES)}) of (?P<subjects>RUN)(?=[,.;:)]|$| (?:and|we|implies|gives|yields)\b)"
 )
 _APPOSITION = pattern(r"(?<![\w-])((?:(?:#\d+-|[a-z])[\w.-]*,? ){1,6})(RUN)")
+_SET_AS_VERB = pattern(r"(?:^|, |\b(?:we|and|is|are|be|then|now|us|to|can|may|also|first|simply|just) )set $")
 _QUANTIFIER = pattern(
     r"\bfor (?:(all|any|every|each) (?:(?:[a-z-]+ ){1,2}(?<!of )(?<!in )(?<!with )(?<!that ))?)?"
     r"(#\d+(?:,? and #\d+(?= ?(?:[,.:;]|we|$))|, #\d+(?=,? (?:and|we|in)\b))*(?![-\d])(?: in #\d+)?)"
@@ -224,7 +227,7 @@ class Prose:
         words, roles = self._words, self.sentence.roles
         for match in _VERB.finditer(words):
             slots = list(SLOT.finditer(words, *match.span(1)))
-            if match[2].lower() in ("is", "has", "denotes"):
+            if match[2].lower() in ("is", "has", "denotes") or _ONE_THING.match(words, match.end()):
                 slots = slots[-1:]
             elif re.search(rf"\b(?:{_PREPOSITIONS}) $", words[: match.start()]) and "," in match[1][:5]:
                 slots = slots[1:]  # As in "for each $t$, $X_t$ and $Y_t$ are".
@@ -241,6 +244,8 @@ class Prose:
             slots = list(SLOT.finditer(words, *match.span("subjects")))
             yield from self._description(slots, adjective, roles.at(match.start("noun")))
         for match in _APPOSITION.finditer(words):
+            if _SET_AS_VERB.search(match[1]):
+                continue
             slots = list(SLOT.finditer(words, *match.span(2)))
             slots = slots if match[1].endswith(("s ", "matrices ")) else slots[:1]
             after = " ".join(_rest_of_clause(words[match.end() :]).split()[:8])
@@ -261,6 +266,9 @@ class Prose:
                     said = described(subjects(), pieces)
                 else:
                     said = described_before(subjects(), pieces, self._formulas.pieces(after))
+                # "The event $x > 0$" is no x.
+                is_of_statement = any(each.is_statement and each.text != "=" for each in subjects())
+                said = [each for each in said if each.text != "event" or not is_of_statement]
                 yield from self._stated(slots[0].start(), said, role)
 
 
