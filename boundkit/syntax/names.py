@@ -51,11 +51,12 @@ SIGNS = {
 
 _LETTER_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
-    "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
+    "phi chi psi omega ell"
 )
+_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
 # A variant has a name of its own only in a scope that has both forms of the letter.
-VARIANT_LETTERS = ("epsilon", "phi", "theta", "rho", "sigma", "kappa")
-GREEK = frozenset([*_LETTER_NAMES.split(), *(f"var{letter}" for letter in VARIANT_LETTERS)])
+VARIANT_LETTERS = ("epsilon", "phi", "theta", "rho", "sigma", "kappa", *_CAPITALS)
+GREEK = frozenset([*_LETTER_NAMES.split(), *_CAPITALS, *(f"var{letter}" for letter in VARIANT_LETTERS)])
 # The parts of a name that say how its letter is set, as in p_hat and H_cal.
 ACCENTS = ("hat", "bar", "tilde", "check", "dot", "underline", "vec", "acute", "grave", "breve")
 FONTS = {"cal": "mathcal", "frak": "mathfrak", "bb": "mathbb", "bold": "boldsymbol", "sf": "mathsf"}

@@ -15,6 +15,7 @@ from boundkit.syntax.usage import NO_USAGE
 
 FORMULAS = [
     (r"x_{t+1} + w_{t,i} + x^{(i)} + S^{i,u} + x_t^*", "x_(t + 1) + w_t_i + x^[i] + S^(i, u) + x_t_star"),
+    (r"\varGamma + \varDelta + \Delta", "Gamma + varDelta + Delta"),
     (r"\epsilon + \varepsilon + \theta^* + \theta_*", "epsilon + varepsilon + theta_star + theta_lowast"),
     (r"\sum_{j \ne i} a_j", "sum(a_j for j: j != i)"),
     (r"\sum_{i < j} a_i a_j", "sum(a_i*a_j for i, j: i < j)"),

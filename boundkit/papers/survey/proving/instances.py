@@ -70,7 +70,9 @@ class GeneralFact:
         self.fact, self.relation = fact, fact.node
         self.conditions: list[Node] = []
         self._quantified: list[str] = []
-        letters = self._take_apart()
+        tied = _tied_letters(fact, in_force)
+        letters = self._take_apart() - tied
+        self._quantified = [letter for letter in self._quantified if letter not in tied]
         self._here = here = {each.node for each in in_force}
         bearing = [h for h in fact.hypotheses if bears_on(h, fact)]
         # After eta_0 = 0, the formula for eta_t with t >= 1 is not the one for every round.
@@ -313,13 +315,22 @@ def _makes_sense(found: Instance) -> bool:
     return not is_trivial and not any(i.kind == "number" and i.text.startswith("-") for i in indices)
 
 
-def _picked_out(fact: Fact, in_force: Sequence[Fact]) -> set[str]:
-    """The letters that have a definition, and those from which a plain letter of the fact is defined."""
-    letters = {*fact.particular, *singled_out(fact.node)}
+def _plain_definitions(fact: Fact, in_force: Sequence[Fact]) -> Iterator[tuple[str, Fact]]:
     for each in (*in_force, *fact.hypotheses):
         if each.defines and each.defines.kind == "name":
-            letters |= each.names if each.defines.text in fact.names else {each.defines.text}
-    return letters
+            yield each.defines.text, each
+
+
+def _tied_letters(fact: Fact, in_force: Sequence[Fact]) -> set[str]:
+    """Those from which a plain letter of the fact is defined. After g = f(x_t), another t has another g."""
+    definitions = _plain_definitions(fact, in_force)
+    return {letter for name, each in definitions if name in fact.names for letter in each.names}
+
+
+def _picked_out(fact: Fact, in_force: Sequence[Fact]) -> set[str]:
+    """The letters that the words or a definition make particular."""
+    defined = (name for name, _ in _plain_definitions(fact, in_force))
+    return {*fact.particular, *singled_out(fact.node), *defined, *_tied_letters(fact, in_force)}
 
 
 def targets_in(node: Node, binders: tuple[Node, ...] = ()) -> list[Target]:
