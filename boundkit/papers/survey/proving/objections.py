@@ -10,7 +10,7 @@ from boundkit.papers.survey.text.glosses import INVERSE, MEAN, NORM, Glossary, h
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
-_ZERO, _ONE = tree.number(0), tree.number(1)
+_ZERO, _ONE, _OUTCOME = tree.number(0), tree.number(1), tree.name("omega")
 _SIGNED = head_noun(
     r"real\b|noise|labels?\b|signs?\b|gradient|advantage|cente?red|gaussian|normal\b|zero[- ]mean"
     r"|mean[- ]zero|martingale|correlation|log-|difference|differential|linear loss|td error"
@@ -124,7 +124,9 @@ class Objections:
             head, _OUTSIDE
         ):
             return True
-        parts = [part for _, value in self._glossary.values(head) for part in value.walk()]
+        # A_t(omega) = ... says how a random point is built, and not where it lies.
+        values = (value for each, value in self._glossary.values(head) if each.args[-1:] != (_OUTCOME,))
+        parts = [part for value in values for part in value.walk()]
         return bool(parts) and not any(part == region or is_binder(part, "sum") for part in parts)
 
     def _is_random(self, symbol: Node, is_whole_family: bool) -> bool:

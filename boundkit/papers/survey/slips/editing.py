@@ -128,6 +128,20 @@ def _undoes_step(edit: Edit) -> bool:
     return left in right.walk()
 
 
+def in_lowest_terms(edit: Edit) -> Node:
+    """The edited relation, without the 2/2 that a new factor makes of x/2."""
+    changed = {new for _, new in edit.steps}
+
+    def cancelled(part: Node) -> Node | None:
+        if part.kind != "divide" or part not in changed:
+            return None
+        above, below = (side.args if side.kind == "multiply" else (side,) for side in part.args)
+        is_shared = above[0].kind == "number" and above[0] == below[0]
+        return tree.quotient(above[1:], below[1:], negative=False) if is_shared else None
+
+    return edit.relation.replace_outermost(cancelled)
+
+
 def edits_of(relation: Node, corpus: Corpus, number: int) -> list[Edit]:
     """For the relation at a position of the corpus."""
     names = Counter(part for side in relation.args for part in pieces(side) if part.kind == "name")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from boundkit.papers.survey.slips.clues import Lead, Surroundings
 from boundkit.papers.survey.slips.corpus import Corpus
+from boundkit.papers.survey.slips.editing import in_lowest_terms
 from boundkit.papers.survey.slips.reasons import reason_for
 from boundkit.prover.edits import Change
 from boundkit.syntax.tree import Node
@@ -100,7 +101,7 @@ class Candidate:
 def likeliest(leads: Sequence[Lead], model: Model) -> tuple[Candidate, ...]:
     kept = [(odds, lead) for odds, lead in model.ranked(leads) if odds > LEAST_ODDS or lead.makes_identity]
     return tuple(
-        Candidate(lead.edit.relation, lead.edit.change, lead.edit.side, odds, reason_for(lead))
+        Candidate(in_lowest_terms(lead.edit), lead.edit.change, lead.edit.side, odds, reason_for(lead))
         for rank, (odds, lead) in enumerate(kept)
         if rank < _MOST_CANDIDATES or lead.makes_identity
     )
