@@ -59,6 +59,7 @@ CASES = [
     (r"For each $t$, let $g = 2 x_⟦1¦t⟧$ and $x_{t+1} = x_t - g$.", "x_{t+2} = x_t - 2 g"),
     (r"Let $⟦\varDelta¦\Delta⟧ = 2$.", r"\varDelta \le 2"),
     (r"Let $h_0⟦(\omega) = \omega¦(x) = x⟧^2$.", r"\inf_{h \in H} L(h) \le L(h_0)"),
+    (r"We have \[ a - b = ⟦c¦v - u⟧. \] Hence \[ u - v = a - b. \]", r"|u - v| \le |c|"),
     (r"Let $L_f = 2$ and $L_⟦g¦f⟧ = 3$.", r"L_f \le 2"),
     (r"It is $\delta + 1$. We ⟦set¦want⟧ \[ \delta = 2 c. \]", r"\delta^2 = 4 c^2"),
     (r"We aim at $\|x\|_⟦2¦*⟧ \le 1$.", CAUCHY_SCHWARZ),

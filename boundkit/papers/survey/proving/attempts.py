@@ -13,6 +13,7 @@ from boundkit.elaborate.families import is_binder
 from boundkit.elaborate.idioms import refuse_ambiguous
 from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.quantifiers import as_relations
+from boundkit.elaborate.ranges import Range, range_of
 from boundkit.errors import BoundkitError
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions import applied, conventions_for
@@ -34,6 +35,7 @@ from boundkit.verdict import Status, Verdict
 
 _UNKNOWN = Verdict(Status.UNKNOWN, "", "No proof was found.")
 _FAILED = Verdict(Status.REFUTED, "", "It does not follow from the facts that were found.")
+_EMPTIED = replace(_UNKNOWN, message="Its facts make the smaller side 0, so one of them may have a slip.")
 _SIGN_IN_DOUBT = Verdict(
     Status.UNKNOWN, "", "It holds under guessed signs, but those could hide a slip in it."
 )
@@ -247,6 +249,8 @@ class Attempt:
                 holds_with(used, [other for other in guesses if other != guess])
         if self._hides_a_slip(used, guesses, best.level, seconds):
             return Outcome(_SIGN_IN_DOUBT)
+        if self._is_emptied(used, guesses, best.level, seconds):
+            return Outcome(_EMPTIED)
         outcome = self._proved(best, used, guesses)
         # With fewer kinds, the refuter may be unable to build an instance of the hypotheses.
         outcome = outcome if outcome.verdict or best is first[0] else self._proved(*first)
@@ -277,6 +281,17 @@ class Attempt:
         deadline = clock.now() + self.trial.seconds
         in_time = takewhile(lambda _: clock.now() < deadline, turned)
         return any(self._holds_as(other, used, others, level, seconds) for other in in_time)
+
+    def _is_emptied(self, used: Sequence[int], guesses: Sequence[Node], level: int, seconds: float) -> bool:
+        """Whether equations make the size that the link bounds 0, as u = v and a slipped u = -v do."""
+        said = shapes.core(self.trial.claim)
+        equations = sum(shapes.core(self.trial.grounds[n].statement).text == "=" for n in used)
+        if equations < 2 or not shapes.is_comparison(said) or said.text == "=":
+            return False
+        smaller = said.args[said.text[0] == ">"]
+        if Range.NONNEGATIVE not in range_of(smaller) or not all(side.names() for side in said.args):
+            return False
+        return self._holds_as(tree.relation(smaller, "<=", tree.number(0)), used, guesses, level, seconds)
 
     def _holds_as(
         self, other: Node, used: Sequence[int], guesses: Sequence[Node], level: int, seconds: float
