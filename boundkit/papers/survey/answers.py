@@ -95,8 +95,7 @@ def _false_laws(question: Question, link: Link, seconds: float) -> Iterator[Fact
 
 def _subtracts_from_itself(claim: Node) -> bool:
     """|x_t - x_t| <= c is true, but is not what was meant. An equation may well work such a term out."""
-    said = shapes.core(claim)
-    smaller = said.args[said.text[0] == ">"] if shapes.is_comparison(said) and said.text != "=" else None
+    smaller = shapes.smaller_side(shapes.core(claim))
     sizes = (part for part in smaller.walk() if part.text in ("norm", "abs")) if smaller else ()
     return any(
         inside.kind == "add" and inside.args[1:] == (Node("negate", inside.args[:1]),)

@@ -31,6 +31,11 @@ def with_core(statement: Node, new: Node) -> Node:
     return replace(statement, args=(with_core(statement.args[0], new), *statement.args[1:]))
 
 
+def smaller_side(said: Node) -> Node | None:
+    """Of an inequality. Any other statement has none."""
+    return said.args[said.text[0] == ">"] if is_comparison(said) and said.text != "=" else None
+
+
 def is_comparison(node: Node) -> bool:
     return node.kind == "relation" and node.text in COMPARISONS
 

@@ -271,11 +271,10 @@ class Attempt:
             return False
         if said.kind in ("iff", "implies"):
             return self._holds_as(said.args[1], used, guesses, level, seconds)
-        if not shapes.is_comparison(said) or said.text == "=":
+        if (smaller := shapes.smaller_side(said)) is None:
             return False
         certain = said.rewrite(lambda part: tree.number(1) if is_binder(part, "probability") else part)
-        is_tail = is_binder(said.args[said.text[0] == ">"], "probability")
-        if is_tail and self._holds_as(certain, used, guesses, level, seconds):
+        if is_binder(smaller, "probability") and self._holds_as(certain, used, guesses, level, seconds):
             return True
         turned = (edit.relation for edit in edits(said, ()) if edit.change is Change.SIGN)
         deadline = clock.now() + self.trial.seconds
@@ -286,9 +285,8 @@ class Attempt:
         """Whether equations make the size that the link bounds 0, as u = v and a slipped u = -v do."""
         said = shapes.core(self.trial.claim)
         equations = sum(shapes.core(self.trial.grounds[n].statement).text == "=" for n in used)
-        if equations < 2 or not shapes.is_comparison(said) or said.text == "=":
+        if equations < 2 or (smaller := shapes.smaller_side(said)) is None:
             return False
-        smaller = said.args[said.text[0] == ">"]
         if Range.NONNEGATIVE not in range_of(smaller) or not all(side.names() for side in said.args):
             return False
         return self._holds_as(tree.relation(smaller, "<=", tree.number(0)), used, guesses, level, seconds)

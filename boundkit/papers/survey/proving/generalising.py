@@ -232,7 +232,7 @@ class Generalisation:
         arguments = (*map(self._index, holes), *unseen)
         key = Node("tuple", (written, tree.number(len(arguments))), "vector" if is_vector else "")
         is_sequence = len(arguments) == len(holes) and self._indices.issuperset(holes)
-        known = Range(0) if is_vector else range_of(node)
+        known = Range.REAL if is_vector else range_of(node)
         new = _Unknown(f"term{len(self._unknowns) + 1}", written, is_sequence, known)
         unknown = self._unknowns.setdefault(key, new)
         unknown.uses[arguments] = None

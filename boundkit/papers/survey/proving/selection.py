@@ -188,9 +188,12 @@ class _Chooser:
                 if general.is_usable and general.relation.kind != "declare":
                     yield from filterfalse(self._is_spoken_against, general.instances(targets))
 
+    def _allows_ranges(self, instance: Instance) -> bool:
+        return all(map(self._objections.allow, instance.ranges))
+
     def _is_spoken_against(self, instance: Instance) -> bool:
         """What holds of a mean in every round need not hold at a stopping time, nor at a point outside."""
-        if not all(map(self._objections.allow, instance.ranges)):
+        if not self._allows_ranges(instance):
             return True
         put_in = {*instance.relation.names()} - instance.fact.names
         is_mean = has_average(instance.relation) and not instance.fact.defines
@@ -322,7 +325,7 @@ class _Chooser:
         settings = sorted(_without_old_kinds(found), key=is_about_norm, reverse=True)[:_MOST_SETTINGS]
         targets = [*self.targets, *(t for each in chosen for t in targets_in(each.relation, each.binders))]
         taken = (each for fact in settings for each in self.general(fact).as_setting(targets))
-        stated = [each for each in taken if all(map(self._objections.allow, each.ranges))]
+        stated = filter(self._allows_ranges, taken)
         unique = {each.statement: each for each in (*chosen, *stated)}
         return tuple(sorted(unique.values(), key=lambda each: each.fact.order))
 

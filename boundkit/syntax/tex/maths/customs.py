@@ -47,13 +47,7 @@ def _with_leading_d(row: Row) -> Row:
         is_differential = is_pair and inside[0].text == "d" and not inside[0].has_scripts
         is_after_body = len(atoms) > 2 and atoms[-1].kind == "name" and atoms[-2].symbol != r"\int"
         is_last = after is None or not after.starts_operand  # Otherwise its d may be a dimension.
-        if (
-            is_differential
-            and is_after_body
-            and is_last
-            and not inside[0].has_scripts
-            and holds(atoms, [r"\int"])
-        ):
+        if is_differential and is_after_body and is_last and holds(atoms, [r"\int"]):
             atoms.insert(-1, inside[0])
             atom = replace(atom, parts=(inside[1:],), gap=Gap.NONE)
         atoms.append(atom)
