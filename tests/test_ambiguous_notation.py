@@ -45,3 +45,36 @@ def test_a_name_for_one_member_does_not_make_a_sequence_constant(given):
 )
 def test_verdict(claim, given, status):
     assert bk.check(claim, given=given, timeout=60).status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "reason"),
+    [
+        (r"\langle A, B \rangle \le \|A\|_2 \|B\|_2", "A, B are vectors", "of a vector or of a matrix"),
+        (r"\mathrm{vol}(B + C - B) = \mathrm{vol}(C)", "B is a number", "a sum of sets"),
+        (r"(P - Q) f g = f \cdot (P - Q) g", "P, Q are numbers", "a difference of means"),
+    ],
+)
+def test_a_kind_settles_what_has_two_meanings(claim, given, reason):
+    assert bk.check(claim, given=given, timeout=60).status == "proved"
+    with pytest.raises(BoundkitError, match=reason):
+        bk.check(claim)
+
+
+@pytest.mark.parametrize("operator", [r"\sum_{i=1}^n", r"\prod_{i=1}^n", r"\max_{i}", r"\mathbb{E}"])
+@pytest.mark.parametrize(
+    "operand",
+    [
+        *(
+            r"\mathbb{1}_{X_i > 0}",
+            r"\mathbb{1}\{X_i > 0\}",
+            r"\mathbb{I}_{A_i}",
+            r"\nabla_i",
+            r"\nabla f_i(x)",
+        ),
+        *(r"\mathbb{P}(A_i)", r"\mathbb{E} X_i", "x_i!", r"\log x_i", r"\|x_i\|_2", "x_i'", r"\det A_i"),
+    ],
+)
+def test_an_operator_stops_at_a_term_without_its_letter(operator, operand):
+    left = read_together(f"{operator} {operand} - q \\le 0", ())[0].args[0]
+    assert (left.kind, to_text(left.args[-1])) == ("add", "-q")

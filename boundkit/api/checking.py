@@ -9,11 +9,12 @@ from boundkit import worker
 from boundkit.api.spare import Split, split
 from boundkit.catalogue.lookup import hypotheses_in, resolve
 from boundkit.elaborate.abstraction import abstracted
+from boundkit.elaborate.ambiguities import refuse_ambiguous
 from boundkit.elaborate.claims import claim_of
 from boundkit.elaborate.customs import unstated
 from boundkit.elaborate.definitions import Definitions
 from boundkit.elaborate.families import is_binder
-from boundkit.elaborate.idioms import limit_meant, refuse_ambiguous, regime_meant
+from boundkit.elaborate.idioms import limit_meant, regime_meant
 from boundkit.elaborate.lemmas import Effort, Means
 from boundkit.elaborate.notes import notes_in
 from boundkit.elaborate.quantifiers import Settled, settle

@@ -10,6 +10,7 @@ from boundkit.syntax.tree import Node
 
 # Letters that count, wherever they stand as an index.
 COUNTERS = frozenset([*"ijklmnstKMNT", "ell", "tau"])
+AVERAGES = ("expectation", "probability", "variance")
 
 
 class Family(NamedTuple):

@@ -1,23 +1,17 @@
 """Words and names that the readers leave open, but that have one meaning: mod, "for large n" and ReLU."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
-from boundkit.elaborate.families import COUNTERS, family_of, is_binder, subjects_of, unquantified
+from boundkit.elaborate.families import subjects_of, unquantified
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
-from boundkit.syntax.domains import is_law
-from boundkit.syntax.names import Spelling
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.regime import Regime
-from boundkit.syntax.symbols import flat_name, flattened
+from boundkit.syntax.symbols import flat_name
 from boundkit.syntax.tree import Node
 from boundkit.syntax.typed.activations import ACTIVATIONS
 
-_NOT_REAL = re.compile(r"C_bb|[FZ]_bb_[2-9pqm]|R_bb_bar")  # Complex, modular and extended numbers.
-_INDEFINITE = re.compile(r"(poly(log)?|negl|[oO]_[pP]) ?\(|const(ant)?$|.*\bterms$")
-_OPERATIONS = ("add", "negate", "multiply", "divide", "relation")
 _SIZE = "(?:sufficiently |all sufficiently )?(large|small)(?: enough)?"
 _NEAR_A_LIMIT = re.compile(f"(?:for|if|when) (?:all |any |every )?(?:{_SIZE} #0|#0 (?:is )?{_SIZE})")
 
@@ -67,99 +61,6 @@ def with_congruence(claim: Node) -> Node:
         return claim
     difference = Node("add", (equation.args[0], Node("negate", equation.args[1:])))
     return Node("integer", (Node("divide", (difference, modulus)),), place=claim.place)
-
-
-def refuse_ambiguous(claim: Node, given: Sequence[Node]) -> None:
-    """What has a second common meaning, which only the whole scope can rule out."""
-    _refuse_powers_of_means([claim, *given])
-    _refuse_iterates_as_powers(given)
-    _refuse_other_numbers(given)
-    _refuse_repeated_unknowns([claim, *given])
-    _refuse_determinants(claim, given)
-    _refuse_quotients_of_differences(claim)
-    for part in claim.walk():
-        if part.kind == "power" and family_of(part.args[0]) and to_text(part.args[1]) in ("0 - 1", "0/1"):
-            raise BoundkitError(f"In {to_text(part)} the superscript may be a label. Make it a subscript.")
-
-
-def is_indefinite(part: Node) -> bool:
-    """Such as poly(n), o_p(1) and "const", which stand for another value each time that they are written."""
-    return part.kind in ("apply", "unread") and bool(_INDEFINITE.match(to_text(part).strip("«»")))
-
-
-def is_fresh_draw(part: Node) -> bool:
-    """N(0, 1) or Lap(b), where it stands for a random number. N(F, eps) is a covering number."""
-    name = part.args[0].text if part.kind == "apply" else ""
-    is_normal = name in ("N", "N_cal") and len(part.args) == 3 and part.args[1] == tree.number(0)
-    return is_normal or name in ("Lap", "Laplace") or (is_law(name) and len(name) > 2 and "_" not in name)
-
-
-def _refuse_repeated_unknowns(nodes: Sequence[Node]) -> None:
-    terms = (arg for node in nodes for part in node.walk() if part.kind in _OPERATIONS for arg in part.args)
-    counts = Counter(term for term in terms if is_indefinite(term) or is_fresh_draw(term))
-    if repeated := [term for term, count in counts.items() if count > 1]:
-        raise BoundkitError(f"{to_text(repeated[0])} may have another value each time. Give each a name.")
-
-
-def _refuse_determinants(claim: Node, given: Sequence[Node]) -> None:
-    """|Sigma| and |I + K| are mostly determinants. A lone one is as good as an absolute value."""
-    declared = {name for node in given if node.text == "number" for name in node.names()}
-    for bars in (part for part in claim.walk() if (part.kind, part.text) == ("call", "abs")):
-        inside = bars.args[0]
-        terms = inside.args if inside.kind in ("add", "multiply") else ()
-        letters = {
-            Spelling.of(flat_name(term) or "x").base for term in terms if flat_name(term) not in declared
-        }
-        if letters & {"Sigma", "Lambda"} or (inside.kind == "add" and tree.name("I") in terms):
-            raise BoundkitError(f"{to_text(bars)} may be a determinant. Write det, or say what is a number.")
-
-
-def _refuse_quotients_of_differences(claim: Node) -> None:
-    """The Delta of (Delta y)/(Delta x) does not cancel."""
-    for quotient in (part for part in claim.walk() if part.kind == "divide"):
-        above, below = (side.args if side.kind == "multiply" else () for side in quotient.args)
-        if len(above) == len(below) == 2 and above[0] == below[0] and above[0].text in ("Delta", "delta"):
-            raise BoundkitError(
-                f"In {to_text(quotient)}, {above[0].text} may be an operator. Name each part."
-            )
-
-
-def _refuse_other_numbers(given: Sequence[Node]) -> None:
-    for node, _ in unquantified(given):
-        if node.kind == "member" and any(map(_NOT_REAL.fullmatch, flattened(node.args[1]).names()[:1])):
-            raise BoundkitError(
-                f"By {to_text(node)}, {to_text(node.args[0])} need not be real. Only real numbers are known."
-            )
-
-
-def _refuse_powers_of_means(nodes: Sequence[Node]) -> None:
-    """E[X - mu]^2 is a variance to many. Who writes another power inside a mean tells the two apart."""
-    parts = [part for node in nodes for part in node.walk()]
-    if any(is_binder(part, "expectation") and part.args[0].kind == "power" for part in parts):
-        return
-    for power in (part for part in parts if part.note == "on brackets"):
-        if tree.is_mean_of_sum(power.args[0]):
-            raise BoundkitError(
-                f"In {to_text(power)} the power may be meant inside the mean or outside. "
-                "Put round brackets around what it acts on."
-            )
-
-
-def _refuse_iterates_as_powers(given: Sequence[Node]) -> None:
-    """A hypothesis x^{k+1} = x^k - ..., or one on f(x^{k+1}) and f(x^k), is about a sequence."""
-    declared = {name for node in given if node.kind == "declare" for name in node.args[0].names()}
-    for node, _ in unquantified(given):
-        parts = list(node.walk())
-        inside = [arg for part in parts if part.kind == "apply" for arg in part.args[1:]]
-        for power in (*inside, *(node.args[:1] if node.text == "=" else ())):
-            match power:
-                case Node("power", (Node("name") as x, Node("add", (Node("name") as k, Node("number"))))):
-                    earlier = Node("power", (x, k))
-                    if k.text in COUNTERS and x.text not in declared and earlier in parts:
-                        raise BoundkitError(
-                            f"{to_text(power)} may be an iterate or a power. "
-                            f"Say '{to_text(earlier)} is a sequence', or '{x.text} is a number'."
-                        )
 
 
 def with_standard_functions(nodes: Sequence[Node]) -> list[Node]:

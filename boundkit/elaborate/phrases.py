@@ -125,7 +125,7 @@ def _recorded(context: Context, phrase: Node) -> Role:
         symbol = naming.callee(context, subject, 1)[0]
     elif adjective in (*_OF_MATRICES, "sub-gaussian", "convex set", "closed"):
         symbol = naming.symbol_of(context, subject)
-    elif adjective in ("set", "finite", "set of functions"):
+    elif adjective in ("set", "finite", "set of functions", "possibly empty"):
         return "kind"
     if symbol is None:
         return "stated"
@@ -195,9 +195,12 @@ def _of_set(context: Context, subject: Node, adjective: str) -> Prop:
     shape = context.sizes(context.kinds.shapes.of(family, MEMBERS)) if family else ()
     x, y, t = context.variable(shape), context.variable(shape), context.variable().term
     has_member = binders.exists(x.term.name, TRUE, binders.member(x.term, collection))
+    size = binders.size(collection)
+    counted = all_of(props.gt(size), ge(size, 1))
+    if family and context.kinds.says(family, "possibly empty"):
+        has_member, counted = TRUE, ge(size)
     if adjective == "finite":
-        size = binders.size(collection)
-        return all_of(has_member, binders.is_finite_set(collection), props.gt(size), ge(size, 1))
+        return all_of(has_member, binders.is_finite_set(collection), counted)
     if adjective != "convex set":
         return has_member
     between = values.mapped(lambda a, b: terms.add(t * a, (1 - t) * b), x, y)

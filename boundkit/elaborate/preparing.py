@@ -19,7 +19,7 @@ from boundkit.syntax.symbols import indexed
 from boundkit.syntax.tree import Node
 
 OF_FUNCTIONS = frozenset(tree.PROPERTIES_OF_FUNCTIONS)
-OF_SETS = frozenset(["set", "finite", "closed", "convex set", "set of functions"])
+OF_SETS = frozenset(["set", "finite", "closed", "convex set", "set of functions", "possibly empty"])
 OF_ARRAYS = frozenset(
     ["vector", "probability vector", "matrix", "symmetric", "positive semidefinite", "positive definite"]
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from boundkit.elaborate.families import (
+    AVERAGES,
     Family,
     bare,
     family_of,
@@ -19,7 +20,6 @@ from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.tree import Node
 
-AVERAGES = ("expectation", "probability", "variance")
 SIGMA_ALGEBRAS = ("sigma-algebra", "filtration")
 _RANDOM = (
     *("random", "event", "rademacher", "draw", "independent", "independent of", "iid", "same law"),

@@ -112,7 +112,7 @@ PROPERTIES = {
     **dict.fromkeys(["number", "constant", "sequence", "random", "event", "rademacher"], ""),
     **dict.fromkeys(["vector", "probability vector", "matrix", "symmetric"], ""),
     **dict.fromkeys(["positive semidefinite", "positive definite"], ""),
-    **dict.fromkeys(["set", "finite", "closed", "convex set", "set of functions"], ""),
+    **dict.fromkeys(["set", "finite", "closed", "convex set", "set of functions", "possibly empty"], ""),
     **dict.fromkeys(["function", "distribution", "filtration", "sigma-algebra"], ""),
     **dict.fromkeys(
         ["convex", "concave", "nondecreasing", "nonincreasing"], "the set where it is so, if any"

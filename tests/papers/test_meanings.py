@@ -62,6 +62,15 @@ CASES = [
     (r"We have \[ a - b = ⟦c¦v - u⟧. \] Hence \[ u - v = a - b. \]", r"|u - v| \le |c|"),
     (r"Let $L_f = 2$ and $L_⟦g¦f⟧ = 3$.", r"L_f \le 2"),
     (r"It is $\delta + 1$. We ⟦set¦want⟧ \[ \delta = 2 c. \]", r"\delta^2 = 4 c^2"),
+    (r"Let $f^2$ be the ⟦square¦second iterate⟧ of $f$.", "f^2(x) = f(x)^2"),
+    (r"Let $x, y \in \mathbb{⟦R¦F⟧}⟦¦_2⟧^n$.", r"\|x + y\|^2 = \|x\|^2 + 2 \langle x, y \rangle + \|y\|^2"),
+    (r"Let $\nu = P ⟦+¦-⟧ Q$.", r"\int f(x) d\nu(x) \le \int |f(x)| d\nu(x)"),
+    (r"Let $x \cdot y$ be the ⟦usual¦dot⟧ product.", r"x \cdot (y \cdot z) = (x \cdot y) \cdot z"),
+    (r"Let $n$ be the number of visits⟦¦ to $s$⟧.", r"\sum_{s \in S} n = n \sum_{s \in S} 1"),
+    (r"Let $B$ be the ⟦first¦sampled⟧ batch.", r"\E \sum_{i \in B} X_i = \sum_{i \in B} \E[X_i]"),
+    (r"Let $S$ be the set of mistakes⟦, and $|S| > 0$¦⟧.", r"\sum_{t \in S} 1 \ge 1"),
+    (r"Let $P$ be the ⟦reward¦transition matrix⟧.", r"\|P\|_\infty = \max_{s, a} |P(s, a)|"),
+    (r"⟦We have $\rho \ne 2$.¦⟧", r"\rho(x - y) = -\rho(y - x)"),
     (r"We aim at $\|x\|_⟦2¦*⟧ \le 1$.", CAUCHY_SCHWARZ),
 ]
 # Links that stand by themselves.
@@ -73,6 +82,10 @@ CASES += [
         r"\|f - h\|_{L^4}^2 \le ⟦2¦⟧ \|f - g\|_{L^4}^2 + 2 \|g - h\|_{L^4}^2",
         r"\sum_{i=1}^n a_i = a_l ⟦+¦-⟧ \sum_{i=1, i \ne l}^n a_i",
         r"\int 2 f(x) \mu(dx) = 2 \int f(x) ⟦\mu¦\nu⟧(dx)",
+        r"(P_n - P)(f ⟦+¦⟧ g) = ⟦P_n f - P f +¦f⟧ (P_n - P) g",
+        r"\langle ⟦u¦A⟧, v \rangle \le \|⟦u¦A⟧\|_2 \|v\|_2",
+        r"\mathrm{vol}(B + ⟦C - D¦C - B⟧) = \mathrm{vol}(⟦B - D + C¦C⟧)",
+        r"\sum_{i=1}^n \mathbb{1}_{X_i > 0} - ⟦n¦1⟧ \le 0",
         r"D_{KL}(Q \rVert P) ⟦\ge¦\le⟧ 0",
         r"\|x_t - x_⟦s¦t⟧\| \le \|x_t\| + \|x_s\|",
     )

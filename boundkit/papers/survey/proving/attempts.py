@@ -8,9 +8,9 @@ from enum import Enum, auto
 from itertools import takewhile
 
 from boundkit import clock
+from boundkit.elaborate.ambiguities import refuse_ambiguous
 from boundkit.elaborate.definitions import Definitions
 from boundkit.elaborate.families import is_binder
-from boundkit.elaborate.idioms import refuse_ambiguous
 from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.quantifiers import as_relations
 from boundkit.elaborate.ranges import Range, range_of

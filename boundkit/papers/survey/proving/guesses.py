@@ -313,6 +313,7 @@ class _Guesser:
                 if not self._is_array(array):
                     yield _declared(array, "matrix" if _base(array)[0].isupper() else "vector")
         yield from (_declared(each, "matrix") for each in self._may_not_commute())
+        yield from (_declared(each, "possibly empty") for each in self._may_be_empty())
         if self.has_random:
             constants = {node.args[0] for node in self.kinds_guessed() if node.text == "constant"}
             averages = [part for part in self.claim.walk() if is_average(part)]
@@ -326,6 +327,18 @@ class _Guesser:
                     and base_of(use.node).text in self.claim.names()
                 ):
                     yield _declared(use.node, "random")
+
+    def _may_be_empty(self) -> list[Node]:
+        """The sets that are only summed over or counted. One with a maximum over it has a member."""
+        parts = [part for node in (self.claim, *self.given) for part in node.walk()]
+        members = [
+            (part, c) for part in parts if part.kind == "bind" for c in part.domain if c.kind == "member"
+        ]
+        inhabited = {c.args[1] for part, c in members if part.text not in ("sum", "product", "forall")}
+        summed = (c.args[1] for part, c in members if part.text in ("sum", "product"))
+        counted = (part.args[0] for part in parts if part.text in ("abs", "cardinality") and part.args)
+        sets = (*summed, *(each for each in counted if family_of(each) in self.kinds.sets))
+        return [each for each in sets if family_of(each) and each not in inhabited]
 
     def _may_not_commute(self) -> list[Node]:
         """The capitals of an equation that has AB and BA, or the inverse of AB."""

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from boundkit.elaborate.families import family_of, occurrences
-from boundkit.elaborate.statistics import with_statistics
+from boundkit.elaborate.families import occurrences
+from boundkit.elaborate.statistics import measures_in, with_means, with_statistics
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import letter_of
 from boundkit.papers.survey.text.glosses import (
     BARS,
+    DOT,
     INNER,
     LOG,
     NORM,
@@ -22,6 +23,7 @@ from boundkit.papers.survey.text.glosses import (
     key_of,
 )
 from boundkit.syntax import tree
+from boundkit.syntax.latex import to_latex
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.symbols import IS_A_NORM, UPPER
 from boundkit.syntax.tree import Node
@@ -41,6 +43,7 @@ _LINEAR = head_noun(
 )
 _OPERATOR = head_noun(r"operators?\b(?! norm)|laplacian|derivative$")
 _FUNCTION = head_noun("function|densit")
+_SIGNED = r"signed|brownian|wiener|martingale|empirical process"
 _DIMENSIONS = frozenset("dmnp")
 _VALUE_FUNCTIONS, _VECTORS = frozenset("VQJW"), frozenset("uvwxy")
 
@@ -78,12 +81,18 @@ def _is_value_function(operand: Node) -> bool:
     return inside.kind != "apply" and letter_of(inside) in _VALUE_FUNCTIONS
 
 
+def _measures_of(integral: Node) -> list[str]:
+    """The nu of d nu(x), among the letters of a domain that was not read."""
+    return [name for clause in integral.domain if shapes.has_unread(clause) for name in clause.names()]
+
+
 class Meanings:
     def __init__(self, glossary: Glossary, claim: Node) -> None:
         self._glossary, self._claim = glossary, claim
         definitions = filter(None, map(shapes.defined_notation, glossary.facts))
         self._redefined = {key_of(each) for each, value in definitions if _is_unusual(each, value)}
         self._is_complex = any(glossary.says(key, _COMPLEX) for key in (INNER, *claim.names()))
+        self._measures = measures_in(claim)
         self._labels = {part.args[1:] for part in claim.walk() if shapes.is_norm(part)}
 
     def rewritten(self, formula: Node) -> Node:
@@ -104,9 +113,19 @@ class Meanings:
                 return Node("unread", part.args, r"\Pi_{#0}(#1)")
             case "operator", "norm", 2 if self._has_own_meaning(part):
                 return replace(part, args=(part.args[0], Node("unread", part.args[1:], "#0")))
+            case "bind", "integral", _ if any(map(self._is_signed, _measures_of(part))):
+                return Node("unread", tuple(map(tree.name, part.names())), to_latex(part))
+            case "multiply", _, _ if (means := with_means(part, self._measures)) is not part:
+                return means
             case "multiply", _, _:
                 return self._with_operators(part)
         return part
+
+    def _is_signed(self, measure: str) -> bool:
+        """An integral against it is not monotone."""
+        values = (value for _, value in self._glossary.values(measure))
+        is_difference = any(term.kind == "negate" for value in values for term in value.args)
+        return is_difference or self._glossary.says(measure, _SIGNED)
 
     def _has_own_meaning(self, norm: Node) -> bool:
         """The norms of a function are not ordered as those of a vector are."""
@@ -147,12 +166,14 @@ class Meanings:
             yield IS_A_NORM
         products = (part.args for part in self._claim.walk() if part.kind == "multiply")
         pairs = [pair for factors in products for pair in pairwise(factors)]
+        dots = (part for part in self._claim.walk() if part.note == "dot" and says(DOT, "dot|inner|scalar"))
+        dotted = {factor for product in dots for factor in product.args}
         symbols = (use.node for use in occurrences([self._claim]) if use.is_free and use.node.kind != "apply")
         for symbol in dict.fromkeys(symbols):
             if self._is_matrix(symbol, [second for first, second in pairs if first == symbol]):
                 yield Node("declare", (symbol,), "matrix")
             # Only a vector is multiplied by itself without an exponent.
-            elif (symbol, symbol) in pairs and family_of(symbol) and letter_of(symbol) in _VECTORS:
+            elif ((symbol, symbol) in pairs or symbol in dotted) and letter_of(symbol) in {*_VECTORS, "z"}:
                 yield Node("declare", (symbol,), "vector")
 
     def _is_matrix(self, symbol: Node, operands: list[Node]) -> bool:

@@ -47,6 +47,7 @@ _RULED_OUT = {
     "closed": _NOT_CONVEX,
     "convex set": _NOT_CONVEX,
     "symmetric": _NOT_SYMMETRIC,
+    "table of its values": head_noun("matri"),
     "eigenvalue": r"non-?zero|positive eigen|restricted|sparse",
     "about 0": r"mean \$(?!0\$)",
 }
@@ -60,6 +61,12 @@ def _limits(use: Occurrence) -> list[Node]:
     """The upper limits of the sums around it."""
     clauses = (clause for binder in use.binders for clause in clauses_of(binder))
     return [clause.args[-1] for clause in clauses if clause.kind in ("range", "relation")]
+
+
+def _ranges(use: Occurrence) -> list[Node]:
+    """Those limits, and the sets that the sums run over."""
+    clauses = (clause for binder in use.binders if binder.text == "sum" for clause in clauses_of(binder))
+    return [*_limits(use), *(clause.args[1] for clause in clauses if clause.kind == "member")]
 
 
 def _may_add_up_to_one(value: Node) -> bool:
@@ -173,8 +180,8 @@ class Objections:
         return "eigenvalue" not in guess or not any(says(x, _NOT_SYMMETRIC) for x in subject.names())
 
     def cautions(self) -> Iterator[Node]:
-        """An index or a limit under a mean that the paper makes random, as it does a stopping time."""
-        places = (each for use in self._averaged for each in (*indices_of(use.node), *_limits(use)))
+        """An index, a limit or a set under a mean that the paper makes random, as it does a stopping time."""
+        places = (each for use in self._averaged for each in (*indices_of(use.node), *_ranges(use)))
         for name in sorted({name for place in places for name in place.names()} & {*self._claim.names()}):
             if is_random_index(name, self._glossary):
                 yield Node("declare", (tree.name(name),), "random")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
+from boundkit.elaborate.ambiguities import is_fresh_draw, is_indefinite
 from boundkit.elaborate.families import is_binder, occurrences
-from boundkit.elaborate.idioms import is_fresh_draw, is_indefinite
 from boundkit.elaborate.randomness import has_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.instances import GeneralFact, Instance, Target, targets_in

@@ -165,18 +165,18 @@ class _Inquiry:
         return False
 
     def with_counterexample(self, explanation: Explanation) -> Suspicion | None:
-        """Under the facts that the repair needs, or else under all, or else under the mere ranges."""
+        """In the ranges of its letters: with the facts that the repair needs, or else all, or else none."""
         attempt = self.attempt
+        ranges = [n for n, each in enumerate(self.trial.grounds) if not _is_substantial(each.statement)]
         if explanation.repaired:
             needed = Attempt(replace(self.trial, claim=explanation.repaired)).outcome()
-            if isinstance(found := self._failure(needed.used, attempt.guessed), Outcome):
+            if isinstance(found := self._failure(sorted({*needed.used, *ranges}), attempt.guessed), Outcome):
                 return Suspicion(explanation, replace(found, guesses=needed.guesses))
         if isinstance(held := self._failure(attempt.everything, attempt.guessed), Outcome):
             return Suspicion(explanation, held)
         # Where the facts are many, the few instances that meet them say little against strong clues.
         if held and explanation.score < _STRONG:
             return None
-        ranges = [n for n, each in enumerate(self.trial.grounds) if not _is_substantial(each.statement)]
         found = len(ranges) < len(attempt.everything) and self._failure(ranges, attempt.guessed)
         return Suspicion(explanation, found) if isinstance(found, Outcome) else None
 

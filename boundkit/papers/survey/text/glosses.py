@@ -30,12 +30,14 @@ LOG, BARS, INNER, MEAN, PROJECTION, INVERSE = (
     "<projection>",
     "<inverse>",
 )
+DOT, POWER = "<dot>", "<power>"  # The key of a power goes on with the name of its base.
 NORM = "<norm>"  # The plain one. The key of any other goes on with its subscript.
 _NOTATIONS = {
     LOG: r"\\log\b",
     BARS: r"(?:\\left ?)?(?:\||\\lvert) ?(?:\\cdot|[A-Z]) ?(?:\\right ?)?(?:\||\\rvert)$",
     MEAN: r"(?:\\operatorname ?\{)?\\mathb[bf] ?\{?E\}*_",
     PROJECTION: r"\\Pi_|.*[Pp]roj",
+    DOT: r"\S+ ?\\cdot ?\S+$",
     INVERSE: r".*\^\{-1\}$",
 }
 _WORDS = r"(?P<words>(?:(?! (?:and|where|let) #\d+ (?:is|are|be|denotes?|the)\b)(?:[^;:.]|\.(?=\w| [a-z])))*)"
@@ -76,6 +78,8 @@ def _keys(formulas: Formulas, number: str) -> Iterator[str]:
                 yield key_of(each)
             elif head := shapes.head_of(each):
                 yield head
+            elif each.kind == "power" and (head := shapes.head_of(each.args[0])):
+                yield POWER + head
 
 
 def glosses_in(formulas: Formulas) -> Iterator[tuple[str, str]]:
@@ -143,4 +147,5 @@ def _lasts(place: Region, key: str) -> bool:
 
 def keys_in(link: Node) -> list[str]:
     norms = map(key_of, filter(shapes.is_norm, link.walk()))
-    return list(dict.fromkeys([*link.names(), *norms, *_NOTATIONS, INNER, NORM]))
+    powers = (POWER + name for name in link.names())
+    return list(dict.fromkeys([*link.names(), *norms, *powers, *_NOTATIONS, INNER, NORM]))

@@ -1,15 +1,16 @@
 """What a letter means at a link: which facts are about an earlier meaning, and what may not be left out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
+from boundkit.elaborate.ambiguities import is_among_other_numbers
 from boundkit.elaborate.families import plain_letters
 from boundkit.papers.outline import Region
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
-from boundkit.papers.survey.text.glosses import Glossary, head_noun
+from boundkit.papers.survey.text.glosses import POWER, Glossary, head_noun
 from boundkit.papers.survey.text.limits import ANOTHER, CHANGED
 from boundkit.papers.survey.text.regions import (
     is_introduction,
@@ -30,6 +31,8 @@ _INTRODUCES = re.compile(
     r"(?i)\b(?:let|fix|take|pick|choose|consider|given|any|each|every|all|some|exists?)\b"
 )
 _IS_ARBITRARY = re.compile(r"\b(?:any|arbitrar\w+|adversar\w+)\b")
+_OF_A_PLACE = re.compile(r"\b(?:of|to|at|in|for) (?:[a-z-]+ )?\$\(?([a-z](?:, ?[a-z])*)\)?\$")
+_NO_POWER = r"iterat|compos|-fold|convol|derivative|coordinate|component|\bat (?:round|step|time)"
 _IS_ANOTHER = re.compile(r"\b(?:different|another|other|new)\b")
 
 
@@ -193,18 +196,28 @@ def _remarks(link: Node, facts: Sequence[Fact], glossary: Glossary) -> Iterator[
     added = (arg for part in link.walk() if part.kind in ("add", "negate") for arg in part.args)
     if any(arg.kind == "name" and arg.text[0].isupper() and glossary.says(arg.text, _SETS) for arg in added):
         yield "of sets"
+    bases = (shapes.head_of(part.args[0]) for part in link.walk() if part.kind == "power")
+    if any(glossary.says(POWER + name, _NO_POWER) for name in bases if name):
+        yield "with a superscript that is no exponent"
+    for name in link.names():
+        if letter := _hidden_letter(link, name, _counted_at(name, glossary)):
+            yield f"where {name} depends on {letter}"
     defined = set[Node]()
     for fact in facts:
         said = shapes.core(fact.node)
-        if _is_complex(said) and not fact.subjects.isdisjoint(link.names()):
-            yield "of complex numbers"
+        if is_among_other_numbers(said) and not fact.subjects.isdisjoint(link.names()):
+            yield "of numbers that are not real"
         elif _is_set(said) and said.args[0] in operands:
             yield "of sets"
         elif _gives_value(said) and said.args[0] not in defined:
             symbol, value = said.args
             is_given = fact.role is Role.DEFINES or shapes.head_of(symbol) == shapes.head_of(value)
             defined |= {symbol} if is_given else set()
-            if is_given and symbol.kind == "name" and (letter := _hidden_letter(link, symbol.text, value)):
+            if (
+                is_given
+                and symbol.kind == "name"
+                and (letter := _hidden_letter(link, symbol.text, value.names()))
+            ):
                 yield f"where {symbol.text} depends on {letter}"
 
 
@@ -213,21 +226,22 @@ def _gives_value(said: Node) -> bool:
     return is_optimum or (said.kind, said.text) == ("relation", "=")
 
 
-def _is_complex(said: Node) -> bool:
-    space = said.args[1] if said.kind == "member" else None
-    return space is not None and "C_bb" in (space.text, *(base.text for base in space.args[:1]))
-
-
 def _is_set(said: Node) -> bool:
     """Arithmetic on sets has other laws: A + B - B is not A."""
     is_said = (said.kind, said.text) in (("declare", "set"), ("relation", "subseteq"))
     return is_said and (shapes.head_of(said.args[0]) or "")[:1].isupper()
 
 
-def _hidden_letter(link: Node, name: str, value: Node) -> str | None:
+def _counted_at(name: str, glossary: Glossary) -> set[str]:
+    """The s and the a of "n is the number of visits to (s, a)"."""
+    places = _OF_A_PLACE.findall(glossary.about(name))
+    return {letter for place in places for letter in re.findall(r"[a-z]", place)}
+
+
+def _hidden_letter(link: Node, name: str, letters: Container[str]) -> str | None:
     """After "h = 1/t", the h under a sum over t is no constant."""
     binders = (part for part in link.walk() if part.letters and name in plain_letters(part.args[0]))
     return next(
-        (x for binder in binders if name not in binder.letters for x in binder.letters if x in value.names()),
+        (x for binder in binders if name not in binder.letters for x in binder.letters if x in letters),
         None,
     )

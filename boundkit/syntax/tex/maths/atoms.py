@@ -66,14 +66,9 @@ class Atom:
             return True  # It may be a matrix.
         if self.kind == "opaque":
             return self.style not in (BINARY, OPERATOR)
-        return self.kind != "symbol" or self.text in (
-            "!",
-            r"\%",
-            r"\infty",
-            r"\dots",
-            r"\emptyset",
-            known.EVALUATED,
-        )
+        if self.sub and self.symbol in _WHOLE_WITH_SUBSCRIPT:
+            return True
+        return self.kind != "symbol" or self.text in _LAST_SYMBOLS
 
     @property
     def starts_operand(self) -> bool:
@@ -82,6 +77,9 @@ class Atom:
         return self.kind != "symbol" or self.text in _OPERAND_SYMBOLS
 
 
+_LAST_SYMBOLS = frozenset(["!", r"\%", r"\infty", r"\dots", r"\emptyset", known.EVALUATED, known.INDICATOR])
+# The gradient of round t, and the law of the i-th problem.
+_WHOLE_WITH_SUBSCRIPT = frozenset([r"\nabla", known.PROBABILITY])
 _OPERAND_SYMBOLS = (
     known.ELEMENTARY
     | known.LARGE_OPERATORS

@@ -303,9 +303,12 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     needs_bracket = holds(inside[1:], [*known.SIGNS, *known.LATTICE]) or bracket.sup or _has_exponent(atom)
     is_earlier = _is_shift(inside) and not bracket.sup and looks_like_count(name)
     # Nothing shows sigma or R to be a number, and sigma(x + y) or R(h + g) is as likely a value.
-    is_moved = atom.text in _OFTEN_FUNCTIONS and not bracket.sup and not _has_exponent(atom)
+    is_plain = not bracket.sup and not _has_exponent(atom)
+    is_moved = atom.text in _OFTEN_FUNCTIONS and is_plain
     has_number = any(term[0].kind == "number" for term in split(inside, *known.SIGNS) if term)
     is_moved = is_moved and (not has_number or atom.text == "sigma")
+    # A kernel K_h or a loss rho stands only before brackets, while a constant soon stands by itself too.
+    is_moved |= scope.is_lenient and atom.text not in USUAL_FACTORS and is_plain
     if needs_bracket and not looks_like_function(name) and not is_earlier and not is_moved:
         return False
     # What holds for every function holds for a multiple too, and an unknown function is never refuted.
