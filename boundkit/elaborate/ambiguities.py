@@ -4,7 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from boundkit.elaborate.families import COUNTERS, family_of, is_binder, subjects_of, unquantified
+from boundkit.elaborate.families import (
+    COUNTERS,
+    family_of,
+    indices_of,
+    is_binder,
+    occurrences,
+    subjects_of,
+    unquantified,
+)
 from boundkit.elaborate.statistics import differences_of_measures
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
@@ -19,6 +27,7 @@ _NOT_REAL = re.compile(r"(?:C_bb|[FZ]_bb_[2-9pqm]|R_bb_bar)\b")
 _INDEFINITE = re.compile(r"(poly(log)?|negl|[oO]_[pP]) ?\(|const(ant)?$|.*\bterms$")
 _OPERATIONS = ("add", "negate", "multiply", "divide", "relation")
 _OF_SETS = frozenset(["vol", "conv", "diam", "span", "rad", "leb", "cl", "int"])
+_VECTORS = (*"uvwxyz", "theta")
 _MATRICES = ("A", "B", "M", "Sigma", "Lambda")
 
 
@@ -34,6 +43,8 @@ def refuse_ambiguous(claim: Node, given: Sequence[Node]) -> None:
     _refuse_sums_of_sets(claim, declared)
     _refuse_spectral_norms(claim, declared)
     _refuse_measures_as_factors(claim, declared)
+    _refuse_dot_products(claim, declared)
+    _refuse_imaginary_unit(claim, given)
     for part in claim.walk():
         if part.kind == "power" and family_of(part.args[0]) and to_text(part.args[1]) in ("0 - 1", "0/1"):
             raise BoundkitError(f"In {to_text(part)} the superscript may be a label. Make it a subscript.")
@@ -133,6 +144,33 @@ def _refuse_measures_as_factors(claim: Node, declared: set[str]) -> None:
     for factor in differences_of_measures(claim):
         if declared.isdisjoint(factor.names()):
             raise BoundkitError(f"{to_text(factor)} may be a difference of means. Write those with E.")
+
+
+def may_be_dot_product(node: Node) -> bool:
+    """Two letters of vectors with a dot between them."""
+    factors = node.args if node.note == "dot" else ()
+    return len(factors) == 2 and all(
+        each.kind in ("name", "indexed") and _spelling(each).base in _VECTORS for each in factors
+    )
+
+
+def _refuse_dot_products(claim: Node, declared: set[str]) -> None:
+    """Their factors cannot be paired anew, as those of numbers can."""
+    for product in (part for part in claim.walk() if part.kind == "multiply"):
+        dots = [dot for dot in filter(may_be_dot_product, product.args) if declared.isdisjoint(dot.names())]
+        if len(dots) > 1:
+            raise BoundkitError(f"{to_text(dots[0])} may be a dot product. Say what is a number or a vector.")
+
+
+def _refuse_imaginary_unit(claim: Node, given: Sequence[Node]) -> None:
+    """The j of exp(2 pi j y) and the i of |exp(i x)|, unless it counts something."""
+    counters = {x for use in occurrences([claim]) for index in indices_of(use.node) for x in index.names()}
+    counters.update(name for node in given if node.text != "=" for name in node.names())
+    sizes = {inner for part in claim.walk() if part.text == "abs" for inner in part.walk()}
+    for power in (part for part in claim.walk() if (part.kind, part.text) == ("call", "exp")):
+        is_wave = power in sizes or any(part.text == "pi" for part in power.walk())
+        if is_wave and (units := {"i", "j"}.intersection(power.names(), claim.names()) - counters):
+            raise BoundkitError(f"{min(units)} may be the imaginary unit. If it is real, say so.")
 
 
 def is_among_other_numbers(statement: Node) -> bool:

@@ -75,12 +75,8 @@ def distributed(items: Sequence[Node], has_values: bool = False) -> list[Node]:
 
 
 def _is_subject(node: Node) -> bool:
-    """A symbol, its size, or a function's value."""
-    return (
-        is_symbol(node)
-        or node.kind == "apply"
-        or (node.kind != "name" and node.text in ("abs", "norm") and is_symbol(node.args[0]))
-    )
+    """A symbol, a size, or a function's value."""
+    return is_symbol(node) or node.kind == "apply" or node.text in ("abs", "norm")
 
 
 def _said_of(subject: Node, statement: Node) -> Node:

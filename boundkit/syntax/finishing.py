@@ -11,6 +11,7 @@ from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
 _ORDER_SIGNS = ("lesssim", "gtrsim", "asymp")
+_EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
 _HOLD_STATEMENTS = ("and", "or", "not", "implies", "iff", "provided", "remarked", "bind", "given", "cases")
 _HOLD_ANYTHING = ("operator", "unread", "declare", "member", *_HOLD_STATEMENTS)
 _HOLD_INFINITY = ("set", "range", "at", "operator", "unread")
@@ -21,7 +22,31 @@ def finished(items: Sequence[Node], usage: Usage) -> tuple[Node, ...]:
     done = [spelled_out(_settled(item, frozenset(), outside, usage)) for item in items]
     for item in done:
         _refuse_misplaced(item, None)
+        _refuse_problem_statement(item, usage)
     return tuple(done)
+
+
+def _refuse_problem_statement(item: Node, usage: Usage) -> None:
+    """In "min_x f(x) = g(x)" and "max_x f(x) = 2 subject to x <= 1", the last x belongs to the extreme."""
+    claim, *conditions = item.args if item.kind == "provided" else [item]
+    constrained = {x for each in conditions if each.text != "=" for x in _lone_letters(each)}
+    for side in claim.args if claim.kind == "relation" else ():
+        if side.kind != "bind" or side.text not in _EXTREMES:
+            continue
+        is_named = side.args[0].kind == "apply" and claim.text == "=" and usage.is_lenient
+        stray = _lone_letters(claim) if is_named else constrained - _lone_letters(claim)
+        if letters := stray.intersection(side.letters):
+            raise Refusal(
+                f"{min(letters)} stands outside the {side.text} over it. Put constraints below {side.text}, "
+                "and define its function separately",
+                side.place,
+            )
+
+
+def _lone_letters(node: Node) -> set[str]:
+    """The free letters, but not the x of x_t."""
+    bare = node.rewrite(lambda part: Node("tuple", part.args[1:]) if part.kind == "indexed" else part)
+    return set(bare.replace_outermost(_without_remarks).names())
 
 
 def _without_pairs(node: Node) -> Node:

@@ -157,7 +157,9 @@ class LatexPrinter(TextPrinter):
             letters = (part.text for side in (before, factor) for part in side.walk())
             seems_transposed = printed.endswith("^{T}") and any(map(looks_like_vector, letters))
             seems_applied = self._seems_applied(before, factor if is_bracket else None, printed)
-            needs_dot = is_numeral or seems_transposed or seems_applied
+            is_delta = base_of(before).text == "Delta"
+            seems_increment = is_delta and (before.kind == "name" or factor.kind == "apply")
+            needs_dot = is_numeral or seems_transposed or seems_applied or seems_increment
             printed += (r" \cdot " if needs_dot else " ") + text
         return printed
 

@@ -36,6 +36,7 @@ class Usage:
     raised: frozenset[str] = frozenset()  # sequences whose index is a superscript
     introduced: frozenset[str] = frozenset()  # such as x^+, where it stands alone before an =
     iterated: frozenset[str] = frozenset()  # such as x, where x^0 or x^{k+1} = ... occurs
+    numbered: frozenset[str] = frozenset()  # such as Q, where Q^1 occurs
     unraised: frozenset[str] = frozenset()  # standing anywhere without a raised letter
     final: frozenset[str] = frozenset()  # standing anywhere with no operand after them
     limits: frozenset[str] = frozenset()  # the letters in the upper limits of sums
@@ -43,6 +44,7 @@ class Usage:
     bound: frozenset[str] = frozenset()  # the letters that some binder runs over
     runs: frozenset[str] = frozenset()  # italic letters side by side, as in Tr and UCB
     words: frozenset[str] = frozenset()  # the upright words that stand anywhere but alone in a superscript
+    single: frozenset[str] = frozenset()  # the letters that stand anywhere outside a run
     alone: frozenset[str] = frozenset()  # the letters that stand anywhere outside a run of three
     grouped: frozenset[str] = (
         frozenset()

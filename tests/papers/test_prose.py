@@ -304,7 +304,7 @@ def test_a_fact_knows_what_limits_it(read, words, is_particular, is_by_chance):
     [
         (r"\[ \sum_t h a_t = 0 \] with $h = 1/t$.", "sum(h*a_t for t) = 0 «where h depends on t»"),
         (r"\[ \sum_t h a_t = 0 \] with $h = 1/T$.", "sum(h*a_t for t) = 0"),
-        (r"Let $z \in \mathbb{C}$. Then \[ z^2 \ge 0 \]", "z^2 >= 0 «of complex numbers»"),
+        (r"Let $z \in \mathbb{C}$. Then \[ z^2 \ge 0 \]", "z^2 >= 0 «of numbers that are not real»"),
     ],
 )
 def test_a_link_keeps_what_no_try_may_leave_out(read, body, reading):

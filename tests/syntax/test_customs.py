@@ -126,7 +126,6 @@ def test_a_digit_is_never_a_macro(tmp_path):
         (r"\sum_{i=1,3} i = 6", "refuted"),
         ("I_n^2 = I_n", "refuted"),
         (r"|z|^2 = z \bar z", "refuted"),
-        (r"|e^{it} - 1| \le |t|", "refuted"),
         (r"\Delta x_t = x_{t+1} - x_t", "refuted"),
         ("a^{b^2} = a^{(b^2)}", "refuted"),
         (r"\operatorname{Log} e = 1", "refuted"),
@@ -154,6 +153,14 @@ def test_their_plain_twins_are_still_refuted(claim):
         r"x^2 \le x ~ 0 \le x \le 1",
         r"(i) \ x \le x + 1",
         r"x \le 2 x^2 \ (CS)",
+        r"|e^{it} - 1| \le |t|",
+        r"e^{2 \pi j y} \ge 1 + 2 \pi j y",
+        r"Y_i^1 = Y_i",
+        r"Q^2(s) - Q^1(s) \ge -1/4",
+        r"\sum_{t=1}^T f(x_t) - f(x^*) \le c",
+        r"2 c > c.\log(n) > 0",
+        r"\max_{x \in [0, 2]} x = 2 \quad \text{subject to} \quad x \le 1",
+        r"(u \cdot v)(w \cdot x) = (u \cdot w)(v \cdot x)",
     ],
 )
 def test_two_customs_are_refused(claim):

@@ -20,7 +20,7 @@ ROLES = {
     f"(?:{VALID})?for": Role.FOR,
     f"(?:{VALID})?(?:if|when|whenever|provided(?: that)?|as (?:long|soon) as|assuming(?: that)?)": Role.IF,
     "given(?: that)?": Role.IF,
-    "where|with|such that|st": Role.WHERE,
+    "where|with|such that|st|subject to": Role.WHERE,
 }
 PROBABILITY = "(?:holds )?(?:with (?:a )?probability(?: of)?|with prob|wp)"
 DRAWN = "(?:, )?over (?:(?:the|an?) )?(?:random |iid )?(?:(?:draw|choice) of )?(?:(?:the|an?) )?(?:sample )?#"

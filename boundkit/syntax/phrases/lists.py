@@ -117,7 +117,7 @@ class Lists:
         if not formulas:
             raise NotUnderstoodError
         is_last = cursor.is_done or not cursor.sees(f"[,;{NEW_LINE} ]*(?:{THEN}|#|{SUCH_THAT}|for all|there)")
-        is_bare = all(subject.kind == "name" for subject in subjects_of(formulas[-1]) or [DOTS])
+        is_bare = all(len(subject.names()) == 1 for subject in subjects_of(formulas[-1]) or [DOTS])
         is_body = formulas[-1].is_statement and (not is_bare or (is_last and not group))
         if len(formulas) > 1 and is_body and not is_equation(formulas[0]):
             letters = list(takewhile(lambda formula: formula.kind in ("name", "tuple"), formulas[:-1]))
@@ -167,6 +167,10 @@ class Lists:
                 (is_last and not group) or not all(belongs(i, role, is_and, letters, names) for i in found)
             ):
                 break
+            sides = (item.args[0] for item in found if item.is_statement)
+            is_about = any(side.kind != "name" and letters & {*side.names()} for side in sides)
+            if group and is_about and role in (Role.FOR, Role.IF) and cursor.sees("(?:for|if|when) #"):
+                break  # The second case of "x_i > 0 for i in A, x_i = 0 for i not in A".
             if not bounds(found).isdisjoint(bounds(items + more)):
                 break  # A second bound on the same side would be idle as a condition.
             more += found

@@ -22,7 +22,7 @@ from boundkit.syntax.tex.maths.structure import to_atoms
 from boundkit.syntax.tex.reader import Latex, singly, with_doubts
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.cleaning import clean
-from boundkit.syntax.tex.source.tokens import Token
+from boundkit.syntax.tex.source.tokens import Gap, Token
 from boundkit.syntax.tex.source.words import Aside
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
@@ -51,13 +51,14 @@ def links_of(formula: Latex, usage: Usage, before: Node | None = None) -> tuple[
         places = [atom.place for atom in formula.atoms if atom.symbol in known.ALL_RELATIONS]
         return tuple(Link(place, None, cause) for place in places)
     links: list[Node] = []
-    for before, item, after in zip([None, *items], items, [*items[1:], None], strict=False):
+    for item in items:
         if item.is_statement:
             links += singly(item)
-        elif before and before.is_statement and not after and not _is_label(item):
+        elif links and not _is_label(item):
             # As in a = b \quad c, where c may be a factor.
             doubt = Aside(item.place, "a term follows", effect=Effect.UNKNOWN, may_continue=True)
-            beside.setdefault(links[-1].place, []).append(doubt)
+            earlier = [link.place for link in links if link.place < item.place] or [links[-1].place]
+            beside.setdefault(earlier[-1], []).append(doubt)
     if not _has_leading_arrow(formula.atoms):
         return tuple(_link(link, beside.get(link.place, ()), usage) for link in links)
     found: dict[int, Link] = {}
@@ -69,9 +70,9 @@ def links_of(formula: Latex, usage: Usage, before: Node | None = None) -> tuple[
 
 
 def _has_leading_arrow(formula: Row) -> bool:
-    """Whether it is a derivation, in which a line starts with "implies"."""
-    signs = [atom.symbol for atom in formula if atom.symbol != "&"]
-    return (r"\\", r"\Rightarrow") in pairwise(signs)
+    """Whether it is a derivation, in which "implies" starts a line or stands apart."""
+    pairs = pairwise(atom for atom in formula if atom.symbol != "&")
+    return any(b.symbol == r"\Rightarrow" and (a.symbol == r"\\" or b.gap is Gap.WIDE) for a, b in pairs)
 
 
 def _steps(item: Node) -> Iterator[tuple[Node, bool]]:

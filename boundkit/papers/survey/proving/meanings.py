@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from boundkit.elaborate.ambiguities import may_be_dot_product
 from boundkit.elaborate.families import occurrences
 from boundkit.elaborate.statistics import measures_in, with_means, with_statistics
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import letter_of
 from boundkit.papers.survey.text.glosses import (
     BARS,
-    DOT,
     INNER,
     LOG,
     NORM,
@@ -21,6 +21,7 @@ from boundkit.papers.survey.text.glosses import (
     Glossary,
     head_noun,
     key_of,
+    key_of_power,
 )
 from boundkit.syntax import tree
 from boundkit.syntax.latex import to_latex
@@ -113,6 +114,8 @@ class Meanings:
                 return Node("unread", part.args, r"\Pi_{#0}(#1)")
             case "operator", "norm", 2 if self._has_own_meaning(part):
                 return replace(part, args=(part.args[0], Node("unread", part.args[1:], "#0")))
+            case "power", _, _ if self._is_label(part):
+                return Node("unread", part.args, "{#0}^{#1}")
             case "bind", "integral", _ if any(map(self._is_signed, _measures_of(part))):
                 return Node("unread", tuple(map(tree.name, part.names())), to_latex(part))
             case "multiply", _, _ if (means := with_means(part, self._measures)) is not part:
@@ -120,6 +123,11 @@ class Meanings:
             case "multiply", _, _:
                 return self._with_operators(part)
         return part
+
+    def _is_label(self, power: Node) -> bool:
+        """Who says what p^theta stands for means no power by it. But D^n and sigma^2 are powers."""
+        is_size = power.args[1].kind == "number" or power.args[1].text in _DIMENSIONS
+        return not is_size and self._glossary.says(key_of_power(power), "^the (?!.*(?:power|exponent))")
 
     def _is_signed(self, measure: str) -> bool:
         """An integral against it is not monotone."""
@@ -155,7 +163,8 @@ class Meanings:
         factors = product.args
         for n in reversed(range(len(factors) - 1)):
             if self._is_operator(factors[n], factors[n + 1]):
-                factors = (*factors[:n], tree.apply(factors[n], tree.product(factors[n + 1 :])))
+                # Whether it acts on all the later factors or on the first, their order matters.
+                factors = (*factors[:n], tree.apply(*factors[n:]))
         return product if factors is product.args else tree.product(factors)
 
     def cautions(self) -> Iterator[Node]:
@@ -166,14 +175,13 @@ class Meanings:
             yield IS_A_NORM
         products = (part.args for part in self._claim.walk() if part.kind == "multiply")
         pairs = [pair for factors in products for pair in pairwise(factors)]
-        dots = (part for part in self._claim.walk() if part.note == "dot" and says(DOT, "dot|inner|scalar"))
-        dotted = {factor for product in dots for factor in product.args}
+        dotted = {factor for part in filter(may_be_dot_product, self._claim.walk()) for factor in part.args}
         symbols = (use.node for use in occurrences([self._claim]) if use.is_free and use.node.kind != "apply")
         for symbol in dict.fromkeys(symbols):
             if self._is_matrix(symbol, [second for first, second in pairs if first == symbol]):
                 yield Node("declare", (symbol,), "matrix")
             # Only a vector is multiplied by itself without an exponent.
-            elif ((symbol, symbol) in pairs or symbol in dotted) and letter_of(symbol) in {*_VECTORS, "z"}:
+            elif symbol in dotted or ((symbol, symbol) in pairs and letter_of(symbol) in _VECTORS):
                 yield Node("declare", (symbol,), "vector")
 
     def _is_matrix(self, symbol: Node, operands: list[Node]) -> bool:

@@ -30,14 +30,12 @@ LOG, BARS, INNER, MEAN, PROJECTION, INVERSE = (
     "<projection>",
     "<inverse>",
 )
-DOT, POWER = "<dot>", "<power>"  # The key of a power goes on with the name of its base.
 NORM = "<norm>"  # The plain one. The key of any other goes on with its subscript.
 _NOTATIONS = {
     LOG: r"\\log\b",
     BARS: r"(?:\\left ?)?(?:\||\\lvert) ?(?:\\cdot|[A-Z]) ?(?:\\right ?)?(?:\||\\rvert)$",
     MEAN: r"(?:\\operatorname ?\{)?\\mathb[bf] ?\{?E\}*_",
     PROJECTION: r"\\Pi_|.*[Pp]roj",
-    DOT: r"\S+ ?\\cdot ?\S+$",
     INVERSE: r".*\^\{-1\}$",
 }
 _WORDS = r"(?P<words>(?:(?! (?:and|where|let) #\d+ (?:is|are|be|denotes?|the)\b)(?:[^;:.]|\.(?=\w| [a-z])))*)"
@@ -68,6 +66,12 @@ def key_of(notation: Node) -> str:
     return INNER if notation.text == "inner" else NORM + "".join(map(to_text, notation.args[1:]))
 
 
+def key_of_power(power: Node) -> str:
+    """x^k and x^(k + 1) share one, and x^2 has another."""
+    base, exponent = power.args
+    return f"{shapes.head_of(base)}^{exponent.text if exponent.kind == 'number' else 'k'}"
+
+
 def _keys(formulas: Formulas, number: str) -> Iterator[str]:
     text = formulas.sentence.formulas[int(number)].text.strip()
     yield from (key for key, written in _NOTATIONS.items() if re.match(written, text))
@@ -78,8 +82,8 @@ def _keys(formulas: Formulas, number: str) -> Iterator[str]:
                 yield key_of(each)
             elif head := shapes.head_of(each):
                 yield head
-            elif each.kind == "power" and (head := shapes.head_of(each.args[0])):
-                yield POWER + head
+            elif each.kind == "power" and shapes.head_of(each.args[0]):
+                yield key_of_power(each)
 
 
 def glosses_in(formulas: Formulas) -> Iterator[tuple[str, str]]:
@@ -147,5 +151,5 @@ def _lasts(place: Region, key: str) -> bool:
 
 def keys_in(link: Node) -> list[str]:
     norms = map(key_of, filter(shapes.is_norm, link.walk()))
-    powers = (POWER + name for name in link.names())
+    powers = (key_of_power(part) for part in link.walk() if part.kind == "power")
     return list(dict.fromkeys([*link.names(), *norms, *powers, *_NOTATIONS, INNER, NORM]))

@@ -10,7 +10,7 @@ from boundkit.papers.outline import Region
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
-from boundkit.papers.survey.text.glosses import POWER, Glossary, head_noun
+from boundkit.papers.survey.text.glosses import Glossary, head_noun, key_of_power
 from boundkit.papers.survey.text.limits import ANOTHER, CHANGED
 from boundkit.papers.survey.text.regions import (
     is_introduction,
@@ -31,8 +31,8 @@ _INTRODUCES = re.compile(
     r"(?i)\b(?:let|fix|take|pick|choose|consider|given|any|each|every|all|some|exists?)\b"
 )
 _IS_ARBITRARY = re.compile(r"\b(?:any|arbitrar\w+|adversar\w+)\b")
-_OF_A_PLACE = re.compile(r"\b(?:of|to|at|in|for) (?:[a-z-]+ )?\$\(?([a-z](?:, ?[a-z])*)\)?\$")
-_NO_POWER = r"iterat|compos|-fold|convol|derivative|coordinate|component|\bat (?:round|step|time)"
+_OF_A_PLACE = re.compile(r"number of [^;$]*\b(?:of|to|at|in) (?:[a-z-]+ )?\$\(?([a-z](?:, ?[a-z])*)\)?\$")
+_ITERATE = r"iterat|compos|-fold|convol|derivative"
 _IS_ANOTHER = re.compile(r"\b(?:different|another|other|new)\b")
 
 
@@ -196,9 +196,9 @@ def _remarks(link: Node, facts: Sequence[Fact], glossary: Glossary) -> Iterator[
     added = (arg for part in link.walk() if part.kind in ("add", "negate") for arg in part.args)
     if any(arg.kind == "name" and arg.text[0].isupper() and glossary.says(arg.text, _SETS) for arg in added):
         yield "of sets"
-    bases = (shapes.head_of(part.args[0]) for part in link.walk() if part.kind == "power")
-    if any(glossary.says(POWER + name, _NO_POWER) for name in bases if name):
-        yield "with a superscript that is no exponent"
+    squares = (part for part in link.walk() if part.kind == "power" and part.args[0].kind == "apply")
+    if any(glossary.says(key_of_power(square), _ITERATE) for square in squares):
+        yield "where a superscript is no exponent"  # The reader takes f^2(x) for f(x)^2.
     for name in link.names():
         if letter := _hidden_letter(link, name, _counted_at(name, glossary)):
             yield f"where {name} depends on {letter}"

@@ -11,7 +11,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.customs import groups_in
 from boundkit.syntax.tex.maths.primes import evident_transposes, lone_primes
-from boundkit.syntax.tex.maths.reach import bound_by
+from boundkit.syntax.tex.maths.reach import bound_by, mentions
 from boundkit.syntax.tex.maths.scripts import (
     family,
     flat,
@@ -29,7 +29,7 @@ from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
 _NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
 USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
-_OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "R_hat", "L_hat"])
+_OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "Pi", "R_hat", "L_hat"])
 
 
 def _is_argument(function: Atom, bracket: Atom) -> bool:
@@ -161,6 +161,7 @@ def usage_of(formula: Row) -> Usage:
             family(atom) for atom in atoms if atom.kind == "name" and not may_be_raised_index(atom.sup)
         ),
         iterated=frozenset(map(family, _iterated(formula, atoms))),
+        numbered=frozenset(family(a) for a in atoms if a.kind == "name" and [p.text for p in a.sup] == ["1"]),
         limits=frozenset(
             part.text for atom in atoms if atom.symbol in known.LARGE_OPERATORS for part in atom.sup
         ),
@@ -171,6 +172,7 @@ def usage_of(formula: Row) -> Usage:
             atom.text for atom in atoms if atom.style in ("word", "operator") and id(atom) not in raised
         ),
         runs=frozenset(word for word in runs if len(word) > 1),
+        single=frozenset(word for word in runs if len(word) == 1),
         alone=frozenset(letter for word in runs if len(word) < 3 for letter in word),
         grouped=frozenset(group for row in rows for group in groups_in(row)),
         variants=variants_in(atoms),
@@ -308,7 +310,10 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     has_number = any(term[0].kind == "number" for term in split(inside, *known.SIGNS) if term)
     is_moved = is_moved and (not has_number or atom.text == "sigma")
     # A kernel K_h or a loss rho stands only before brackets, while a constant soon stands by itself too.
-    is_moved |= scope.is_lenient and atom.text not in USUAL_FACTORS and is_plain
+    is_unusual = atom.text.removeprefix("var") not in USUAL_FACTORS or (is_plain and _is_shift(inside))
+    is_unusual = is_unusual and (is_plain or holds(inside[1:], known.SIGNS))
+    is_weight = atom.text.islower() and len(atom.sub) == 1 and mentions(inside, atom.sub[0].text)
+    is_moved |= scope.is_lenient and is_unusual and not is_weight and not _has_exponent(atom)
     if needs_bracket and not looks_like_function(name) and not is_earlier and not is_moved:
         return False
     # What holds for every function holds for a multiple too, and an unknown function is never refuted.

@@ -13,6 +13,7 @@ from boundkit.syntax.tex.maths.scripts import bare, is_upper_index, plain_name
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
+from boundkit.syntax.usage import looks_like_function
 
 if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.operands import Operands
@@ -72,7 +73,10 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         return verbatim(row[at:end]), end
     # Without limits it may be an antiderivative, or over all of a space. Both are linear.
     is_whole = not atom.has_scripts and operands.usage.is_lenient and name and reach.mentions(body, name)
-    if not name or letter.sub or not (atom.sub or is_whole):
+    # In the integral of f d mu, the f is no constant, and the mu is no dummy.
+    functions = (part for each in all_rows(body) for part in each if part.kind == "name")
+    is_hidden = any(not atom.sup or looks_like_function(part.text) for part in functions)
+    if not name or letter.sub or not (atom.sub or is_whole) or (is_hidden and not reach.mentions(body, name)):
         return verbatim(row[at:end]), end
     variable = tree.name(name)
     if is_whole:

@@ -33,9 +33,23 @@ def as_meant(formula: Row, own: Usage, scope: Usage) -> Row:
             else atom
             for atom in row
         )
-        return _with_dots(with_words_joined(_with_leading_d(tuple(atoms)), scope, is_raised))
+        row = _with_leading_d(_with_abbreviations(tuple(atoms)))
+        return _with_dots(with_words_joined(row, scope, is_raised))
 
     return changed(formula)
+
+
+def _with_abbreviations(row: Row) -> Row:
+    """In italics too, a.s. and s.t. are words."""
+    for at in (at for at in range(len(row) - 3) if row[at + 1].symbol == "."):
+        words = "".join(atom.text + "_" * atom.has_scripts for atom in row[at : at + 4])
+        if words in ("a.s.", "a.e.", "s.t.", "i.e.", "w.p."):
+            return (
+                *row[:at],
+                replace(row[at], kind="prose", text=words),
+                *_with_abbreviations(row[at + 4 :]),
+            )
+    return row
 
 
 def _with_leading_d(row: Row) -> Row:
@@ -64,6 +78,7 @@ def _with_dots(row: Row) -> Row:
             continue
         left, right = split(row[:at], r"\\")[-1], split(row[at:], r"\\")[0]
         is_parted = holds(left, known.ALL_RELATIONS) and holds(right, known.ALL_RELATIONS)
+        is_parted = is_parted and after.gap is not Gap.NONE
         has_words = any(atom.kind == "prose" for atom in (before, after, *(after.parts or [()])[0][:1]))
         is_abbreviation = before.kind == after.kind == "name" and holds(row[at + 2 : at + 3], ".")  # a.s.
         is_number = before.kind == after.kind == "number" and not before.has_scripts

@@ -28,7 +28,7 @@ _NORMS = {
 
 def read(operands: "Operands", atom: Atom) -> Node:
     inside = atom.parts[0]
-    if _has_three_bars(atom):
+    if _has_three_bars(atom) or _is_seminorm(atom):
         return operands.unread(atom)
     if atom.text == r"\lVert \rVert" or (atom.text == r"\lvert \rvert" and (atom.sub or _is_vector(inside))):
         is_dot = [part.symbol for part in inside] == [r"\cdot"]
@@ -62,6 +62,11 @@ def _has_three_bars(atom: Atom) -> bool:
     if len(inside) != 1 or inside[0].has_scripts:
         return False
     return {atom.text, inside[0].text} == {r"\lvert \rvert", r"\lVert \rVert"}
+
+
+def _is_seminorm(atom: Atom) -> bool:
+    """Single bars with a space such as H^1 below them. With a number or a letter, they are a norm."""
+    return atom.text == r"\lvert \rvert" and any(part.sup and part.text in "CHW" for part in atom.sub[:1])
 
 
 def _may_be_rounded(atom: Atom) -> bool:

@@ -15,6 +15,7 @@ from boundkit.syntax.tex.maths import reach
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.brackets import is_applied, may_be_operator
 from boundkit.syntax.tex.maths.grammar import Factor, Function
+from boundkit.syntax.tex.maths.letters import is_numbered
 from boundkit.syntax.tex.maths.rows import bracketed, listed
 from boundkit.syntax.tex.maths.scripts import family, is_upper_index, scripts_of
 from boundkit.syntax.tex.maths.verbatim import verbatim
@@ -62,6 +63,8 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
         return _elementary(operands, atom, following, at)
     if following and following.starts_operand and not following.is_bracket and _is_marked_operator(atom):
         raise reach.unclear_reach("this operator", atom.place)
+    if end := _difference_end(operands, row, at):
+        return Factor(verbatim(row[at:end]), atom.place), end
     if following and operands.usage.is_lenient and (value := _composition(operands, row[at : at + 2])):
         return Factor(value, atom.place), at + 2
     if following and _is_applied_bracket(atom, following):
@@ -96,6 +99,16 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
     if atom.kind != "name" or is_part or not is_applied(atom, following, operands.own, operands.usage):
         return None
     return Factor(applied(operands, atom, following), atom.place), at + 2
+
+
+def _difference_end(operands: "Operands", row: Row, at: int) -> int:
+    """Delta x is an increment and Delta f(x) a Laplacian, unless a Delta somewhere acts on nothing."""
+    atom, rest = row[at], row[at + 1 : at + 3]
+    if atom.text != "Delta" or not rest or rest[0].kind != "name" or family(atom) in operands.usage.final:
+        return 0
+    if atom.has_scripts and not looks_like_function(rest[0].text):
+        return 0  # The gap of an arm, before its count.
+    return at + 2 + (len(rest) == 2 and rest[1].is_bracket)
 
 
 def _is_marked_operator(atom: Atom) -> bool:
@@ -160,6 +173,15 @@ def _is_applied_bracket(atom: Atom, following: Atom) -> bool:
         len(arguments[0]) == 1 and arguments[0][0].kind in ("name", "number") and not arguments[0][0].sup
     )
     return is_lone or (len(arguments) > 1 and not following.sup)
+
+
+def is_applied_again(factor: Row, following: Row) -> bool:
+    """A(S)(x) and (f - g)^2(x) are values too."""
+    if not following or following[0].text != "( )" or following[0].has_scripts or not factor[-1].is_bracket:
+        return False
+    is_lone = [(part.kind, part.sup) for part in following[0].parts[0]] == [("name", ())]
+    has_functions = any(looks_like_function(part.text) for part in factor[0].rows[0] if part.kind == "name")
+    return is_lone and (factor[0].kind == "name" or has_functions)
 
 
 def _is_named_function(atom: Atom) -> bool:
@@ -270,7 +292,8 @@ def _renamed(operands: "Operands", head: Atom, inside: Row) -> tuple[Node, list[
     is_inverse = [part.text for part in head.sup] == ["-", "1"] and len(sides) == 1
     if head.kind != "name" or holds(inside, [":", r"\|", r"\cdot", *known.ALL_RELATIONS]):
         return None
-    if not (is_inverse or len(sides) == 2) or not all(map(all, sides)):
+    is_information = head.text in ("I", "H") and holds(inside, ";")
+    if not (is_inverse or len(sides) == 2) or not all(map(all, sides)) or is_information:
         return None
     node = function(operands, replace(head, sup=()) if is_inverse else head)
     if not node or not is_symbol(node):
@@ -284,8 +307,11 @@ def _renamed(operands: "Operands", head: Atom, inside: Row) -> tuple[Node, list[
 def applied(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
     """f(x, y), and f^2(x), which is its square. So is f^T(x) its transpose."""
     is_squared = len(atom.sup) == 1 and (atom.sup[0].kind == "number" or atom.sup[0].symbol == r"\top")
+    is_squared = is_squared and not (atom.kind == "name" and is_numbered(operands, atom, atom.sup))
     head = replace(atom, sup=()) if is_squared else atom
     inside = bracket.parts[0]
+    if is_squared and atom.sup[0].symbol and atom.text[0].isupper() and holds(inside[1:], known.SIGNS):
+        return verbatim((atom, bracket))  # U^T (x - y) may as well be a product.
     if not all(arguments := listed(inside, ";", r"\|")):
         raise Refusal("an argument is missing. Check the commas", bracket.place)
     node = function(operands, head)

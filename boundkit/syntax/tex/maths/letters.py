@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.operands import Operands
 
 _RATES = ("gamma", "rho")  # The k-th power of one is common, even beside its power 0.
+_SPACES = (*"CHLSW", "ell")  # Beside the space L^1, an L^2 may still be a square.
 _OFTEN_RAISED = frozenset([*_RATES, *"dnqtN", "lambda", "sigma", "R_bb"])
 
 
@@ -40,6 +41,8 @@ def symbol(operands: "Operands", atom: Atom, is_applied: bool = False) -> tuple[
         is_bracketed = len(power) == 1 and power[0].text == "( )"
         rows = split(power[0].parts[0] if is_bracketed else power, ",")
         indices, power = [*indices, *((BRACKETED if is_bracketed else UPPER, row) for row in rows)], ()
+    if (atom.sub or is_applied) and [part.text for part in power] in (["0"], ["1"]):
+        raise Refusal(f"this {power[0].text} may be a label or an exponent. Put a label below", atom.place)
     if not all(row for _, row in indices):
         raise Refusal("an index is missing. Check the commas", atom.place)
     nodes = [read_index(operands, row) for _, row in indices]
@@ -58,18 +61,24 @@ def _is_raised_index(operands: "Operands", atom: Atom, name: str, power: Row) ->
     """A sequence may be declared with a raised index, and a vector has no powers."""
     if transposes.is_transpose(power):
         return False
-    if operands.usage.is_lenient and [part.text for part in power] == ["0"]:
-        return True  # Nobody writes a power 0.
+    if operands.usage.is_lenient and is_numbered(operands, atom, power):
+        return True
     if operands.usage.is_lenient and _is_always_raised(operands, atom) and may_be_raised_index(power):
         return power[0].text != "T" or "T" in operands.usage.bare | operands.usage.limits
     is_iterate = operands.usage.is_lenient and family(atom) in operands.usage.iterated
     if is_iterate and power[0].text in ("t", "k", "s", "T", "K") and name not in _RATES:
         return True
     is_lowercase = Spelling.of(name).base.islower()
-    is_numbered = is_iterate and [part.kind for part in power] == ["number"]
+    is_round = is_iterate and [part.kind for part in power] == ["number"]
     return name in operands.usage.raised or (
-        operands.is_vector(atom) and is_lowercase and (power[0].kind == "name" or is_numbered)
+        operands.is_vector(atom) and is_lowercase and (power[0].kind == "name" or is_round)
     )
+
+
+def is_numbered(operands: "Operands", atom: Atom, power: Row) -> bool:
+    """Nobody writes a power 0 or 1, so beside Q^1 the 2 of Q^2 is a label too."""
+    has_labels = family(atom) in operands.usage.numbered and family(atom) not in (*_RATES, *_SPACES)
+    return [part.kind for part in power] == ["number"] and (power[0].text in ("0", "1") or has_labels)
 
 
 def _is_always_raised(operands: "Operands", atom: Atom) -> bool:

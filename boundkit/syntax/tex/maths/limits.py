@@ -34,6 +34,7 @@ BINDERS = {
 }
 MEANS = (known.EXPECTATION, known.PROBABILITY, VARIANCE)
 COUNTING = ("sum", "product", "union", "intersection")
+_BELOW = ("<", r"\le")
 _SAMPLE_SIZES = ("n", "m", "N")
 
 
@@ -44,7 +45,7 @@ def over_scripts(operands: "Operands", atom: Atom, body: Node) -> Node | None:
     if atom.text in MEANS:
         readers = _averaged, _under_unread_law
     else:
-        atom = replace(atom, sub=_as_list(atom.sub), sup=_upper_limit(atom))
+        atom = replace(atom, sub=_with_shared_bounds(_as_list(atom.sub), body), sup=_upper_limit(atom))
         readers = _over_domain, _over_unread_domain
     for reader in readers[bool(atom.primes) :]:
         with suppress(Refusal):
@@ -69,6 +70,25 @@ def _as_list(script: Row) -> Row:
         return (script[0], comma, *script[1:])
     pairs = zip([None, *script], script, strict=False)
     return tuple(a for before, a in pairs if not (a.symbol == "," and before and before.symbol in (",", ":")))
+
+
+def _with_shared_bounds(script: Row, body: Node) -> Row:
+    """1 <= i, j <= n bounds each letter on both sides. In i <= n, j <= m, the body has the i."""
+    pieces = split(script, ",")
+    for start, first in enumerate(pieces):
+        end = next((n for n in range(start + 1, len(pieces)) if len(pieces[n]) != 1), start)
+        if end == start or not holds(first[-2:-1], _BELOW) or not holds(pieces[end][1:2], _BELOW):
+            continue
+        low, high = first[:-1], pieces[end][1:]
+        letters = [first[-1], *(piece[0] for piece in pieces[start + 1 : end + 1])]
+        is_used = [plain_name(atom) in body.names() for atom in first[::2]]
+        is_chain = holds((*low[:-1], *high[1:]), known.ALL_RELATIONS)
+        are_letters = len({*map(plain_name, letters)} - {None}) == len(letters)
+        if are_letters and is_used != [True, False] and not is_chain:
+            pieces[start : end + 1] = [(*low, letter, *high) for letter in letters]
+            comma = Atom("symbol", ",", script[0].place)
+            return tuple(atom for piece in pieces for atom in (comma, *piece))[1:]
+    return script
 
 
 def _under_unread_law(operands: "Operands", atom: Atom, body: Node) -> Node | None:
@@ -267,7 +287,8 @@ def _clauses(operands: "Operands", atom: Atom) -> list[Node]:
     """The domain in the subscript and the superscript."""
     sides = split(atom.sub, r"\to")
     if len(sides) == 2 and not atom.sup and not holds(atom.sub, ":"):
-        return [_approach(operands, *sides)]
+        arrow = next(part for part in atom.sub if part.symbol == r"\to")
+        return [_approach(operands, sides[0], sides[1], arrow.style)]
     clauses = _listed(operands, atom)
     if not atom.sup:
         is_equation = any(clause.kind == "relation" and clause.text == "=" for clause in clauses[:1])
@@ -282,10 +303,11 @@ def _clauses(operands: "Operands", atom: Atom) -> list[Node]:
     return ranges + others if ranges and all(c.is_statement and c.text != "=" for c in others) else []
 
 
-def _approach(operands: "Operands", letter: Row, point: Row) -> Node:
+def _approach(operands: "Operands", letter: Row, point: Row, arrow: str) -> Node:
     side = point[-1].sup[0].symbol if point and len(point[-1].sup) == 1 else ""
     side = side if side in known.SIGNS else ""
     point = (*point[:-1], replace(point[-1], sup=())) if side else point
+    side = side or arrow * (not holds(point, [r"\infty"]))
     return Node("at", (operands.expression(letter, 0), operands.end(point, 0)), side)
 
 

@@ -216,7 +216,9 @@ class Operands:
             found = (
                 calculus.read(self, row, at) or operators.read(self, row, at) or functions.read(self, row, at)
             )
-            value, at = found or (Factor(self.atom(atom), atom.place), at + 1)
+            start, (value, at) = at, found or (Factor(self.atom(atom), atom.place), at + 1)
+            if isinstance(value, Factor) and functions.is_applied_again(row[start:at], row[at : at + 1]):
+                value, at = Factor(verbatim(row[start : at + 1]), atom.place), at + 1
             if isinstance(value, Factor) and at < len(row) and row[at].symbol in ("!", r"\%"):
                 value, at = self._postfixed(value, row[at]), at + 1
             yield "OPERAND" if isinstance(value, Factor) else "FUNCTION", value

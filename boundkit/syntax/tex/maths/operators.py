@@ -14,7 +14,7 @@ from boundkit.syntax.tex.maths.brackets import may_be_operator
 from boundkit.syntax.tex.maths.grammar import Factor
 from boundkit.syntax.tex.maths.limits import BINDERS, COUNTING, VARIANCE, over_scripts
 from boundkit.syntax.tex.maths.rows import listed
-from boundkit.syntax.tex.maths.scripts import bare, family
+from boundkit.syntax.tex.maths.scripts import bare, family, is_set
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
@@ -171,10 +171,23 @@ def _mean(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
     if body is None:
         return verbatim(whole)
     if conditions:
-        body = Node("given", (body, *operands.conditions(conditions[0])))
+        body = Node("given", (body, *_conditions(operands, conditions[0])))
     is_squared = atom.symbol != known.PROBABILITY and [power.text for power in atom.sup] == ["2"]
     node = over_scripts(operands, replace(atom, sup=()) if is_squared else atom, body)
     return operands.raised(node, atom.sup if is_squared else ()) if node else verbatim(whole)
+
+
+def _conditions(operands: "Operands", row: Row) -> list[Node]:
+    """Given X, A = 1, the X has any value. Given X, Y > 0, it may have any or be positive."""
+    commas = [-1, *(at for at, atom in enumerate(row) if atom.symbol == ","), len(row)]
+    for start, comma, end in zip(commas, commas[1:], commas[2:], strict=False):
+        first, second = row[start + 1 : comma], row[comma + 1 : end]
+        is_variable = first and not holds(first, [r"\dots", *known.ALL_RELATIONS])
+        if is_variable and holds(second, "="):
+            return [*operands.conditions(row[:comma]), *_conditions(operands, row[comma + 1 :])]
+        if is_variable and holds(second, known.ALL_RELATIONS) and not is_set(first[0]):
+            return [verbatim(row)]
+    return operands.conditions(row)
 
 
 def _at_bar(row: Row) -> list[Row]:

@@ -26,7 +26,7 @@ _LEVELS = {r"\ge": "at least", r"\le": "at most", ">": "greater than", "<": "les
 _KEYWORD = re.compile(
     r"[,;:]|(and|or|for|if|iff|when|whenever|where|with|provided|assuming|given|such that|st|so|then|"
     r"hence|thus|therefore|let|suppose|assume|is|are|be|has|have|wp|whp|as|ae|almost|eventually|"
-    r"in expectation|"
+    r"in expectation|implies|is implied by|subject to|"
     r"on|under|there|holds?|valid|which|uniformly|simultaneously|otherwise|else|mod|modulo|ie|that is|we)\b"
 )
 
@@ -91,6 +91,12 @@ def _is_remark(bracket: Atom, before: Atom | None) -> bool:
     return is_prose or (first.symbol == r"\forall" and before is not None and before.kind != "name")
 
 
+def _is_glued(rest: Row) -> bool:
+    """Whether an operand follows with no space, and is no letter of an abbreviation such as a.s."""
+    is_operand = bool(rest) and rest[0].starts_operand and rest[0].kind != "prose" and not rest[0].gap
+    return is_operand and len(rest) == 2 and rest[1].symbol != "."
+
+
 def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterator[Part]:
     """`is_awaited` says that the line before ended in an operator."""
     junctions = _EVENT_JUNCTIONS if is_event else _JUNCTIONS
@@ -119,6 +125,8 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
             and _is_words(atom, after_operand, is_apart or has_words, following)
         ):
             words = atom.text
+        if atom.symbol == "." and has_relation(tuple(atoms)) and _is_glued(row[at + 1 : at + 3]):
+            raise Refusal(r"this full stop may be a product. Write \cdot, or add a space", atom.place)
         is_minus = is_apart and after_operand and atom.symbol == "-" and has_relation(tuple(atoms))
         if is_minus and (marks > 1 or has_relation(row[at:])):
             raise Refusal("this minus may continue the formula or start another. Remove the gap", atom.place)

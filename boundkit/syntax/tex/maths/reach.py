@@ -99,6 +99,10 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
             end = scanned
         elif any(bound & bound_by(other) for other in term):
             break
+    if end == first_end and _is_regret(row, at, end):
+        if not is_lenient:
+            raise unclear_reach(atom.text, atom.place)
+        end += 3
     if end == at + 1:
         raise Refusal(f"nothing follows {atom.text}. Write what it acts on", atom.place)
     is_leading = at == 0 or row[at - 1].symbol == "+"
@@ -109,6 +113,16 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
     if is_unclear or (atom.text == r"\prod" and _ends_in_a_constant(body, own)):
         raise unclear_reach(atom.text, atom.place)
     return end, end > first_end
+
+
+def _is_regret(row: Row, at: int, end: int) -> bool:
+    """In sum_t f(x_t) - f(x^*), the optimum is taken from each term. A factor 1/T would settle it."""
+    is_bare = row[at].symbol == r"\sum" and (not at or row[at - 1].symbol == "+") and end == at + 3
+    if not is_bare or not holds(row[end : end + 1], "-") or term_end(row, end + 1, set()) != end + 3:
+        return False
+    function, (other, point) = row[at + 1], row[end + 1 : end + 3]
+    is_starred = point.is_bracket and any(holds((*x.sub, *x.sup), ["*", r"\star"]) for x in point.parts[0])
+    return is_starred and function.text == other.text and not function.has_scripts
 
 
 def _has_other_points(body: Row, term: Row, letter: str) -> bool:

@@ -14,8 +14,9 @@ from boundkit.syntax.usage import family_of
 _STARS = ("*", r"\star")
 _SIGNS = {"+": "plus", "-": "minus", r"\dagger": "dagger", r"\perp": "perp", r"\circ": "circ"}
 _SIGNS |= {r"\sharp": "sharp", r"\infty": "infty"}
+_IN_WORDS = str.maketrans({"*": "star", "+": "plus"})
 _SUBSCRIPT_WORDS = {**_SIGNS, **{command: command[1:] for command in known.EXTREMES}}
-_RAISED_INDEX = re.compile(r"[01]|([h-nrstzKT]|tau|ell)([-+][0-9])?")
+_RAISED_INDEX = re.compile(r"[01cefgouvwABCFGPQSUVWXYZ]|theta|phi|psi|([h-nrstzKT]|tau|ell)([-+][0-9])?")
 # An upright d, e or T is a differential, a constant or a transpose, and no second symbol.
 _UPRIGHT_MEANINGS = frozenset("deiT")
 
@@ -46,8 +47,11 @@ def scripts_of(atom: Atom, bound: Set[str] = frozenset()) -> Scripts:
         return Scripts(atom.text, [(LOWER, atom.sub)], ())  # Most others are such.
     labels: list[str] = []
     indices: list[tuple[str, Row]] = []
-    for piece in split(atom.sub, ",") if atom.sub else []:
-        if label := _label(piece, bound):
+    pieces = split(atom.sub, ",") if atom.sub else []
+    for piece in pieces:
+        # A_{*, i} is a column and A_{i, *} a row, and a name does not show where its label stood.
+        is_column = piece is pieces[0] and holds(piece, (*_STARS, r"\perp")) and len(pieces) == 2
+        if (label := _label(piece, bound)) and not (is_column and not _label(pieces[1], bound)):
             labels.append(label)
         else:
             indices += _indices(piece)
@@ -67,7 +71,7 @@ def _word(atom: Atom) -> str:
     if atom.has_scripts or not (atom.kind == "prose" or (atom.kind == "name" and atom.style == "word")):
         return ""
     has_letter = atom.kind == "prose" and re.search(r"\b[b-z]\b", atom.text)
-    word = re.sub("[^A-Za-z0-9]", "", atom.text)
+    word = re.sub("[^A-Za-z0-9]", "", atom.text.translate(_IN_WORDS))
     return word if len(word) > 1 and not has_letter else ""
 
 
@@ -154,7 +158,8 @@ def is_upper_index(script: Row) -> bool:
     if only.text in ("( )", "[ ]") and not only.has_scripts:
         inside = only.parts[0]
         is_shift = len(inside) == 3 and inside[0].kind == "name" and inside[1].symbol in known.SIGNS
-        return len(inside) == 1 or is_shift or holds(inside, ",")
+        # An exponent such as 2k needs no brackets.
+        return is_shift or holds(inside, ",") or len(inside) == 1 or all(map(_is_plain, inside))
     return only.kind == "name" and only.text.partition("_")[0] == "pi"
 
 

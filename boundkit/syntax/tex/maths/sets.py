@@ -31,6 +31,8 @@ def read(operands: "Operands", row: Row) -> Node:
     signs = [atom.symbol for atom in row if atom.symbol in OPERATIONS]
     if len(set(signs)) > 1 or signs.count(r"\setminus") > 1:
         raise Refusal("these operations on sets have no order. Use brackets", row[0].place)
+    if scripted := [atom for atom in row if atom.symbol in OPERATIONS and atom.has_scripts]:
+        raise Refusal(r"a script on this sign is not read. Use \bigcup or \bigcap", scripted[0].place)
     if signs:
         operation = OPERATIONS[signs[0]]
         members = [

@@ -78,6 +78,7 @@ def may_be_word(letters: str, scope: Usage) -> bool:
     """Whether it is a usual word, or has a letter that the scope never uses by itself."""
     is_usual = letters in _QUANTITIES or letters in _FUNCTIONS
     is_new = len(letters) > 2 and not scope.alone.issuperset(letters)
+    is_new |= len(letters) == 2 and letters.isupper() and not scope.single.issuperset(letters.lstrip("EP"))
     return is_usual or (is_new and not re.search("log|ln|exp|sqrt|m(ax|in)$|^(sin|cos)", letters))
 
 
@@ -88,12 +89,15 @@ def with_words_joined(row: Row, scope: Usage, is_raised: bool = False) -> Row:
         word, last = spelled(run), run[-1]
         if not may_be_word(word, scope):
             continue
-        is_applied = any(atom is last and following.is_bracket for atom, following in pairwise(row))
+        brackets = [after for atom, after in pairwise(row) if atom is last and after.is_bracket]
+        is_applied = bool(brackets)
         is_evident = word in _QUANTITIES or (word in _FUNCTIONS and is_applied)
         is_placed = (
             is_applied or last.sub or (not last.sup and (word.isupper() or (is_raised and run == row)))
         )
-        is_name = _is_pronounceable(word) or (len(word) > 2 and is_placed and scope.bound.isdisjoint(word))
+        if len(word) == 2:  # In LD(a + b), the bracket is as likely a factor.
+            is_placed = is_applied and not holds(brackets[0].parts[0], known.SIGNS)
+        is_name = _is_pronounceable(word) or (is_placed and scope.bound.isdisjoint(word))
         if is_evident or (is_name and not ("d" in word and holds(row, [r"\int"]))):
             words[id(run[0])] = len(run), upright(word, run[0], "word", scripts=last)
     atoms: list[Atom] = []

@@ -81,6 +81,9 @@ def chain(operands: "Operands", row: Row) -> Node:
     row = _without_skipped_steps(row) if operands.usage.is_lenient else row
     signs = [atom for atom in row if atom.symbol in known.ALL_RELATIONS]
     rows = split(row, *known.ALL_RELATIONS)
+    if holds(signs[1:], [r"\sim"]) and holds(rows[0], known.CONDITIONAL):
+        cause = "a law under a condition is not read. Name the variable that has it"
+        return tree.relation(verbatim(rows[0]), "approx", refused(Refusal(cause, signs[0].place)))
     around = [{sign.text for sign in signs[max(n - 1, 0) : n + 1]} for n in range(len(rows))]
     sides = []
     for n, side in enumerate(rows):

@@ -240,6 +240,8 @@ class _Setter:
             return Atom("broken", token.words, place, gap)
         if text == known.WORDS:
             return Atom("prose", token.words, place, gap, style="outside")
+        if text == r"\to":
+            return Atom("symbol", text, place, gap, style=token.words)
         if text == r"\text":
             return upright_words(token)
         if text == r"\sqrt":

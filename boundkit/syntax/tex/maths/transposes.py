@@ -6,6 +6,7 @@ from boundkit.syntax.names import CONSTANTS
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.brackets import USUAL_FACTORS
 from boundkit.syntax.tex.maths.scripts import family, is_bold
+from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.usage import Usage, looks_like_vector
 
@@ -53,6 +54,7 @@ def _is_evident(row: Row, at: int, usage: Usage) -> bool:
         return False
     is_gradient = atom.is_bracket and holds(row[max(at - 2, 0) : at], [r"\nabla"])
     is_known = any(is_bold(p) or (p.kind == "name" and usage.is_vector(family(p))) for p in _parts(atom))
+    is_known |= _is_beside_itself(row, at)
     if is_gradient or is_known or atom.kind not in ("name", "fence") or holds(_parts(atom), [r"\nabla"]):
         return True
     if not following or not _is_factor(following[0]) or _is_scalar(following[0]):
@@ -68,6 +70,12 @@ def _is_evident(row: Row, at: int, usage: Usage) -> bool:
     # Where T is a number, only two letters of vectors side by side make it a transpose.
     sides = [any(map(_suggests_vector, _parts(side))) for side in (atom, *following)]
     return all(sides) if "T" in usage.bare else sides[0] or (sides[1] and len(atom.text) == 1)
+
+
+def _is_beside_itself(row: Row, at: int) -> bool:
+    """(x - y)(x - y)^T would have the exponent T + 1, if it were a power."""
+    before = row[at - 1] if at else None
+    return bool(before and before.is_bracket and verbatim((before,)) == verbatim((replace(row[at], sup=()),)))
 
 
 def _parts(atom: Atom) -> Row:

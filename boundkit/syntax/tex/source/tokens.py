@@ -30,7 +30,10 @@ class Gap(IntEnum):
 
 
 class Token(NamedTuple):
-    """`words` is the content of \\text. A token that `is_final` is not looked up as a macro."""
+    """`words` is the content of \\text, or the side of an arrow.
+
+    A token that `is_final` is not looked up as a macro.
+    """
 
     text: str
     place: int

@@ -99,6 +99,8 @@ SYNONYMS = _spellings(
         r"\texttt \textup \emph \mbox \hbox",
     }
 )
+# The side from which these arrows come. It is kept beside their usual spelling.
+SIDES = _spellings({"+": r"\downarrow \searrow", "-": r"\uparrow \nearrow"})
 VARIANTS = {rf"\var{name}": name for name in names.VARIANT_LETTERS}
 LETTERS = {f"\\{name}": name for name in names.GREEK} | VARIANTS
 
