@@ -27,7 +27,7 @@ _NOT_REAL = re.compile(r"(?:C_bb|[FZ]_bb_[2-9pqm]|R_bb_bar)\b")
 _INDEFINITE = re.compile(r"(poly(log)?|negl|[oO]_[pP]) ?\(|const(ant)?$|.*\bterms$")
 _OPERATIONS = ("add", "negate", "multiply", "divide", "relation")
 _OF_SETS = frozenset(["vol", "conv", "diam", "span", "rad", "leb", "cl", "int"])
-_VECTORS = (*"uvwxyz", "theta")
+_VECTORS = (*"guvwxyz", "theta")
 _MATRICES = ("A", "B", "M", "Sigma", "Lambda")
 
 
@@ -147,11 +147,11 @@ def _refuse_measures_as_factors(claim: Node, declared: set[str]) -> None:
 
 
 def may_be_dot_product(node: Node) -> bool:
-    """Two letters of vectors with a dot between them."""
+    """Two letters of vectors with a dot between them, or one letter twice."""
     factors = node.args if node.note == "dot" else ()
-    return len(factors) == 2 and all(
-        each.kind in ("name", "indexed") and _spelling(each).base in _VECTORS for each in factors
-    )
+    if len(factors) != 2 or any(each.kind not in ("name", "indexed") for each in factors):
+        return False
+    return factors[0] == factors[1] or all(_spelling(each).base in _VECTORS for each in factors)
 
 
 def _refuse_dot_products(claim: Node, declared: set[str]) -> None:

@@ -53,6 +53,7 @@ class Usage:
     transposing_primes: frozenset[str] = frozenset()  # such as X, where X'X occurs
     lone_primes: frozenset[str] = frozenset()  # such as X, where X' is no factor
     has_constants: bool = False  # a limit or constants are stated, so that \lesssim has a meaning
+    has_italic_probability: bool = False  # as in P(X > t), so that P(A) is one too
     is_lenient: bool = False  # a name that may be a function or a factor is taken for a function
 
     def __or__(self, other: "Usage") -> "Usage":

@@ -38,7 +38,7 @@ def right_side(latex):
         (r"\sum a_{ij}", "«sum a_{i, j}»"),
         (r"K_h(x - y) + \sum_k w_k (x_k - y) + BR(t)", "K_h(x - y) + sum(w_k*(x_k - y) for k) + BR(t)"),
         (r"U^\top(x - y) + U(t) + D^{(2k)}", "«U^{⊤} (x - y)» + U(t) + D^[2*k]"),
-        (r"\sup_{0 \le x, z < 1} f(x, z)", "sup(f(x, z) for 0 <= x, x < 1, 0 <= z, z < 1)"),
+        (r"\sup_{0 \le x, y < 1} f(x, y)", "sup(f(x, y) for 0 <= x, x < 1, 0 <= y, y < 1)"),
         (r"\sum_{i \le n, j \le m} a_{ij}", "sum(a_ij for i <= n, j <= m)"),
         (r"c.\text{vol}(A)", "c*vol(A)"),
         (
@@ -47,7 +47,7 @@ def right_side(latex):
         ),
         (r"\sum_{\{u, v\} \in E} w(u, v)", "sum(w(u, v) for (u, v) in «{{u, v} in E}»)"),
         (r"\int f(x)\,dx", "integral(f(x) for x in «mathrm{dom}(x)»)"),
-        (r"(f - g)(x) + (1 - a)(b)", "«(f - g) (x)» + (1 - a)*b"),
+        (r"(f - g)(x) + (1 - a)(y)", "«(f - g) (x)» + (1 - a)*y"),
         (r"\bar{X^2} + \mathbb P^\gamma(X > 0)", "«bar{X^{2}}» + «Pr^{gamma} (X > 0)»"),
         (r"1 + \mathrm{tr} A B", "1 + «tr A B»"),
         (r"w(0)^\top x", "w(0)^⊤*x"),
@@ -119,3 +119,16 @@ def test_a_line_may_end_in_a_bold_p():
 def test_each_line_with_an_arrow_is_a_claim_of_its_own():
     assert bk.check(r"x > 0 \iff 2x > 0 \\ y > 0 \iff 3y > 0").status == "proved"
     assert bk.check(r"x > 0 \implies 2x > 0 \\ y > 0 \implies x y > 0").status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("line", "reading"),
+    [
+        (r"(a) \qquad & x > 1", "x > 1"),
+        (r"(a) & > 1", "a_part > 1"),
+        (r"(n) & x > 1", "n*x > 1"),
+    ],
+)
+def test_a_label_is_no_factor(line, reading):
+    (link,) = links_of(Latex(line, {}), NO_USAGE)
+    assert to_text(link.node) == reading

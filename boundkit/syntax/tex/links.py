@@ -102,6 +102,8 @@ def _link(item: Node, asides: Sequence[Aside], usage: Usage) -> Link:
         facts += found if aside.effect is not Effect.UNKNOWN or is_plain(aside.words) else []
         if effect := _effect(aside, is_read):
             doubts.append(aside._replace(effect=effect))
+    if item.note == "definition" and item.args[0] in item.args[1].walk():
+        doubts.append(Aside(item.place, "an update in place", effect=Effect.UNKNOWN))
     try:
         item = _without_plain_remarks(item)
         item = replace(provided(item, conditions), reason=item.reason) if conditions else item

@@ -152,6 +152,12 @@ def _as_counts(whole: Node, part: Node) -> Iterator[Node]:
     yield from [tree.relation(part, "<=", whole)] if whole.names() and part.names() else []
 
 
+def _differentiated(slope: Node) -> Iterator[Node]:
+    """The functions of one argument whose derivatives a derivative is made of."""
+    values = (part for part in slope.args[0].walk() if part.kind == "apply" and len(part.args) == 2)
+    return (part.args[0] for part in values if family_of(part.args[0]) and slope.letters[0] in part.names())
+
+
 def _base(symbol: Node) -> str:
     return Spelling.of(shapes.head_of(symbol) or "x").base
 
@@ -201,6 +207,8 @@ class _Guesser:
                     yield throughout(needed, binders)
             if (node.kind, node.text) == ("call", "binomial"):
                 yield from (throughout(each, binders) for each in _as_counts(*node.args))
+            if is_binder(node, "derivative", "gradient"):
+                yield from (_declared(f, "differentiable") for f in _differentiated(node))
             is_total = node.kind == "bind" and node.text in ("sum", "product")
             for clause in clauses_of(node) if is_total else ():
                 yield from (throughout(each, binders) for each in _whole_range(clause))

@@ -45,6 +45,7 @@ _LINEAR = head_noun(
 _OPERATOR = head_noun(r"operators?\b(?! norm)|laplacian|derivative$")
 _FUNCTION = head_noun("function|densit")
 _SIGNED = r"signed|brownian|wiener|martingale|empirical process"
+_OWN_LETTER = r"^(?!.*(?:euler|base of|natural|circ|constant))."
 _DIMENSIONS = frozenset("dmnp")
 _VALUE_FUNCTIONS, _VECTORS = frozenset("VQJW"), frozenset("uvwxy")
 
@@ -102,6 +103,8 @@ class Meanings:
     def _part(self, part: Node) -> Node:
         says = self._glossary.says
         match part.kind, part.text, len(part.args):
+            case "constant", "pi" | "e", _ if says(part.text, _OWN_LETTER):
+                return tree.name(f"{part.text}_own")
             case "call", "log", 1 if says(LOG, _OTHER_BASE):
                 return _unknown("log", *part.args)
             case "call", "abs", _ if says(BARS, "determinant"):

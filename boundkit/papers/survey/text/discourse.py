@@ -82,7 +82,8 @@ _THROUGHOUT = re.compile(
     r"|(?:in|for) (?:the rest of |the remainder of )?th(?:is|e) (?:paper|work|chapter))\b"
 )
 _PART = re.compile(
-    r"(?i)\b(?:terms?|parts?|summands?|sides?|[lr]hs|numerator|denominator|factors?|is|are)\b(?<!this is)|#"
+    r"(?i)\b(?:terms?|parts?|summands?|sides?|[lr]hs|numerator|denominator|factors?|probability|is|are)\b"
+    r"(?<!this is)|#"
 )
 # Words in brackets with no formula among them seldom bear on what the sentence states.
 _ASIDE = re.compile(

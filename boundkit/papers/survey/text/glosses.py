@@ -18,6 +18,7 @@ from boundkit.papers.survey.text.regions import (
     outwards,
     results_of,
 )
+from boundkit.syntax.names import CONSTANTS
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
@@ -80,7 +81,7 @@ def _keys(formulas: Formulas, number: str) -> Iterator[str]:
         for each in subject.args if subject.kind == "tuple" else [subject]:
             if shapes.is_norm(each):
                 yield key_of(each)
-            elif head := shapes.head_of(each):
+            elif head := shapes.head_of(each) or (each.kind == "constant" and each.text):
                 yield head
             elif each.kind == "power" and shapes.head_of(each.args[0]):
                 yield key_of_power(each)
@@ -152,4 +153,4 @@ def _lasts(place: Region, key: str) -> bool:
 def keys_in(link: Node) -> list[str]:
     norms = map(key_of, filter(shapes.is_norm, link.walk()))
     powers = (key_of_power(part) for part in link.walk() if part.kind == "power")
-    return list(dict.fromkeys([*link.names(), *norms, *powers, *_NOTATIONS, INNER, NORM]))
+    return list(dict.fromkeys([*link.names(), *norms, *powers, *CONSTANTS, *_NOTATIONS, INNER, NORM]))

@@ -7,7 +7,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.displays.remarks import without_reasons
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.parts import Part, has_relation, is_keyword, parted
-from boundkit.syntax.tex.maths.rows import without_idle_braces
+from boundkit.syntax.tex.maths.rows import is_label, without_idle_braces
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.tokens import Gap
 from boundkit.syntax.tex.source.words import Aside
@@ -31,7 +31,8 @@ def as_lines(formula: Row) -> Row:
 def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
     """The parts of the sentence. What stands beside the lines of a chain comes after its last link."""
     _limit_clauses(formula)
-    lines = [line for line in split(without_idle_braces(formula), r"\\") if not _is_blank(line)]
+    rows = split(without_idle_braces(formula), r"\\")
+    lines = [_without_label(line) for line in rows if not _is_blank(line)]
     starts = (next((atom.symbol for atom in line if atom.symbol != "&"), "") for line in lines)
     is_chain = not _CONTINUING.isdisjoint(starts)
     sentence: list[Part] = []
@@ -62,6 +63,13 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
     while sentence and not sentence[-1].row and not sentence[-1].words.strip(" ,;."):
         sentence.pop()
     return sentence
+
+
+def _without_label(line: Row) -> Row:
+    """An (a) or a (ii) in a column of its own numbers the line. Before a relation, it names a term."""
+    is_apart = len(line) > 2 and line[1].symbol == "&" and Gap.WIDE in (line[1].gap, line[2].gap)
+    is_number = is_apart and is_label(line[0], "[a-e]|i+|iv|[0-9]") and line[2].symbol not in _CONTINUING
+    return line[1:] if is_number else line
 
 
 def _is_blank(line: Row) -> bool:

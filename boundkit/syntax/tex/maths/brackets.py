@@ -29,6 +29,7 @@ from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
 _NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
 USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
+_FUNCTIONS = frozenset(["f", "F", "phi", "psi", "Phi", "Psi"])
 _OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "Pi", "R_hat", "L_hat"])
 
 
@@ -153,6 +154,7 @@ def usage_of(formula: Row) -> Usage:
     letters |= {"pi"} if any(map(_ends_in_prior, rows)) else set()
     return Usage(
         applied=applied,
+        functions=frozenset(["E"] * any(map(_has_error_function, rows))),
         bare=frozenset(map(family, _numbers(formula))),
         named=frozenset(scripts_of(atom).name for atom in alone),
         vectors=vectors,
@@ -177,8 +179,21 @@ def usage_of(formula: Row) -> Usage:
         grouped=frozenset(group for row in rows for group in groups_in(row)),
         variants=variants_in(atoms),
         transposing_primes=frozenset(text for row in rows for text in evident_transposes(row)),
+        has_italic_probability=any(atom.text == "P" and _holds_event(bracket) for atom, bracket in pairs),
         lone_primes=frozenset(text for row in rows for text in lone_primes(row)),
     )
+
+
+def _has_error_function(row: Row) -> bool:
+    """The E of grad E(w) and of E(w) := ... is no mean."""
+    spelled = " ".join(atom.text + "_" * atom.has_scripts for atom in row)
+    return bool(re.search(r"\\(?:nabla|partial)_? E \( \)|(?:^| )E \( \) :=", spelled))
+
+
+def _holds_event(bracket: Atom) -> bool:
+    inside = split(bracket.parts[0], *known.CONDITIONAL)[0]
+    is_complement = len(inside) == 1 and [part.text for part in inside[0].sup] == ["c"]
+    return is_complement or holds(inside, [*known.RELATIONS, r"\cup", r"\cap", r"\in"])
 
 
 def _final(row: Row) -> Iterator[Atom]:
@@ -193,6 +208,7 @@ def may_be_operator(atom: Atom, scope: Usage) -> bool:
     if atom.kind != "name" or not scope.is_lenient or (atom.sup and not is_upper_index(atom.sup)):
         return False
     is_usual = atom.text in ("E", "P", "P_bb", "Pi") or is_set(atom) or Spelling.of(atom.text).is_word
+    is_usual = is_usual and not (atom.text == "E" and scope.is_function("E"))
     return is_usual and family(atom) not in scope.final and not scope.is_vector(family(atom))
 
 
@@ -270,6 +286,9 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
         return True
     if _repeats(atom, inside) or _is_constant(atom, bracket, scope):
         return False
+    is_lone = len(inside) == 1 and inside[0].kind == "name" and not inside[0].has_scripts
+    if scope.is_lenient and not bracket.sup and (is_lone or (atom.text in _FUNCTIONS and not atom.sup)):
+        return True  # What holds for every function holds for a multiple too.
     if _is_always_function(atom) and (key not in own.bare or may_be_operator(atom, scope)):
         return True
     name = flat(atom) or atom.text
@@ -305,15 +324,10 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     needs_bracket = holds(inside[1:], [*known.SIGNS, *known.LATTICE]) or bracket.sup or _has_exponent(atom)
     is_earlier = _is_shift(inside) and not bracket.sup and looks_like_count(name)
     # Nothing shows sigma or R to be a number, and sigma(x + y) or R(h + g) is as likely a value.
-    is_plain = not bracket.sup and not _has_exponent(atom)
-    is_moved = atom.text in _OFTEN_FUNCTIONS and is_plain
+    is_moved = atom.text in _OFTEN_FUNCTIONS and not bracket.sup and not _has_exponent(atom)
     has_number = any(term[0].kind == "number" for term in split(inside, *known.SIGNS) if term)
     is_moved = is_moved and (not has_number or atom.text == "sigma")
-    # A kernel K_h or a loss rho stands only before brackets, while a constant soon stands by itself too.
-    is_unusual = atom.text.removeprefix("var") not in USUAL_FACTORS or (is_plain and _is_shift(inside))
-    is_unusual = is_unusual and (is_plain or holds(inside[1:], known.SIGNS))
-    is_weight = atom.text.islower() and len(atom.sub) == 1 and mentions(inside, atom.sub[0].text)
-    is_moved |= scope.is_lenient and is_unusual and not is_weight and not _has_exponent(atom)
+    is_moved |= scope.is_lenient and _may_be_kernel(atom, bracket)
     if needs_bracket and not looks_like_function(name) and not is_earlier and not is_moved:
         return False
     # What holds for every function holds for a multiple too, and an unknown function is never refuted.
@@ -322,6 +336,18 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     if [part.kind for part in inside] == ["number", "name"] or [part.symbol for part in inside] == [r"\cdot"]:
         return True
     raise function_or_factor(name, atom.place)
+
+
+def _may_be_kernel(atom: Atom, bracket: Atom) -> bool:
+    """A kernel K_h or a loss rho stands only before brackets, while a constant soon stands by itself too."""
+    inside = bracket.parts[0]
+    if _has_exponent(atom) or not holds(inside[1:], known.SIGNS):
+        return False
+    if atom.text.removeprefix("var") in USUAL_FACTORS:
+        return _is_shift(inside) and not bracket.sup
+    is_weight = atom.text.islower() and len(atom.sub) == 1 and mentions(inside, atom.sub[0].text)
+    are_matrices = all(part.text[0].isupper() for part in (atom, *inside) if part.kind == "name")
+    return not is_weight and not are_matrices
 
 
 def _is_shift(row: Row) -> bool:

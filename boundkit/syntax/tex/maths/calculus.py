@@ -1,6 +1,7 @@
 """Integrals, derivatives and gradients."""
 
 from dataclasses import replace
+from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
@@ -12,6 +13,7 @@ from boundkit.syntax.tex.maths.grammar import Factor
 from boundkit.syntax.tex.maths.scripts import bare, is_upper_index, plain_name
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
+from boundkit.syntax.tex.source.tokens import Gap
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import looks_like_function
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.operands import Operands
 
 _MAX_ORDER = 6
+_MEASURES = ("mu", "nu", "P", "Q", "P_bb")
 _LAWS = ("P", "Q", "D", "D_cal", "P_cal")  # Other letters may be measures of any mass.
 
 
@@ -58,6 +61,8 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     atom = row[at]
     letter, body, end = _integrand(row, at)
     name = plain_name(letter)
+    if operands.usage.is_lenient and (pointwise := _with_points(row[at:end], letter)):
+        return _integral(operands, pointwise, 0)[0], end
     if body and row[end - 1].is_bracket and row[end - 2] is letter and row[end - 1] is not body[-1]:
         point = row[end - 1]
         is_mean = letter.text in _LAWS and not atom.has_scripts and not letter.sup and not point.has_scripts
@@ -74,8 +79,9 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     # Without limits it may be an antiderivative, or over all of a space. Both are linear.
     is_whole = not atom.has_scripts and operands.usage.is_lenient and name and reach.mentions(body, name)
     # In the integral of f d mu, the f is no constant, and the mu is no dummy.
-    functions = (part for each in all_rows(body) for part in each if part.kind == "name")
-    is_hidden = any(not atom.sup or looks_like_function(part.text) for part in functions)
+    pairs = (pair for each in all_rows(body) for pair in zip_longest(each, each[1:]))
+    lone = (part for part, after in pairs if part.kind == "name" and not (after and after.is_bracket))
+    is_hidden = any(not atom.sup or looks_like_function(part.text) for part in lone)
     if not name or letter.sub or not (atom.sub or is_whole) or (is_hidden and not reach.mentions(body, name)):
         return verbatim(row[at:end]), end
     variable = tree.name(name)
@@ -90,6 +96,32 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         clause = region if is_condition else Node("member", (variable, region))
     integrand = operands.anything(body) if body else tree.number(1)
     return tree.bind("integral", integrand, [name], clause), end
+
+
+def _with_points(integral: Row, measure: Atom) -> Row:
+    """The integral of f d mu as that of f(omega) d mu(omega). Any letter in it may be a function."""
+    point = Atom("fence", "( )", measure.place, Gap.NONE, ((Atom("name", "omega", measure.place),),))
+
+    def applied(row: Row) -> Row:
+        atoms = (replace(atom, parts=tuple(map(applied, atom.parts))) for atom in row)
+        return tuple(each for atom in atoms for each in (atom, point)[: 1 + (atom.kind == "name")])
+
+    body = integral[1:-2]
+    rows = all_rows(body)
+    is_plain = all(a.kind != "name" or not b.is_bracket for row in rows for a, b in pairwise(row))
+    is_plain &= all(_is_pointwise(atom) for row in rows for atom in row)
+    if not body or not is_plain or integral[-1] is not measure or measure.text not in _MEASURES:
+        return ()
+    is_taken = reach.mentions(body, measure.text) or reach.mentions(integral, "omega")
+    return () if is_taken else (integral[0], *applied(body), *integral[-2:], replace(point))
+
+
+def _is_pointwise(atom: Atom) -> bool:
+    """Arithmetic, with no letter in an exponent."""
+    is_known = atom.kind not in ("prose", "opaque")
+    is_arithmetic = is_known and atom.symbol in ("", r"\log", r"\ln", *known.OPERATIONS)
+    is_norm = atom.text in known.VECTOR_FENCES or (atom.kind == "fence" and atom.sub)
+    return is_arithmetic and not is_norm and all(part.kind == "number" for part in atom.sup)
 
 
 def _integrand(row: Row, at: int) -> tuple[Atom, Row, int]:
@@ -164,14 +196,11 @@ def _derivative(operands: "Operands", row: Row, at: int) -> tuple[Node, int] | N
         raise Refusal(r"this is a derivative, or d is a factor. Put \cdot after a factor d", atom.place)
     order = mark.sup[0].text if len(mark.sup) == 1 else "" if mark.sup else "1"
     # In dy/dx the y depends on x, although it is not written so.
-    if (
-        is_unclear
-        or not is_explicit
-        or order != str(len(letters))
-        or any("_" in letter for letter in letters)
-    ):
-        point = row[end].parts[0] if above and end < len(row) and row[end].text == "( )" else ()
-        end += bool(point) and not holds(point, known.SIGNS) and not row[end].has_scripts  # Its value there.
+    is_unread = is_unclear or not is_explicit or order != str(len(letters)) or "_" in "".join(letters)
+    point = row[end].parts[0] if above and end < len(row) and row[end].text == "( )" else ()
+    has_point = bool(point) and not holds(point, known.SIGNS) and not row[end].has_scripts
+    if is_unread or has_point:
+        end += has_point  # Its value there.
         return verbatim(row[at:end]), end
     if not above and any(reach.mentions(row[end : reach.term_end(row, at, set())], x) for x in letters):
         raise reach.unclear_reach("this derivative", atom.place)
@@ -215,13 +244,20 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     if not rest or rest[0].symbol in known.OPERATIONS:
         return verbatim((atom,)), at + 1
     is_value = len(rest) == 2 and (rest[0].kind in ("name", "command") or rest[0].is_bracket)
-    is_value = is_value and rest[1].text == "( )"
+    is_value = is_value and rest[1].text == "( )" and rest[0].text != r"\frac"
     end = at + 3 if is_value else at + 2 if rest[0].kind != "symbol" else _operand_end(row, at + 1)
+    letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
+    # It goes on past a constant factor, as in the gradient in w of (1/n) sum f_i(w), or of x^T w.
+    whole = reach.term_end(row, at + 1, set())
+    first, later = (reach.mentions(part, letter or "?") for part in (row[at + 1 : end], row[end:whole]))
+    if not is_value and ((later and not first) or rest[0].kind == "number" or rest[0].text == r"\frac"):
+        end = whole
     last, order = row[end - 1], [power.text for power in atom.sup]
     if not atom.symbol:
         return operands.raised(verbatim((*row[at : end - 1], replace(last, sup=()))), last.sup), end
-    letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
-    inside = (*row[at + 1 : end - 1], replace(last, sup=())) if last.is_bracket else row[at + 1 : end]
+    # A script on f(w) is one on its gradient, while the square of (w - y)^2 is differentiated.
+    is_outer = last.is_bracket and (is_value or [part.kind for part in last.sup] != ["number"])
+    inside = (*row[at + 1 : end - 1], replace(last, sup=())) if is_outer else row[at + 1 : end]
     # In a gradient in w at w_t, the letter names the argument, and w_t is the point.
     named = [part for each in all_rows(inside) for part in each if part.text == letter]
     is_at_member = is_value and bool(named) and all(part.sub or is_upper_index(part.sup) for part in named)
@@ -237,16 +273,9 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         node = tree.apply(tree.operator("hessian" if order else "gradient", function), *arguments)
     else:
         node = verbatim((atom, *inside))
-    return (
-        operands.scripted(node, replace(last, sub=()))
-        if last.is_bracket and not last.sub
-        else _whole(node, row, at, end)
-    ), end
-
-
-def _whole(node: Node, row: Row, at: int, end: int) -> Node:
-    """A coordinate of a gradient is not structured."""
-    return verbatim(row[at:end]) if row[end - 1].is_bracket else node
+    if is_outer and last.sub:
+        return verbatim(row[at:end]), end  # A coordinate of a gradient is not structured.
+    return operands.scripted(node, last) if is_outer else node, end
 
 
 def _is_number(operands: "Operands", fraction: Atom) -> bool:

@@ -9,7 +9,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import PLACEHOLDER, indexed
 from boundkit.syntax.tex.maths import reach, sets
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
-from boundkit.syntax.tex.maths.rows import listed
+from boundkit.syntax.tex.maths.rows import is_label, listed
 from boundkit.syntax.tex.maths.scripts import family, is_bold, is_set
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
@@ -45,6 +45,8 @@ def read(operands: "Operands", atom: Atom) -> Node:
         return operands.scripted(
             tree.call(_ROUNDINGS[atom.text], operands.expression(inside, atom.place)), atom
         )
+    if operands.usage.is_lenient and is_label(atom, "[a-eA-E]|i+|iv|I+|IV"):
+        return tree.name("".join(part.text for part in inside) + "_part")  # It names a term.
     if _may_be_rounded(atom):
         return verbatim((atom,))
     if operands.usage.is_lenient and (entry := _entry(operands, atom)):

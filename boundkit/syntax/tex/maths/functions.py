@@ -63,6 +63,8 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
         return _elementary(operands, atom, following, at)
     if following and following.starts_operand and not following.is_bracket and _is_marked_operator(atom):
         raise reach.unclear_reach("this operator", atom.place)
+    if atom.kind == "name" and following and following.text in ("( ]", "[ )"):
+        return Factor(verbatim((atom, following)), atom.place), at + 2  # The measure of an interval.
     if end := _difference_end(operands, row, at):
         return Factor(verbatim(row[at:end]), atom.place), end
     if following and operands.usage.is_lenient and (value := _composition(operands, row[at : at + 2])):
@@ -102,13 +104,17 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
 
 
 def _difference_end(operands: "Operands", row: Row, at: int) -> int:
-    """Delta x is an increment and Delta f(x) a Laplacian, unless a Delta somewhere acts on nothing."""
+    """Delta x and dB_t are increments and Delta f(x) a Laplacian, unless the letter also ends a term."""
     atom, rest = row[at], row[at + 1 : at + 3]
-    if atom.text != "Delta" or not rest or rest[0].kind != "name" or family(atom) in operands.usage.final:
+    if atom.text not in ("Delta", "d") or not rest or rest[0].kind != "name":
         return 0
-    if atom.has_scripts and not looks_like_function(rest[0].text):
-        return 0  # The gap of an arm, before its count.
-    return at + 2 + (len(rest) == 2 and rest[1].is_bracket)
+    if atom.text == "d":
+        is_process = rest[0].text[0].isupper() and [part.text for part in rest[0].sub] in (["t"], ["s"])
+        acts = is_process and not rest[0].gap and not atom.has_scripts
+    else:  # The Delta_i before N_i(t) is a gap.
+        acts = not atom.has_scripts or looks_like_function(rest[0].text)
+    is_operator = acts and family(atom) not in operands.usage.final
+    return at + 2 + (len(rest) == 2 and rest[1].is_bracket) if is_operator else 0
 
 
 def _is_marked_operator(atom: Atom) -> bool:

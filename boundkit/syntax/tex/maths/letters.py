@@ -41,8 +41,8 @@ def symbol(operands: "Operands", atom: Atom, is_applied: bool = False) -> tuple[
         is_bracketed = len(power) == 1 and power[0].text == "( )"
         rows = split(power[0].parts[0] if is_bracketed else power, ",")
         indices, power = [*indices, *((BRACKETED if is_bracketed else UPPER, row) for row in rows)], ()
-    if (atom.sub or is_applied) and [part.text for part in power] in (["0"], ["1"]):
-        raise Refusal(f"this {power[0].text} may be a label or an exponent. Put a label below", atom.place)
+    if (atom.sub or is_applied) and _is_no_exponent(power):
+        raise Refusal("this superscript may be a label or an exponent. Put a label below", atom.place)
     if not all(row for _, row in indices):
         raise Refusal("an index is missing. Check the commas", atom.place)
     nodes = [read_index(operands, row) for _, row in indices]
@@ -78,7 +78,11 @@ def _is_raised_index(operands: "Operands", atom: Atom, name: str, power: Row) ->
 def is_numbered(operands: "Operands", atom: Atom, power: Row) -> bool:
     """Nobody writes a power 0 or 1, so beside Q^1 the 2 of Q^2 is a label too."""
     has_labels = family(atom) in operands.usage.numbered and family(atom) not in (*_RATES, *_SPACES)
-    return [part.kind for part in power] == ["number"] and (power[0].text in ("0", "1") or has_labels)
+    return _is_no_exponent(power) or ([part.kind for part in power] == ["number"] and has_labels)
+
+
+def _is_no_exponent(power: Row) -> bool:
+    return "".join(part.text + "_" * part.has_scripts for part in power) in ("0", "1", "+1")
 
 
 def _is_always_raised(operands: "Operands", atom: Atom) -> bool:

@@ -11,7 +11,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import BRACKETED, LOWER, base_of, indexed, is_symbol, with_indices
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.letters import read_index
-from boundkit.syntax.tex.maths.reach import is_index_pair
+from boundkit.syntax.tex.maths.reach import is_index_pair, mentions
 from boundkit.syntax.tex.maths.rows import listed
 from boundkit.syntax.tex.maths.scripts import is_upper_index, plain_name
 from boundkit.syntax.tex.maths.verbatim import verbatim
@@ -177,7 +177,7 @@ def _over_domain(operands: "Operands", atom: Atom, body: Node) -> Node | None:
     if any(link.text in ("approx", "to") for clause in clauses for link in clause.links()):
         return None
     if binder in COUNTING:
-        clauses = [_counted(clause) for clause in clauses]
+        clauses = [each for clause in clauses for each in _as_pair(clause) or [_counted(clause)]]
     node = bound_over(binder, body, clauses)
     if not node and operands.usage.is_lenient and len(clauses) == 1:
         return _over_one_member(binder, body, clauses[0])
@@ -210,10 +210,7 @@ def _over_unread_domain(operands: "Operands", atom: Atom, body: Node) -> Node | 
     if "lim" in binder or atom.primes:
         return None
     if letters := _evident_letters(atom):
-        members = tuple(map(tree.name, letters))
-        subject = Node("tuple", members) if len(members) > 1 else members[0]
-        unread = verbatim((replace(atom, kind="fence", text=r"\{ \}", parts=(atom.sub,), sub=()),), letters)
-        return tree.bind(binder, body, letters, Node("member", (subject, unread)))
+        return _over_unread_set(atom, body, letters)
     indices = {
         letter
         for part in body.walk()
@@ -221,7 +218,11 @@ def _over_unread_domain(operands: "Operands", atom: Atom, body: Node) -> Node | 
         for i in part.args[1:]
         for letter in i.names()
     }.intersection(body.names())
-    if binder not in ("sum", "product", "max", "min") or len(indices) != 1 or not operands.usage.is_lenient:
+    if binder not in ("sum", "product", "max", "min") or not operands.usage.is_lenient:
+        return None
+    if holds(atom.sub, known.ALL_RELATIONS) and not atom.sup:
+        return _over_condition(atom, body, indices)
+    if len(indices) != 1:
         return None
     if not atom.sub and not atom.sup:
         # The least of w_i may also be taken over w.
@@ -231,6 +232,22 @@ def _over_unread_domain(operands: "Operands", atom: Atom, body: Node) -> Node | 
         return None
     first, last = (operands.end(limit, atom.place) for limit in (atom.sub, atom.sup))
     return None if indices & set(last.names()) else tree.summation(body, indices.pop(), first, last, binder)
+
+
+def _over_condition(atom: Atom, body: Node, indices: set[str]) -> Node | None:
+    """A sum over Delta_i > 0 runs over i. It is refused later, if i stands outside it too."""
+    first = atom.sub[0]
+    letters = sorted(x for x in indices if first.kind == "name" and mentions(first.sub, x))
+    if not letters or first.text in body.names() or holds(atom.sub, [r"\in", ",", ":"]):
+        return None  # One over x_i > 0 of f(x_i) may run over the values of x_i.
+    return replace(_over_unread_set(atom, body, letters), note="reaching")
+
+
+def _over_unread_set(atom: Atom, body: Node, letters: list[str]) -> Node:
+    members = tuple(map(tree.name, letters))
+    subject = Node("tuple", members) if len(members) > 1 else members[0]
+    unread = verbatim((replace(atom, kind="fence", text=r"\{ \}", parts=(atom.sub,), sub=()),), letters)
+    return tree.bind(BINDERS[atom.text], body, letters, Node("member", (subject, unread)))
 
 
 def _evident_letters(atom: Atom) -> list[str]:
@@ -309,6 +326,16 @@ def _approach(operands: "Operands", letter: Row, point: Row, arrow: str) -> Node
     point = (*point[:-1], replace(point[-1], sup=())) if side else point
     side = side or arrow * (not holds(point, [r"\infty"]))
     return Node("at", (operands.expression(letter, 0), operands.end(point, 0)), side)
+
+
+def _as_pair(clause: Node) -> list[Node]:
+    """In 1 <= i < j <= n, both letters are whole."""
+    links = clause.links()
+    if len(links) != 3 or [link.text for link in links[::2]] != ["<=", "<="]:
+        return []
+    (first, i), (j, last) = links[0].args, links[2].args
+    ranges = [Node("range", (letter, first, last)) for letter in (i, j)]
+    return [*ranges, links[1]] if i.kind == j.kind == "name" and links[1].text in ("<", "<=", "!=") else []
 
 
 def _counted(clause: Node) -> Node:

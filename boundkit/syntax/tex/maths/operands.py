@@ -127,14 +127,15 @@ class Operands:
             self._depth -= 1
 
     def _has_convolution(self, row: Row) -> bool:
-        """Between two functions, a star is no product."""
+        """Between two functions or two images, a star is no product."""
         return holds(row, "*") and any(
             star.symbol == "*" and all(self._is_function(side) for side in (left, right))
             for left, star, right in zip(row, row[1:], row[2:], strict=False)
         )
 
     def _is_function(self, atom: Atom) -> bool:
-        return atom.kind == "name" and (atom.text in ("f", "g") or self.usage.is_function(family(atom)))
+        is_usual = atom.text in ("f", "g") or (is_bold(atom) and atom.text[0].isupper())
+        return atom.kind == "name" and (is_usual or self.usage.is_function(family(atom)))
 
     def arithmetic(self, row: Row, near: int = 0) -> Node:
         if self.usage.is_lenient and len(row) > 1:

@@ -75,6 +75,8 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
         and inside + atom.sub
     ):
         symbol = known.EXPECTATION * bool(inside or (atom.sub and following.starts_operand))
+    elif atom.text == "E" and following.symbol in (known.INDICATOR, r"\int", r"\sum", r"\sup", r"\max"):
+        symbol = known.EXPECTATION * (family(atom) not in operands.usage.final)
     elif atom.text == "E" and following.kind in ("name", "fence") and may_be_operator(atom, operands.usage):
         symbol = known.EXPECTATION
     elif (
@@ -85,10 +87,14 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
     elif atom.text == "E":
         # Where E also counts something, only the usual letters of random variables make it a mean.
         first = following.parts[0][:1] if following.kind == "fence" else (following,)
-        symbol = known.EXPECTATION * any(part.text in ("X", "Y", "Z") for part in first)
+        is_random = any(part.text in ("X", "Y", "Z") for part in first)
+        symbol = known.EXPECTATION * (is_random and not operands.usage.is_function("E"))
     elif atom.text == "P":
         is_event = (
             len(inside) == 1 and inside[0].kind == "name" and operands.usage.is_event(family(inside[0]))
+        )
+        is_event |= (
+            operands.usage.is_lenient and operands.usage.has_italic_probability and _names_event(inside)
         )
         symbol = known.PROBABILITY * (has_event or is_event)
     elif atom.text in _LAWS and has_event and not atom.sub and not atom.primes:
@@ -103,6 +109,12 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
     ):
         symbol = VARIANCE
     return replace(atom, kind="symbol", text=symbol) if symbol else atom
+
+
+def _names_event(row: Row) -> bool:
+    """A, or A | B."""
+    first = split(row, *known.CONDITIONAL)[0]
+    return len(first) == 1 and Spelling.of(first[0].text).base in _EVENT_LETTERS
 
 
 def _indicator(operands: "Operands", atom: Atom, bracket: Atom | None, at: int) -> tuple[Factor, int]:

@@ -114,7 +114,7 @@ def parted(row: Row, is_awaited: bool = False, is_event: bool = False) -> Iterat
             atom.has_scripts or bool(following and following.symbol in known.RELATIONS)
         )
         after_operand = after_operand and bool(atoms or marks or at) and not is_subject
-        words = _IN_WORDS.get(atom.symbol, "")
+        words = "subject to" if atom.text == "subjectto" else _IN_WORDS.get(atom.symbol, "")
         if atom.symbol in junctions and has_relation(tuple(atoms)) and has_relation(row[at:]):
             words = junctions[atom.text]
         elif not atoms and re.search("(probability|wp)$", said):

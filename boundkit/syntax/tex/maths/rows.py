@@ -27,18 +27,14 @@ def tidied(row: Row) -> Row:
         inside = row[-1].parts[0]
         if len(inside) == 1 and inside[0].kind == "number" and not (inside[0].sup or row[-1].has_scripts):
             raise Refusal(r"this may be a factor or an equation's number. Use \cdot, or \tag", row[-1].place)
-    if len(row) > 1 and row[1].gap >= Gap.WORD and row[1].starts_operand and _is_label(row[0], "[a-c]|i+|iv"):
+    if len(row) > 1 and row[1].gap >= Gap.WORD and row[1].starts_operand and is_label(row[0], "[a-c]|i+|iv"):
         raise Refusal(r"this may be a factor or a label. Use \cdot, or \tag", row[0].place)
-    if (
-        len(row) > 1
-        and row[-1].gap >= Gap.WORD
-        and (row[-1].symbol == "!" or _is_label(row[-1], "[A-Z]{2,}"))
-    ):
+    if len(row) > 1 and row[-1].gap >= Gap.WORD and (row[-1].symbol == "!" or is_label(row[-1], "[A-Z]{2,}")):
         raise Refusal(r"this may be a remark. Put it in \text, or remove the space", row[-1].place)
     return row
 
 
-def _is_label(atom: Atom, pattern: str) -> bool:
+def is_label(atom: Atom, pattern: str) -> bool:
     if atom.text != "( )" or atom.has_scripts or any(part.has_scripts for part in atom.parts[0]):
         return False
     return bool(re.fullmatch(pattern, "".join(part.text for part in atom.parts[0])))

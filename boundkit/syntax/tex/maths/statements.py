@@ -15,6 +15,7 @@ from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tex.maths import opaque
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.parts import Part, has_relation, is_keyword, parted
+from boundkit.syntax.tex.maths.reach import bound_by, mentions
 from boundkit.syntax.tex.maths.rows import without_idle_braces
 from boundkit.syntax.tex.maths.verbatim import undefined, verbatim
 from boundkit.syntax.tex.source import vocabulary as known
@@ -81,8 +82,7 @@ def chain(operands: "Operands", row: Row) -> Node:
     row = _without_skipped_steps(row) if operands.usage.is_lenient else row
     signs = [atom for atom in row if atom.symbol in known.ALL_RELATIONS]
     rows = split(row, *known.ALL_RELATIONS)
-    if holds(signs[1:], [r"\sim"]) and holds(rows[0], known.CONDITIONAL):
-        cause = "a law under a condition is not read. Name the variable that has it"
+    if signs and (cause := _beyond_first_side(rows, signs)):
         return tree.relation(verbatim(rows[0]), "approx", refused(Refusal(cause, signs[0].place)))
     around = [{sign.text for sign in signs[max(n - 1, 0) : n + 1]} for n in range(len(rows))]
     sides = []
@@ -119,6 +119,17 @@ def chain(operands: "Operands", row: Row) -> Node:
     if len(links) > 1 and is_symbol(sides[-2]) and links[-1].args[-1].text == r"\infty":
         links.pop()  # In 0 < x < \infty, the last link says nothing of a real number.
     return tree.conjunction(links) if links else sides[0]
+
+
+def _beyond_first_side(sides: Sequence[Row], signs: Sequence[Atom]) -> str:
+    """Why the first relation belongs to what stands before it, as in X | Y = y ~ N."""
+    if holds(signs[1:], [r"\sim"]) and holds(sides[0], known.CONDITIONAL):
+        return "a law under a condition is not read. Name the variable that has it"
+    if holds(sides[0][:1], [r"\bigcup", r"\bigcap"]) and signs[0].symbol in _ORDERED:
+        letters = bound_by(sides[0][0])
+        if signs[0].symbol != "=" or any(mentions(sides[1], letter) for letter in letters):
+            return f"it is unclear how far {sides[0][0].text} reaches. Put its event in braces"
+    return ""
 
 
 def _is_infinite(side: Row) -> bool:

@@ -54,7 +54,8 @@ def _is_evident(row: Row, at: int, usage: Usage) -> bool:
         return False
     is_gradient = atom.is_bracket and holds(row[max(at - 2, 0) : at], [r"\nabla"])
     is_known = any(is_bold(p) or (p.kind == "name" and usage.is_vector(family(p))) for p in _parts(atom))
-    is_known |= _is_beside_itself(row, at)
+    is_tuple = holds(_parts(atom), ",") and not (at and row[at - 1].kind == "name")
+    is_known |= is_tuple or _is_beside_itself(row, at)
     if is_gradient or is_known or atom.kind not in ("name", "fence") or holds(_parts(atom), [r"\nabla"]):
         return True
     if not following or not _is_factor(following[0]) or _is_scalar(following[0]):
