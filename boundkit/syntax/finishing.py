@@ -29,12 +29,12 @@ def finished(items: Sequence[Node], usage: Usage) -> tuple[Node, ...]:
 def _refuse_problem_statement(item: Node, usage: Usage) -> None:
     """In "min_x f(x) = g(x)" and "max_x f(x) = 2 subject to x <= 1", the last x belongs to the extreme."""
     claim, *conditions = item.args if item.kind == "provided" else [item]
-    constrained = {x for each in conditions if each.text != "=" for x in _lone_letters(each)}
+    constrained = {x for each in conditions if each.text != "=" for x in lone_letters(each)}
     for side in claim.args if claim.kind == "relation" else ():
         if side.kind != "bind" or side.text not in _EXTREMES:
             continue
         is_named = side.args[0].kind == "apply" and claim.text == "=" and usage.is_lenient
-        stray = _lone_letters(claim) if is_named else constrained - _lone_letters(claim)
+        stray = lone_letters(claim) if is_named else constrained - lone_letters(claim)
         if letters := stray.intersection(side.letters):
             raise Refusal(
                 f"{min(letters)} stands outside the {side.text} over it. Put constraints below {side.text}, "
@@ -43,7 +43,7 @@ def _refuse_problem_statement(item: Node, usage: Usage) -> None:
             )
 
 
-def _lone_letters(node: Node) -> set[str]:
+def lone_letters(node: Node) -> set[str]:
     """The free letters, but not the x of x_t."""
     bare = node.rewrite(lambda part: Node("tuple", part.args[1:]) if part.kind == "indexed" else part)
     return set(bare.replace_outermost(_without_remarks).names())

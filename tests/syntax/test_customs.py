@@ -154,6 +154,7 @@ def test_their_plain_twins_are_still_refuted(claim):
         r"(i) \ x \le x + 1",
         r"x \le 2 x^2 \ (CS)",
         r"|e^{it} - 1| \le |t|",
+        r"\sum_{t=1}^{10} x_t^2 \wedge 1 \le 1",
         r"\bigcup_{k=1}^K |X_k| > t",
         r"e^{2 \pi j y} \ge 1 + 2 \pi j y",
         r"Y_i^1 = Y_i",

@@ -44,7 +44,7 @@ FORMULAS = [
     (r"\Delta^T \mathbf R \mathbf f", "Delta^⊤*R_bold*f_bold"),
     (r"\operatorname{Tr} \exp(B) + \delta^{'} + f(x{,}y)", "trace(exp(B)) + delta_prime + f(x, y)"),
     (
-        r"\mathbb P(\forall i: X_i > 0) + \mathbf P(\forall i: X_i > 1)",
+        r"\mathbb P(\forall i: X_i > 0) + \Pr(\forall i: X_i > 1)",
         "Pr[X_i > 0 for all i] + Pr[X_i > 1 for all i]",
     ),
     (r"v = \min_x x^2 \text{ s.t. } x \ge 1", "v = min(x^2 for x >= 1)"),

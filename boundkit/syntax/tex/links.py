@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 from boundkit.errors import BoundkitError
-from boundkit.syntax.finishing import finished
+from boundkit.syntax.finishing import finished, lone_letters
 from boundkit.syntax.phrases.qualifiers import provided
 from boundkit.syntax.phrases.reasons import Effect, is_plain, only_argues, states_condition
 from boundkit.syntax.refusal import Refusal
@@ -102,7 +102,7 @@ def _link(item: Node, asides: Sequence[Aside], usage: Usage) -> Link:
         facts += found if aside.effect is not Effect.UNKNOWN or is_plain(aside.words) else []
         if effect := _effect(aside, is_read):
             doubts.append(aside._replace(effect=effect))
-    if item.note == "definition" and item.args[0] in item.args[1].walk():
+    if item.note == "definition" and _is_update(*item.args):
         doubts.append(Aside(item.place, "an update in place", effect=Effect.UNKNOWN))
     try:
         item = _without_plain_remarks(item)
@@ -113,6 +113,11 @@ def _link(item: Node, asides: Sequence[Aside], usage: Usage) -> Link:
         return Link(item.place, finished([item], usage)[0], facts=tuple(facts))
     except Refusal as refusal:
         return Link(item.place, None, refusal.cause)
+
+
+def _is_update(symbol: Node, value: Node) -> bool:
+    """As w := w - g is. But a := a_1 + a_2 is a definition."""
+    return symbol.text in lone_letters(value) if symbol.kind == "name" else symbol in value.walk()
 
 
 def _effect(aside: Aside, is_read: bool) -> Effect | None:

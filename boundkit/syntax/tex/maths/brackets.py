@@ -29,7 +29,7 @@ from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
 _NOT_ARITHMETIC = known.ALL_RELATIONS | {",", ";", ":", "|", r"\|", r"\mid", r"\cup", r"\cap", r"\circ"}
 USUAL_FACTORS = frozenset([*"cCnmkT", "eta", "lambda", "alpha", "beta", "gamma", "epsilon", "delta", "mu"])
-_FUNCTIONS = frozenset(["f", "F", "phi", "psi", "Phi", "Psi"])
+_FUNCTIONS = frozenset(["f", "F", "phi", "psi"])
 _OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "Pi", "R_hat", "L_hat"])
 
 
@@ -287,7 +287,8 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     if _repeats(atom, inside) or _is_constant(atom, bracket, scope):
         return False
     is_lone = len(inside) == 1 and inside[0].kind == "name" and not inside[0].has_scripts
-    if scope.is_lenient and not bracket.sup and (is_lone or (atom.text in _FUNCTIONS and not atom.sup)):
+    is_named = atom.text in _FUNCTIONS and not atom.sup and key not in own.bare and not scope.is_vector(key)
+    if scope.is_lenient and not bracket.sup and (is_lone or is_named):
         return True  # What holds for every function holds for a multiple too.
     if _is_always_function(atom) and (key not in own.bare or may_be_operator(atom, scope)):
         return True

@@ -5,6 +5,7 @@ from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
+from boundkit.syntax.finishing import lone_letters
 from boundkit.syntax.latex import to_latex
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths import reach
@@ -82,7 +83,9 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     pairs = (pair for each in all_rows(body) for pair in zip_longest(each, each[1:]))
     lone = (part for part, after in pairs if part.kind == "name" and not (after and after.is_bracket))
     is_hidden = any(not atom.sup or looks_like_function(part.text) for part in lone)
-    if not name or letter.sub or not (atom.sub or is_whole) or (is_hidden and not reach.mentions(body, name)):
+    is_hidden = is_hidden and not reach.mentions(body, name or "?")
+    is_function = any(a.text == name and b.is_bracket for a, b in pairwise(body)) and letter.text[0].isupper()
+    if not name or letter.sub or not (atom.sub or is_whole) or is_hidden or is_function:
         return verbatim(row[at:end]), end
     variable = tree.name(name)
     if is_whole:
@@ -205,9 +208,16 @@ def _derivative(operands: "Operands", row: Row, at: int) -> tuple[Node, int] | N
     if not above and any(reach.mentions(row[end : reach.term_end(row, at, set())], x) for x in letters):
         raise reach.unclear_reach("this derivative", atom.place)
     node = operands.expression(inside, atom.place)
+    if mark.symbol and any(_may_be_partial(node, letter) for letter in letters):
+        return verbatim(row[at:end]), end
     for letter in reversed(letters):
         node = _at_itself("derivative", node, letter)
     return operands.scripted(node, atom), end
+
+
+def _may_be_partial(body: Node, letter: str) -> bool:
+    """In L(x, w(x)), it may be the first argument alone that varies."""
+    return body.kind == "apply" and sum(letter in lone_letters(arg) for arg in body.args[1:]) > 1
 
 
 def _at_itself(binder: str, body: Node, letter: str) -> Node:
@@ -253,7 +263,7 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     if not is_value and ((later and not first) or rest[0].kind == "number" or rest[0].text == r"\frac"):
         end = whole
     last, order = row[end - 1], [power.text for power in atom.sup]
-    if not atom.symbol:
+    if not atom.symbol or atom.primes:
         return operands.raised(verbatim((*row[at : end - 1], replace(last, sup=()))), last.sup), end
     # A script on f(w) is one on its gradient, while the square of (w - y)^2 is differentiated.
     is_outer = last.is_bracket and (is_value or [part.kind for part in last.sup] != ["number"])
@@ -267,7 +277,11 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         body = operands.anything(inside)
         if is_value and body.kind not in ("operator", "call"):
             body = operands.applied(rest[0], bare(last))
-        node = _at_itself("gradient", body, letter)
+        node = (
+            verbatim((atom, *inside))
+            if _may_be_partial(body, letter)
+            else _at_itself("gradient", body, letter)
+        )
     elif is_value and not atom.sub and order in ([], ["2"]) and (function := operands.function(rest[0])):
         arguments = [operands.anything(argument) for argument in split(last.parts[0], ",", ";")]
         node = tree.apply(tree.operator("hessian" if order else "gradient", function), *arguments)

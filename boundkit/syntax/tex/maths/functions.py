@@ -11,7 +11,7 @@ from boundkit.syntax.names import FUNCTIONS, GREEK, ORDERS, Spelling
 from boundkit.syntax.rates import is_rate_word
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import base_of, is_symbol
-from boundkit.syntax.tex.maths import reach
+from boundkit.syntax.tex.maths import events, reach
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.brackets import is_applied, may_be_operator
 from boundkit.syntax.tex.maths.grammar import Factor, Function
@@ -272,7 +272,7 @@ def _known_operator(operands: "Operands", atom: Atom, bracket: Atom) -> Node | N
     if operator in ("KL", "TV"):
         args = list(map(as_law, args))
     if conditions:
-        args[-1] = Node("given", (args[-1], *operands.conditions(conditions[0])))
+        args[-1] = Node("given", (args[-1], *events.given(operands, conditions[0])))
     return operands.raised(tree.operator(operator, *args), power)
 
 
@@ -292,14 +292,18 @@ def function(operands: "Operands", atom: Atom) -> Node | None:
     return None if power else node
 
 
+def _is_information(head: Atom, inside: Row) -> bool:
+    """In I(X; Y, Z) it matters where the semicolon stands."""
+    return head.kind == "name" and Spelling.of(head.text).base in ("I", "H", "MI") and holds(inside, ";")
+
+
 def _renamed(operands: "Operands", head: Atom, inside: Row) -> tuple[Node, list[Row]] | None:
     """For a survey, f^{-1}(x) and p(y | x) are values of functions with names of their own."""
     sides = [split(side, ",", ";") for side in split(inside, *_BARS)]
     is_inverse = [part.text for part in head.sup] == ["-", "1"] and len(sides) == 1
     if head.kind != "name" or holds(inside, [":", r"\|", r"\cdot", *known.ALL_RELATIONS]):
         return None
-    is_information = head.text in ("I", "H") and holds(inside, ";")
-    if not (is_inverse or len(sides) == 2) or not all(map(all, sides)) or is_information:
+    if not (is_inverse or len(sides) == 2) or not all(map(all, sides)) or _is_information(head, inside):
         return None
     node = function(operands, replace(head, sup=()) if is_inverse else head)
     if not node or not is_symbol(node):
@@ -320,12 +324,14 @@ def applied(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
         return verbatim((atom, bracket))  # U^T (x - y) may as well be a product.
     if not all(arguments := listed(inside, ";", r"\|")):
         raise Refusal("an argument is missing. Check the commas", bracket.place)
+    if is_squared and atom.text == "P" and holds(inside, ","):
+        return verbatim((atom, bracket))  # P^2(x, y) is the chance to get there in two steps.
     node = function(operands, head)
     if node and bracket.text == r"\{ \}" and is_law(atom.text):
         return tree.apply(node, operands.set((bracket,)))  # Uniform on a set, and not between its members.
     # In p(y | x), I(X; Y) and Q(X > t), the brackets hold no list of values.
     is_listed = not holds(inside, [*_BARS, ":", *known.ALL_RELATIONS])
-    is_listed &= not (holds(inside, ";") and atom.text in ("I", "H"))
+    is_listed &= not _is_information(atom, inside)
     if operands.usage.is_lenient and (renamed := _renamed(operands, head, inside)):
         node, arguments, is_listed = *renamed, True
     if node is None or not is_listed:

@@ -101,6 +101,10 @@ class _Builder(Transformer[Token, Node]):
 
     def sum(self, first: Node, *rest: Any) -> Node:
         terms = [first, *map(self.signed, rest[::2], rest[1::2])]
+        signs = ["", *(sign.value.text for sign in rest[::2])]
+        for before, sign, term in zip(signs, signs[1:], rest[1::2], strict=False):
+            if term == DOTS and before and before != sign:
+                raise Refusal("the signs of these terms may alternate. Write the sum with (-1)^k", term.place)
         # In a - x_1 - ... - x_n, the dots take the sign of their neighbours.
         return _spanned([term.args[0] if term.args == (DOTS,) else term for term in terms], "sum")
 

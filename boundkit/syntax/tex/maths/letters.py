@@ -1,5 +1,6 @@
 """A letter with its scripts: which of them are its indices, and which is an exponent."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -54,7 +55,15 @@ def read_index(operands: "Operands", row: Row) -> Node:
     if len(row) == 1 and plain_name(row[0]) in CONSTANTS:
         return tree.name(row[0].text)  # In V^pi and x_e, neither letter is a constant.
     # x_{(1)} is the least of the x_i, and not the first.
-    return verbatim(row) if len(row) == 1 and row[0].is_bracket else operands.anything(row)
+    is_rank = len(row) == 1 and row[0].is_bracket
+    return verbatim(row) if is_rank or _is_tag(row) else operands.anything(row)
+
+
+def _is_tag(row: Row) -> bool:
+    """Such as the scripts of L_{0/1}, A_{m x n}, n_{+j} and K^{(ij)}, which are not to be computed."""
+    spelled = "".join(atom.text for atom in row)
+    is_tag = re.match(r"0[-/]1$|\+|ij|ji|jk|kj|kl|lk", spelled) or holds(row, [r"\times", r"\cdot"])
+    return len(row) > 1 and bool(is_tag)
 
 
 def _is_raised_index(operands: "Operands", atom: Atom, name: str, power: Row) -> bool:

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from boundkit.syntax import tree
 from boundkit.syntax.domains import INFINITY, bound_over, distributed, is_under, subjects_of
 from boundkit.syntax.ellipses import DOTS, without_dots
+from boundkit.syntax.names import GREEK, Spelling
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import BRACKETED, LOWER, base_of, indexed, is_symbol, with_indices
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
@@ -35,6 +37,7 @@ BINDERS = {
 MEANS = (known.EXPECTATION, known.PROBABILITY, VARIANCE)
 COUNTING = ("sum", "product", "union", "intersection")
 _BELOW = ("<", r"\le")
+_PARAMETERS = GREEK - {"ell", "tau"}
 _SAMPLE_SIZES = ("n", "m", "N")
 
 
@@ -287,8 +290,27 @@ def _listed(operands: "Operands", atom: Atom) -> list[Node]:
     count = len(listed(split(atom.sub, ":", *known.CONDITIONAL)[0], ";"))
     # Some write i = 1, 3 for all from 1 to 3.
     has_values = count > 2 or "".join(part.text for part in atom.sub[2:]) in ("0,1", "1,2")
+    # In "i, j != i" only j is restricted.
+    pairs = list(enumerate(pairwise(items[:count]), 1))
+    count = next((n for n, (a, b) in pairs if b.kind == "relation" and a in b.args[1].walk()), count)
+    if any(_may_not_share(*pair) and DOTS not in items[:n] for n, pair in pairs[: count - 1]):
+        raise Refusal("it is unclear which letters this is about. Give each its own range", atom.place)
+    if atom.text not in MEANS and holds(atom.sub, known.CONDITIONAL) and not items[-1].is_statement:
+        raise Refusal("the bar may be a condition, or say that one number divides another", atom.place)
     has_values &= not atom.sup and all(item.kind == "number" for item in items[1:count])
     return distributed(items[:count], has_values) + distributed(items[count:])
+
+
+def _may_not_share(letter: Node, clause: Node) -> bool:
+    """x, y ~ D may be one pair, and in b, xi >= 0 the b may be free. But x, x' ~ D are two draws."""
+    if not is_symbol(letter) or not clause.is_statement or not clause.args:
+        return False
+    if not is_symbol(subject := clause.args[0]):
+        return subject.text in ("norm", "abs")
+    first, second = (Spelling.of(base_of(each).text).base for each in (letter, subject))
+    if clause.kind == "draw":
+        return first != second
+    return clause.kind == "relation" and (first in _PARAMETERS) != (second in _PARAMETERS)
 
 
 def _clause(operands: "Operands", row: Row, atom: Atom) -> Node:

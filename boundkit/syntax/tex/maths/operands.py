@@ -11,6 +11,7 @@ from boundkit.syntax.phrases.qualifiers import as_implication
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths import (
     calculus,
+    events,
     fences,
     functions,
     letters,
@@ -80,6 +81,10 @@ class Operands:
     @cached_property
     def has_round_means(self) -> bool:
         return operators.has_round_means(self._formula)
+
+    @cached_property
+    def second_fonts(self) -> frozenset[str]:
+        return frozenset(operators.second_fonts(self._formula))
 
     @cached_property
     def _has_binomial_columns(self) -> bool:
@@ -175,6 +180,8 @@ class Operands:
 
     def event(self, row: Row) -> Node:
         """A statement or a set, and else unread."""
+        if joint := events.joint(self, row):
+            return joint
         parts = list(parted(without_idle_braces(row), is_event=True))
         if len(parts) == 1 and parts[0].row and not holds(row, known.ALL_RELATIONS):
             return self.set(row)

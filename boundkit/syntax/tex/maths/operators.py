@@ -8,13 +8,13 @@ from boundkit.syntax.ellipses import without_dots
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import base_of, is_symbol
-from boundkit.syntax.tex.maths import reach
+from boundkit.syntax.tex.maths import events, reach
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.brackets import may_be_operator
 from boundkit.syntax.tex.maths.grammar import Factor
-from boundkit.syntax.tex.maths.limits import BINDERS, COUNTING, VARIANCE, over_scripts
+from boundkit.syntax.tex.maths.limits import BINDERS, COUNTING, MEANS, VARIANCE, over_scripts
 from boundkit.syntax.tex.maths.rows import listed
-from boundkit.syntax.tex.maths.scripts import bare, family, is_set
+from boundkit.syntax.tex.maths.scripts import bare, family
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _LOGIC = known.ALL_RELATIONS | {r"\cup", r"\cap", r"\bigcup", r"\bigcap", r"\exists", r"\forall", r"\neg"}
 _LAWS = ("Q", "Q_bb", "D", "D_cal", "P_cal")
-_EVENT_LETTERS = (*"ABCEI", "Omega")
 _INTEGRANDS = ("f", "g", "h", "ell")
 _VARIANCES = ("Var", "var", "V_bb", "Var_bold", "Var_bb")
 
@@ -63,6 +62,9 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
     inside = following.parts[0] if following and following.is_bracket else ()
     has_event = holds(split(inside, *known.CONDITIONAL)[0], _LOGIC) and not holds(inside, ";")
     symbol = ""
+    if atom.symbol in MEANS and atom.style in operands.second_fonts:
+        law = Atom("name", "P" + atom.style[1:], atom.place)  # It is under a law of its own.
+        return replace(atom, sub=(law, Atom("symbol", ",", atom.place), *atom.sub) if atom.sub else (law,))
     if (atom.kind, atom.text) == ("number", "1"):
         symbol = known.INDICATOR * bool(atom.sub or has_event)
     elif atom.kind != "name" or not following:
@@ -114,11 +116,11 @@ def _as_operator(operands: "Operands", row: Row, at: int) -> Atom:
 def _names_event(row: Row) -> bool:
     """A, or A | B."""
     first = split(row, *known.CONDITIONAL)[0]
-    return len(first) == 1 and Spelling.of(first[0].text).base in _EVENT_LETTERS
+    return len(first) == 1 and Spelling.of(first[0].text).base in events.LETTERS
 
 
 def _indicator(operands: "Operands", atom: Atom, bracket: Atom | None, at: int) -> tuple[Factor, int]:
-    if atom.sub and not _is_dimension(atom.sub):
+    if atom.sub and not _is_dimension(atom.sub) and not atom.primes:
         rows = atom.sub[0].parts[0] if len(atom.sub) == 1 and atom.sub[0].is_bracket else atom.sub
         event = _event(operands, rows)
         if bracket and not (event and event.is_statement):
@@ -151,7 +153,7 @@ def _event(operands: "Operands", row: Row) -> Node | None:
     if event.kind == "unread":
         is_words = any(atom.kind == "prose" for atom in row)
         return event if is_words or (holds(row, _LOGIC) and not holds(row, ";")) else None
-    if event.kind == "apply" and Spelling.of(base_of(event.args[0]).text or "f").base in _EVENT_LETTERS:
+    if event.kind == "apply" and Spelling.of(base_of(event.args[0]).text or "f").base in events.LETTERS:
         return event
     if is_symbol(event):
         spelling = Spelling.of(base_of(event).text)
@@ -183,23 +185,10 @@ def _mean(operands: "Operands", atom: Atom, bracket: Atom) -> Node:
     if body is None:
         return verbatim(whole)
     if conditions:
-        body = Node("given", (body, *_conditions(operands, conditions[0])))
+        body = Node("given", (body, *events.given(operands, conditions[0])))
     is_squared = atom.symbol != known.PROBABILITY and [power.text for power in atom.sup] == ["2"]
     node = over_scripts(operands, replace(atom, sup=()) if is_squared else atom, body)
     return operands.raised(node, atom.sup if is_squared else ()) if node else verbatim(whole)
-
-
-def _conditions(operands: "Operands", row: Row) -> list[Node]:
-    """Given X, A = 1, the X has any value. Given X, Y > 0, it may have any or be positive."""
-    commas = [-1, *(at for at, atom in enumerate(row) if atom.symbol == ","), len(row)]
-    for start, comma, end in zip(commas, commas[1:], commas[2:], strict=False):
-        first, second = row[start + 1 : comma], row[comma + 1 : end]
-        is_variable = first and not holds(first, [r"\dots", *known.ALL_RELATIONS])
-        if is_variable and holds(second, "="):
-            return [*operands.conditions(row[:comma]), *_conditions(operands, row[comma + 1 :])]
-        if is_variable and holds(second, known.ALL_RELATIONS) and not is_set(first[0]):
-            return [verbatim(row)]
-    return operands.conditions(row)
 
 
 def _at_bar(row: Row) -> list[Row]:
@@ -260,6 +249,12 @@ def _may_be_outside(body: Row) -> bool:
     """In E X / Y and E X \\cdot Y, a Y that may be random may stand after the mean."""
     _, *later = split(body, "/", *known.TIMES)
     return any(atom.kind == "name" and atom.text[0] in "UVWXYZ" for factor in later for atom in factor)
+
+
+def second_fonts(formula: Row) -> set[str]:
+    """The styles of an E or a P that the formula also has in blackboard bold."""
+    styles = {atom.style for row in all_rows(formula) for atom in row if atom.symbol in MEANS}
+    return {style for style in styles if style[1:] in ("_bold", "_sf") and f"{style[0]}_bb" in styles}
 
 
 def has_round_means(formula: Row) -> bool:

@@ -87,7 +87,8 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
                 row[at + 1 : dot], own
             ):
                 return dot, False
-    first_end, bound = end, own.union(*map(bound_by, row[at + 1 : end]))
+    plain_end, bound = end, own.union(*map(bound_by, row[at + 1 : end]))
+    first_end = end = _past_lattice(row, at, end, bound)
     # Later terms that use a bound letter can only be meant to stand inside.
     scanned = end
     while bound and scanned < len(row) and row[scanned].symbol in known.SIGNS:
@@ -112,7 +113,20 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
     is_unclear = end > first_end and (atom.text == r"\prod" or not is_evident)
     if is_unclear or (atom.text == r"\prod" and _ends_in_a_constant(body, own)):
         raise unclear_reach(atom.text, atom.place)
-    return end, end > first_end
+    return end, end > plain_end
+
+
+def _past_lattice(row: Row, at: int, end: int, bound: set[str]) -> int:
+    """The body goes on past a wedge or a cap, if its letter follows. Otherwise a sum may end or not."""
+    while end < len(row) and row[end].symbol in (*known.LATTICE, *_SET_OPERATIONS):
+        following = row[end + 1 : term_end(row, end + 1, set())]
+        if not any(mentions(following, letter) for letter in bound):
+            is_total = row[at].symbol in (r"\sum", r"\prod", known.EXPECTATION)
+            if is_total and row[end].symbol in known.LATTICE and not holds(following, [row[at].symbol]):
+                raise unclear_reach(row[at].text, row[at].place)
+            break
+        end += 1 + len(following)
+    return end
 
 
 def _is_regret(row: Row, at: int, end: int) -> bool:

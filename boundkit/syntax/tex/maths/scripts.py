@@ -50,7 +50,7 @@ def scripts_of(atom: Atom, bound: Set[str] = frozenset()) -> Scripts:
     pieces = split(atom.sub, ",") if atom.sub else []
     for piece in pieces:
         # A_{*, i} is a column and A_{i, *} a row, and a name does not show where its label stood.
-        is_column = piece is pieces[0] and holds(piece, (*_STARS, r"\perp")) and len(pieces) == 2
+        is_column = piece is pieces[0] and holds(piece, (*_STARS, *_SIGNS)) and len(pieces) == 2
         if (label := _label(piece, bound)) and not (is_column and not _label(pieces[1], bound)):
             labels.append(label)
         else:
@@ -113,7 +113,9 @@ def _indices(row: Row) -> list[tuple[str, Row]]:
     if len(row) == 1 and _is_upright_pair(row[0]):
         row = tuple(replace(row[0], text=letter, style="") for letter in row[0].text)
     is_multiple = len(row) == 2 and row[0].kind == "number" and row[0].text not in "01"
-    if len(row) < 2 or is_multiple or not all(map(_is_plain, row)):
+    # So has P_{ss'}, and so has a_{i_1 i_2}.
+    are_letters = all(_is_plain(replace(atom, sub=(), primes=0)) for atom in row)
+    if len(row) < 2 or is_multiple or not are_letters:
         return [(LOWER, row)]
     return [(JOINED if position else LOWER, (atom,)) for position, atom in enumerate(row)]
 

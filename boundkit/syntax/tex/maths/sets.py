@@ -10,6 +10,7 @@ from boundkit.syntax.ellipses import DOTS, listed_set, without_dots
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.reach import bound_by, mentions
 from boundkit.syntax.tex.maths.rows import listed
 from boundkit.syntax.tex.maths.scripts import bare
 from boundkit.syntax.tex.maths.verbatim import verbatim
@@ -33,6 +34,10 @@ def read(operands: "Operands", row: Row) -> Node:
         raise Refusal("these operations on sets have no order. Use brackets", row[0].place)
     if scripted := [atom for atom in row if atom.symbol in OPERATIONS and atom.has_scripts]:
         raise Refusal(r"a script on this sign is not read. Use \bigcup or \bigcap", scripted[0].place)
+    for at in (at for at, atom in enumerate(row) if signs and atom.symbol in (r"\bigcup", r"\bigcap")):
+        later = split(row[at:], signs[0])[1:]
+        if any(mentions(part, letter) for part in later for letter in bound_by(row[at])):
+            return verbatim(row) if at else operands.arithmetic(row)  # It reaches as far as its letter.
     if signs:
         operation = OPERATIONS[signs[0]]
         members = [

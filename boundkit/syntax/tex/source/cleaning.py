@@ -67,7 +67,8 @@ def clean(tokens: list[Token], asides: list[Aside], keeps_unknown: bool = False)
             gap = max(gap, token.gap)
             stream.push(replacement)
         else:
-            if (pair := token.text + stream.peek().text) in _DIGRAPHS:
+            pair = token.text + stream.peek().text
+            if pair in _DIGRAPHS and not (pair == ">=" and stream.peek().gap):  # As in <u, v> = 0.
                 stream.next()
                 token = token._replace(text=_DIGRAPHS[pair])
             elif pair == "!=" and token.gap and not stream.peek().gap:
@@ -89,6 +90,8 @@ def _replacement_or_fault(token: Token, stream: Stream, last: str, asides: list[
 def _replacement(token: Token, stream: Stream, last: str, asides: list[Aside]) -> list[Token] | None:
     """What stands for the token and its arguments, or None if the token stays."""
     text = token.text
+    if text in (r"\square", r"\Box") and (last in ("_", "^", "{") or stream.peek().text[:1].isalnum()):
+        return None  # Only elsewhere does it end a proof.
     if text in known.UNSEEN:
         return []
     if text in _OVERSTRUCK and stream.peek().text == r"\!" and last not in _HOLD_NEXT_SIGN:
