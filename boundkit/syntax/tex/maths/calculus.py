@@ -62,7 +62,7 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     atom = row[at]
     letter, body, end = _integrand(row, at)
     name = plain_name(letter)
-    if operands.usage.is_lenient and (pointwise := _with_points(row[at:end], letter)):
+    if operands.usage.is_lenient and not atom.sup and (pointwise := _with_points(row[at:end], letter)):
         return _integral(operands, pointwise, 0)[0], end
     if body and row[end - 1].is_bracket and row[end - 2] is letter and row[end - 1] is not body[-1]:
         point = row[end - 1]
