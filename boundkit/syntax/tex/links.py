@@ -13,8 +13,8 @@ from boundkit.syntax.phrases.reasons import Effect, is_plain, only_argues, state
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths import statements
 from boundkit.syntax.tex.maths.atoms import Row
-from boundkit.syntax.tex.maths.brackets import usage_of
 from boundkit.syntax.tex.maths.customs import as_meant
+from boundkit.syntax.tex.maths.habits import usage_of
 from boundkit.syntax.tex.maths.operands import Operands
 from boundkit.syntax.tex.maths.parts import parted
 from boundkit.syntax.tex.maths.scripts import distinguished

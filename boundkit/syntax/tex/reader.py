@@ -17,8 +17,9 @@ from boundkit.syntax.tex.displays.lines import arrange, as_lines
 from boundkit.syntax.tex.displays.signs import without_inner_reasons, without_scripts_on_signs
 from boundkit.syntax.tex.maths import statements
 from boundkit.syntax.tex.maths.atoms import holds
-from boundkit.syntax.tex.maths.brackets import function_or_factor, usage_of
+from boundkit.syntax.tex.maths.brackets import function_or_factor
 from boundkit.syntax.tex.maths.customs import as_meant
+from boundkit.syntax.tex.maths.habits import usage_of
 from boundkit.syntax.tex.maths.opaque import refuse_stray_macros
 from boundkit.syntax.tex.maths.operands import Operands
 from boundkit.syntax.tex.maths.primes import with_transposing_primes

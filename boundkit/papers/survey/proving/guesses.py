@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from boundkit.elaborate.families import Family, clauses_of, family_of, is_binder, occurrences
 from boundkit.elaborate.randomness import is_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving import means
+from boundkit.papers.survey.proving.cautions import may_be_empty, may_not_commute
+from boundkit.papers.survey.proving.conventions.convention import letter_of
 from boundkit.papers.survey.proving.matching import plain_index, throughout
 from boundkit.papers.survey.proving.memberships import COUNTS, Memberships
 from boundkit.papers.survey.proving.objections import is_signed_by_custom
 from boundkit.papers.survey.proving.sorts import Sorts
 from boundkit.syntax import tree
-from boundkit.syntax.names import Spelling
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.symbols import base_of
 from boundkit.syntax.tree import Node
@@ -23,7 +23,6 @@ _ZERO, _ONE = tree.number(0), tree.number(1)
 _FRACTIONS = frozenset(["delta", "epsilon", "gamma", "alpha", "p", "q", "rho", "eta", "lambda"])
 _SCALES = frozenset(["sigma", "beta", "mu", "tau", *"tkcBCDGLR"])
 _THRESHOLDS = frozenset(["t", "s", "epsilon", "delta", "lambda"])
-_MATRICES = (*"ABCHMPQUVWX", "Sigma", "Lambda")
 _LINEAR = ("sum", "product", "integral", "expectation", "sup", "inf", "max", "min", "probability", "variance")
 _OPERANDS = {"inner": 2, "norm": 1, "transpose": 1, "trace": 1, "indicator": 1}
 _RANDOM = ("random", "rademacher", "independent", "iid", "sub-gaussian", "measurable", "event", "same law")
@@ -99,7 +98,7 @@ def _rates_below_one(node: Node) -> Iterator[Node]:
         if base.kind == "add" and len(base.args) == 2 and base.args[0] == _ONE:
             rate = base.args[1].args[0] if base.args[1].kind == "negate" else _ONE
             is_plain = rate.kind == "name" or (rate.kind == "indexed" and node.kind == "divide")
-            yield from [rate] if is_plain and _base(rate) in (*_FRACTIONS, "beta") else []
+            yield from [rate] if is_plain and letter_of(rate) in (*_FRACTIONS, "beta") else []
 
 
 def _of_either_sign(claim: Node) -> Iterator[Node]:
@@ -123,7 +122,7 @@ def _in_tail_and_mean(claim: Node) -> list[Node]:
 
 
 def _may_be_set(term: Node) -> bool:
-    return term.kind != "apply" and _base(term)[0].isupper() and _base(term) not in "XYZ"
+    return term.kind != "apply" and letter_of(term)[0].isupper() and letter_of(term) not in "XYZ"
 
 
 def _has_no_minus(term: Node) -> bool:
@@ -156,10 +155,6 @@ def _differentiated(slope: Node) -> Iterator[Node]:
     """The functions of one argument whose derivatives a derivative is made of."""
     values = (part for part in slope.args[0].walk() if part.kind == "apply" and len(part.args) == 2)
     return (part.args[0] for part in values if family_of(part.args[0]) and slope.letters[0] in part.names())
-
-
-def _base(symbol: Node) -> str:
-    return Spelling.of(shapes.head_of(symbol) or "x").base
 
 
 class _Guesser:
@@ -236,11 +231,13 @@ class _Guesser:
         # A link about a sign is not settled by guessing it, unless custom gives the letter one.
         is_about_sign = shapes.is_comparison(self.claim) and _ZERO in self.claim.args
         # Who writes |a| or max(a, 0) means that a may be negative.
-        unsigned = (each for each in _of_either_sign(self.claim) if _base(each) not in (*_FRACTIONS, *COUNTS))
+        unsigned = (
+            each for each in _of_either_sign(self.claim) if letter_of(each) not in (*_FRACTIONS, *COUNTS)
+        )
         known |= {shapes.head_of(each) or "" for each in unsigned}
         positive = []
         for node, binders in self._numbers():
-            is_customary = _base(node) in (*_FRACTIONS, *COUNTS, *_SCALES) and node not in self.claim.args
+            is_customary = letter_of(node) in (*_FRACTIONS, *COUNTS, *_SCALES) and node not in self.claim.args
             is_unranged = known.isdisjoint([shapes.head_of(node), to_text(node)])
             if (
                 is_unranged
@@ -295,7 +292,7 @@ class _Guesser:
             family, is_count = family_of(node), node.text in COUNTS
             if (is_count and not self._is_array(node)) or (node.text in ("t", "k") and node in shifted):
                 yield Node("integer", (node,))
-            is_plain = _base(node) not in "XYZ" and not self._is_random(family)
+            is_plain = letter_of(node) not in "XYZ" and not self._is_random(family)
             if family in self.inside and is_plain and (is_count or node in limits):
                 yield _declared(node, "constant")
 
@@ -315,13 +312,15 @@ class _Guesser:
             factors = [each for each in node.args if node.kind == "multiply" and shapes.head_of(each)]
             arrays = [f for f in factors if f.kind != "apply" and self.usage.is_vector(family_of_symbol(f))]
             arrays = (
-                arrays if any(_base(f)[0].isupper() for f in arrays) else []
+                arrays if any(letter_of(f)[0].isupper() for f in arrays) else []
             )  # Only matrices fail to commute.
             for array in arrays if len(arrays) > 1 else ():
                 if not self._is_array(array):
-                    yield _declared(array, "matrix" if _base(array)[0].isupper() else "vector")
-        yield from (_declared(each, "matrix") for each in self._may_not_commute())
-        yield from (_declared(each, "possibly empty") for each in self._may_be_empty())
+                    yield _declared(array, "matrix" if letter_of(array)[0].isupper() else "vector")
+        yield from (_declared(each, "matrix") for each in may_not_commute(self.claim, self.kinds))
+        yield from (
+            _declared(each, "possibly empty") for each in may_be_empty([self.claim, *self.given], self.kinds)
+        )
         if self.has_random:
             constants = {node.args[0] for node in self.kinds_guessed() if node.text == "constant"}
             averages = [part for part in self.claim.walk() if is_average(part)]
@@ -336,52 +335,12 @@ class _Guesser:
                 ):
                     yield _declared(use.node, "random")
 
-    def _may_be_empty(self) -> list[Node]:
-        """The sets that are only summed over or counted. One with a maximum over it has a member."""
-        parts = [part for node in (self.claim, *self.given) for part in node.walk()]
-        members = [
-            (part, c) for part in parts if part.kind == "bind" for c in part.domain if c.kind == "member"
-        ]
-        inhabited = {c.args[1] for part, c in members if part.text not in ("sum", "product", "forall")}
-        summed = (c.args[1] for part, c in members if part.text in ("sum", "product"))
-        counted = (part.args[0] for part in parts if part.text in ("abs", "cardinality") and part.args)
-        sets = (*summed, *(each for each in counted if family_of(each) in self.kinds.sets))
-        return [each for each in sets if family_of(each) and each not in inhabited]
-
-    def _may_not_commute(self) -> list[Node]:
-        """The capitals of an equation that has AB and BA, or the inverse of AB."""
-        parts = list(self.claim.walk()) if self.claim.text == "=" else []
-        pairs = {pair for part in parts for pair in _neighbouring_capitals(part)}
-        inverted = (part.args[0] for part in parts if part.kind == "power" and part.args[1].kind == "negate")
-        turned = {pair for part in inverted for pair in _neighbouring_capitals(part)}
-        swapped = (pair for pair in pairs if pair[0] != pair[1] and (pair[::-1] in pairs or pair in turned))
-        found = {symbol for pair in swapped for factor in pair for symbol in _capitals_in(factor)}
-        return sorted(
-            (x for x in found if not self.kinds.is_declared(family_of(x) or Family(""))), key=to_text
-        )
-
     def usual(self) -> Iterator[Node]:
         for node, binders in self._numbers():
-            if node.kind != "apply" and _base(node) in _FRACTIONS:
+            if node.kind != "apply" and letter_of(node) in _FRACTIONS:
                 yield throughout(tree.relation(node, "<", _ONE), binders)
             elif node.kind == "name" and node.text in COUNTS:
                 yield tree.relation(node, ">", _ONE)
-
-
-def _capitals_in(factor: Node) -> list[Node]:
-    """Those that would make it a matrix: the A of A_1, of A^(-1), of A + B, and of an unread adjoint."""
-    if shapes.head_of(factor):
-        return [factor] if factor.kind != "apply" and _base(factor) in _MATRICES else []
-    inside = factor.args[:1] if factor.kind == "power" else factor.args
-    is_linear = factor.kind in ("power", "add", "negate", "unread")
-    return [symbol for arg in inside for symbol in _capitals_in(arg)] if is_linear else []
-
-
-def _neighbouring_capitals(product: Node) -> list[tuple[Node, Node]]:
-    """Its pairs of such factors, with and without their powers."""
-    factors = list(filter(_capitals_in, product.args)) if product.kind == "multiply" else []
-    bases = [factor.args[0] if factor.kind == "power" else factor for factor in factors]
-    return [*pairwise(factors), *pairwise(bases)]
 
 
 def _ranged_symbols(statement: Node) -> set[str]:

@@ -11,7 +11,7 @@ from boundkit.elaborate.ambiguities import may_be_dot_product
 from boundkit.elaborate.families import occurrences
 from boundkit.elaborate.statistics import measures_in, with_means, with_statistics
 from boundkit.papers.survey import shapes
-from boundkit.papers.survey.proving.conventions.convention import letter_of
+from boundkit.papers.survey.proving.conventions.convention import letter_of, marks_of
 from boundkit.papers.survey.text.glosses import (
     BARS,
     INNER,
@@ -25,7 +25,6 @@ from boundkit.papers.survey.text.glosses import (
 )
 from boundkit.syntax import tree
 from boundkit.syntax.latex import to_latex
-from boundkit.syntax.names import Spelling
 from boundkit.syntax.symbols import IS_A_NORM, UPPER
 from boundkit.syntax.tree import Node
 
@@ -48,10 +47,6 @@ _SIGNED = r"signed|brownian|wiener|martingale|empirical process"
 _OWN_LETTER = r"^(?!.*(?:euler|base of|natural|circ|constant))."
 _DIMENSIONS = frozenset("dmnp")
 _VALUE_FUNCTIONS, _VECTORS = frozenset("VQJW"), frozenset("uvwxy")
-
-
-def _marks(symbol: Node) -> tuple[str, ...]:
-    return Spelling.of(shapes.head_of(symbol) or "x").marks
 
 
 def _unknown(name: str, *arguments: Node) -> Node:
@@ -149,7 +144,7 @@ class Meanings:
         head = shapes.head_of(symbol)
         functions = (fact for fact in self._glossary.facts if shapes.core(fact).text == "function")
         is_said = self._glossary.says(head, _FUNCTION) or any(head in shapes.subjects(f) for f in functions)
-        is_customary = letter_of(symbol) == "f" or (letter_of(symbol) == "p" and "hat" in _marks(symbol))
+        is_customary = letter_of(symbol) == "f" or (letter_of(symbol) == "p" and "hat" in marks_of(symbol))
         return symbol.kind != "apply" and (is_said or is_customary)
 
     def _is_operator(self, factor: Node, operand: Node) -> bool:
@@ -157,7 +152,7 @@ class Meanings:
         head = shapes.head_of(factor)
         if not head or factor.kind == "apply" or self._glossary.says(head, _LINEAR):
             return False
-        is_marked = "cal" in _marks(factor) or (factor.kind == "indexed" and UPPER in factor.text)
+        is_marked = "cal" in marks_of(factor) or (factor.kind == "indexed" and UPPER in factor.text)
         is_bellman = letter_of(factor) == "T" and is_marked and _is_value_function(operand)
         return is_bellman or self._glossary.says(head, _OPERATOR)
 

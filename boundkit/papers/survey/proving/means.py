@@ -6,6 +6,7 @@ from dataclasses import replace
 from boundkit.elaborate.families import Family, Occurrence, head_of, indices_of, occurrences
 from boundkit.elaborate.randomness import is_average, split_given, subscripts_of
 from boundkit.papers.survey import shapes
+from boundkit.papers.survey.proving.conventions.convention import letter_of, marks_of
 from boundkit.papers.survey.proving.matching import throughout
 from boundkit.syntax import tree
 from boundkit.syntax.names import Spelling
@@ -54,13 +55,13 @@ def _is_later(symbol: Node) -> bool:
 
 
 def _is_estimate(symbol: Node) -> bool:
-    return "hat" in Spelling.of(shapes.head_of(symbol) or "x").marks
+    return "hat" in marks_of(symbol)
 
 
 def _is_new_noise(symbol: Node, keys: tuple[Node, ...], means: Sequence[Node]) -> bool:
     """xi_t, g_t and an estimate in round t are what a mean is over, unless it is given that round."""
     indices = indices_of(symbol.args[0] if symbol.kind == "apply" else symbol)
-    letter = Spelling.of(shapes.head_of(symbol) or "x").base
+    letter = letter_of(symbol)
     is_noise = letter in ("xi", "zeta", "g", "I") or (letter in ("ell", "r") and _is_estimate(symbol))
     rounds = [index for key in keys for index in indices_of(key)]
     if any(index.text == "T" for index in indices) and any(index.text == "t" for index in rounds):

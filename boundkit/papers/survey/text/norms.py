@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from boundkit.papers.outline import Region
+from boundkit.papers.parts import Block
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
@@ -25,14 +26,18 @@ def makes_norm_general(fact: Fact) -> bool:
     return is_about_norm(fact) and (fact.is_inferred or bool(_ANY_NORM.search(fact.words)))
 
 
+def _source_of(item: Read) -> Block:
+    return item.sentence.source if isinstance(item, ReadSentence) else item.display.source
+
+
 class DualNorms:
     """A result and its proof that speak of a dual norm anywhere, even in an aim, are about any norm."""
 
     def __init__(self, items: Iterable[tuple[Region, Read]]) -> None:
         self._first: dict[Region, Fact] = {}
-        for inner, item in items:
-            region = enclosing(inner)
-            source = item.sentence.source if isinstance(item, ReadSentence) else item.display.source
+        # The sentences of a paragraph share one block.
+        blocks = dict.fromkeys((enclosing(inner), _source_of(item)) for inner, item in items)
+        for region, source in blocks:
             if region not in self._first and (dual := _DUAL.search(source.text)):
                 line = source.line_at(dual.start())
                 self._first[region] = Fact(

@@ -1,29 +1,22 @@
 """Whether a name before a bracket is a function or a factor, from how the scope uses that name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 from boundkit.syntax.domains import is_law
 from boundkit.syntax.names import CONSTANTS, Spelling
 from boundkit.syntax.refusal import Refusal
-from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
-from boundkit.syntax.tex.maths.customs import groups_in
-from boundkit.syntax.tex.maths.primes import evident_transposes, lone_primes
-from boundkit.syntax.tex.maths.reach import bound_by, mentions
+from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.reach import mentions
 from boundkit.syntax.tex.maths.scripts import (
     family,
     flat,
     is_bold,
     is_set,
     is_upper_index,
-    may_be_operation,
-    may_be_raised_index,
     scripts_of,
-    variants_in,
 )
-from boundkit.syntax.tex.maths.spelling import runs_of, spelled
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.usage import Usage, looks_like_count, looks_like_function
 
@@ -33,7 +26,7 @@ _FUNCTIONS = frozenset(["f", "F", "phi", "psi"])
 _OFTEN_FUNCTIONS = frozenset([*"RLHJVQGU", "sigma", "Pi", "R_hat", "L_hat"])
 
 
-def _is_argument(function: Atom, bracket: Atom) -> bool:
+def is_argument(function: Atom, bracket: Atom) -> bool:
     """Whether the bracket can only hold arguments, because a factor would not be written so."""
     inside = bracket.parts[0]
     is_label = function.text == "y" and len(inside) > 1  # The label y is a factor in y(w \cdot x + b).
@@ -46,7 +39,7 @@ def _is_argument(function: Atom, bracket: Atom) -> bool:
     if _repeats(function, inside) or is_label:
         return False
     if function.text == "e" and not function.sub:
-        is_round = _is_shift(inside) and inside[0].text == "t"
+        is_round = is_shift(inside) and inside[0].text == "t"
         return (not function.sup or _is_squared(function)) and (is_round or _needs_no_bracket(inside))
     if function.text in USUAL_FACTORS and _has_exponent(function) and not _is_squared(function):
         return False
@@ -91,7 +84,7 @@ def _is_one_symbol(row: Row) -> bool:
     power = scripts_of(row[0]).power
     if len(row) == 1:
         return not power or power[0].kind != "number"
-    return len(row) == 2 and row[1].is_bracket and _is_argument(row[0], row[1])
+    return len(row) == 2 and row[1].is_bracket and is_argument(row[0], row[1])
 
 
 def _is_squared(atom: Atom) -> bool:
@@ -104,7 +97,7 @@ def _may_be_applied(atom: Atom, bracket: Atom) -> bool:
         not _is_squared(atom)
         or atom.text == "E"
         or looks_like_function(atom.text)
-        or _is_argument(atom, bracket)
+        or is_argument(atom, bracket)
     )
 
 
@@ -116,7 +109,7 @@ def _has_exponent(atom: Atom) -> bool:
 def _repeats(name: Atom, row: Row) -> bool:
     """As in p(1 - p)."""
     spelled = flat(name)
-    atoms = (*row, *(_numbers(row) if holds(row[1:], known.SIGNS) else ()))
+    atoms = (*row, *(values_in(row) if holds(row[1:], known.SIGNS) else ()))
     pairs = zip(atoms, [*row[1:], *[None] * len(atoms)], strict=False)
     return any(
         atom.kind == "name" and spelled and flat(atom) == spelled and not (after and after.is_bracket)
@@ -130,79 +123,6 @@ def _is_always_function(atom: Atom) -> bool:
     return atom.style == "operator" or is_special or bool(marks & {"cal", "frak", "bb", "scr"})
 
 
-def _ends_in_prior(row: Row) -> bool:
-    """The pi of KL(rho || pi) and of h ~ pi is a distribution."""
-    return len(row) > 2 and row[-1].text == "pi" and row[-2].symbol in (r"\|", r"\sim") and not row[-1].sup
-
-
-def usage_of(formula: Row) -> Usage:
-    rows = all_rows(formula)
-    atoms = [atom for row in rows for atom in row]
-    pairs = [pair for row in rows for pair in pairwise(row) if pair[0].kind == "name" and pair[1].is_bracket]
-    runs = {spelled(run) for row in rows for run in runs_of(row)}
-    raised = {id(atom.sup[0]) for atom in atoms if len(atom.sup) == 1}
-    heads = {id(atom) for atom, _ in pairs}
-    bound = frozenset(letter for atom in atoms if atom.sub for letter in bound_by(atom))
-    applied = frozenset(family(atom) for atom, bracket in pairs if _is_argument(atom, bracket))
-    alone = [atom for atom in atoms if atom.kind == "name" and id(atom) not in heads]
-    vectors = frozenset(family(atom) for row in rows for atom in _vectors(row))
-    # The norm of e(k + 1) is that of an error, and of no multiple of a number.
-    normed = [atom.parts[0] for atom in atoms if atom.text == known.VECTOR_FENCES[0]]
-    if any(len(row) == 2 and (row[0], row[1]) in pairs and _is_error(*row) for row in normed):
-        applied |= {"e"}
-    letters = bound | applied | (vectors & {"e"}) | {atom.text for atom in alone if atom.text == "E"}
-    letters |= {"pi"} if any(map(_ends_in_prior, rows)) else set()
-    return Usage(
-        applied=applied,
-        functions=frozenset(["E"] * any(map(_has_error_function, rows))),
-        bare=frozenset(map(family, _numbers(formula))),
-        named=frozenset(scripts_of(atom).name for atom in alone),
-        vectors=vectors,
-        final=frozenset(family(atom) for row in rows for atom in _final(row)),
-        unraised=frozenset(
-            family(atom) for atom in atoms if atom.kind == "name" and not may_be_raised_index(atom.sup)
-        ),
-        iterated=frozenset(map(family, _iterated(formula, atoms))),
-        numbered=frozenset(family(a) for a in atoms if a.kind == "name" and [p.text for p in a.sup] == ["1"]),
-        limits=frozenset(
-            part.text for atom in atoms if atom.symbol in known.LARGE_OPERATORS for part in atom.sup
-        ),
-        introduced=frozenset(map(family, _introduced(formula))),
-        letters=letters.intersection(CONSTANTS),
-        bound=bound,
-        words=frozenset(
-            atom.text for atom in atoms if atom.style in ("word", "operator") and id(atom) not in raised
-        ),
-        runs=frozenset(word for word in runs if len(word) > 1),
-        single=frozenset(word for word in runs if len(word) == 1),
-        alone=frozenset(letter for word in runs if len(word) < 3 for letter in word),
-        grouped=frozenset(group for row in rows for group in groups_in(row)),
-        variants=variants_in(atoms),
-        transposing_primes=frozenset(text for row in rows for text in evident_transposes(row)),
-        has_italic_probability=any(atom.text == "P" and _holds_event(bracket) for atom, bracket in pairs),
-        lone_primes=frozenset(text for row in rows for text in lone_primes(row)),
-    )
-
-
-def _has_error_function(row: Row) -> bool:
-    """The E of grad E(w) and of E(w) := ... is no mean."""
-    spelled = " ".join(atom.text + "_" * atom.has_scripts for atom in row)
-    return bool(re.search(r"\\(?:nabla|partial)_? E \( \)|(?:^| )E \( \) :=", spelled))
-
-
-def _holds_event(bracket: Atom) -> bool:
-    inside = split(bracket.parts[0], *known.CONDITIONAL)[0]
-    is_complement = len(inside) == 1 and [part.text for part in inside[0].sup] == ["c"]
-    return is_complement or holds(inside, [*known.RELATIONS, r"\cup", r"\cap", r"\in"])
-
-
-def _final(row: Row) -> Iterator[Atom]:
-    """The names that act on nothing. One alone in its row may be an operator that is spoken of."""
-    for atom, following in zip(row, [*row[1:], None], strict=False):
-        if atom.kind == "name" and len(row) > 1 and not (following and following.starts_operand):
-            yield atom
-
-
 def may_be_operator(atom: Atom, scope: Usage) -> bool:
     """For a survey: an E, a P, a word or a script letter that its section has only before an operand."""
     if atom.kind != "name" or not scope.is_lenient or (atom.sup and not is_upper_index(atom.sup)):
@@ -212,35 +132,7 @@ def may_be_operator(atom: Atom, scope: Usage) -> bool:
     return is_usual and family(atom) not in scope.final and not scope.is_vector(family(atom))
 
 
-def _iterated(formula: Row, atoms: Sequence[Atom]) -> Iterator[Atom]:
-    """The x of x^0 and of x^1, and of an equation for x^{k+1}."""
-    yield from (a for a in atoms if a.kind == "name" and [part.text for part in a.sup] in (["0"], ["1"]))
-    for line in split(formula, r"\\"):
-        start = [atom for atom in line[:4] if atom.symbol != "&"]
-        is_next = bool(start) and re.fullmatch(r"[tk]\+1", "".join(part.text for part in start[0].sup))
-        if is_next and start[0].kind == "name" and holds(start[1:2], ["=", ":="]):
-            yield start[0]
-
-
-def _introduced(formula: Row) -> Iterator[Atom]:
-    for line in split(formula, r"\\"):
-        atoms = [atom for atom in line[:4] if atom.symbol != "&"]
-        is_equation = len(atoms) > 2 and atoms[1].symbol in ("=", ":=")
-        # After x^+ = max(x, 0), the plus is an operation on any letter.
-        if (
-            is_equation
-            and atoms[0].kind == "name"
-            and may_be_operation(atoms[0])
-            and atoms[2].text != r"\max"
-        ):
-            yield atoms[0]
-
-
-def _is_error(atom: Atom, bracket: Atom) -> bool:
-    return atom.text == "e" and not atom.has_scripts and _is_shift(bracket.parts[0])
-
-
-def _numbers(row: Row) -> Iterator[Atom]:
+def values_in(row: Row) -> Iterator[Atom]:
     """The names that stand as values. In a subscript, a norm or an argument, functions stand bare too."""
     is_prose = any(atom.kind == "prose" for atom in row)
     if (is_prose or holds(row, [r"\in", r"\circ", ":", r"\sim"])) and not holds(row, known.RELATIONS):
@@ -258,21 +150,11 @@ def _numbers(row: Row) -> Iterator[Atom]:
             and not is_function
         ):
             yield atom
-        is_argument = atom.is_bracket and before and before.kind == "name" and _is_argument(before, atom)
-        is_hidden = is_argument or atom.text in known.VECTOR_FENCES
+        is_passed = atom.is_bracket and before and before.kind == "name" and is_argument(before, atom)
+        is_hidden = is_passed or atom.text in known.VECTOR_FENCES
         is_mark = [part.text for part in atom.sup] == ["T"]  # It may be a transpose.
         for inner in filter(None, (*(() if is_hidden else atom.parts), () if is_mark else atom.sup)):
-            yield from _numbers(inner)
-
-
-def _vectors(row: Row) -> Iterator[Atom]:
-    """The names that are transposed, or are terms by themselves in a norm or an inner product."""
-    for atom in row:
-        if atom.kind == "name" and [mark.text for mark in atom.sup] in ([r"\top"], ["T_sf"]):
-            yield atom
-        if atom.text in known.VECTOR_FENCES:
-            terms = split(atom.parts[0], ",", *known.SIGNS)
-            yield from (term[0] for term in terms if len(term) == 1 and term[0].kind == "name")
+            yield from values_in(inner)
 
 
 def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
@@ -282,7 +164,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
         return False  # As in c^T (I - P)^{-1}.
     if scope.is_lenient and [part.symbol for part in bracket.sup] == [r"\top"] and atom.text[0].islower():
         bracket = replace(bracket, sup=())  # The transpose of a multiple is the multiple of the transpose.
-    if scope.is_function(key) or _is_argument(atom, bracket):
+    if scope.is_function(key) or is_argument(atom, bracket):
         return True
     if _repeats(atom, inside) or _is_constant(atom, bracket, scope):
         return False
@@ -295,9 +177,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     name = flat(atom) or atom.text
     for usage in (own, scope):
         is_function, is_value = key in usage.applied, key in usage.bare or usage.is_vector(key)
-        if is_function and (
-            not is_value or _is_shift(inside) or (_is_one_symbol(inside) and not bracket.sup)
-        ):
+        if is_function and (not is_value or is_shift(inside) or (_is_one_symbol(inside) and not bracket.sup)):
             return True
         if is_value and not is_function:
             # Applied elsewhere in scope, it may be here too. What holds of any function holds of a multiple.
@@ -323,7 +203,7 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
             raise function_or_factor(name, atom.place)
         return True
     needs_bracket = holds(inside[1:], [*known.SIGNS, *known.LATTICE]) or bracket.sup or _has_exponent(atom)
-    is_earlier = _is_shift(inside) and not bracket.sup and looks_like_count(name)
+    is_earlier = is_shift(inside) and not bracket.sup and looks_like_count(name)
     # Nothing shows sigma or R to be a number, and sigma(x + y) or R(h + g) is as likely a value.
     is_moved = atom.text in _OFTEN_FUNCTIONS and not bracket.sup and not _has_exponent(atom)
     has_number = any(term[0].kind == "number" for term in split(inside, *known.SIGNS) if term)
@@ -345,13 +225,13 @@ def _may_be_kernel(atom: Atom, bracket: Atom) -> bool:
     if _has_exponent(atom) or not holds(inside[1:], known.SIGNS):
         return False
     if atom.text.removeprefix("var") in USUAL_FACTORS:
-        return _is_shift(inside) and not bracket.sup
+        return is_shift(inside) and not bracket.sup
     is_weight = atom.text.islower() and len(atom.sub) == 1 and mentions(inside, atom.sub[0].text)
     are_matrices = all(part.text[0].isupper() for part in (atom, *inside) if part.kind == "name")
     return not is_weight and not are_matrices
 
 
-def _is_shift(row: Row) -> bool:
+def is_shift(row: Row) -> bool:
     """As in N_i(t - 1), the count of an arm in another round."""
     return bool(re.fullmatch(r"[tnsmk][-+]1", "".join(atom.text for atom in row)))
 

@@ -11,8 +11,9 @@ from boundkit.syntax.symbols import base_of, is_symbol
 from boundkit.syntax.tex.maths import events, reach
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.brackets import may_be_operator
+from boundkit.syntax.tex.maths.clauses import MEANS, VARIANCE
 from boundkit.syntax.tex.maths.grammar import Factor
-from boundkit.syntax.tex.maths.limits import BINDERS, COUNTING, MEANS, VARIANCE, over_scripts
+from boundkit.syntax.tex.maths.limits import BINDERS, COUNTING, over_scripts
 from boundkit.syntax.tex.maths.rows import listed
 from boundkit.syntax.tex.maths.scripts import bare, family
 from boundkit.syntax.tex.maths.verbatim import verbatim

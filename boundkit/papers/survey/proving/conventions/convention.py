@@ -38,6 +38,10 @@ def letter_of(symbol: Node) -> str:
     return Spelling.of(shapes.head_of(symbol) or "x").base
 
 
+def marks_of(symbol: Node) -> tuple[str, ...]:
+    return Spelling.of(shapes.head_of(symbol) or "x").marks
+
+
 def is_over_all(total: Node) -> bool:
     """Whether a sum may be over a whole space. One up to K - 1, or with a condition, is over a part."""
     clauses = clauses_of(total) if total.kind == "bind" else []
