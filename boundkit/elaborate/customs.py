@@ -268,7 +268,8 @@ def _descending(claim: Node) -> Iterator[str]:
     """A sum from n to 1 is empty here, but its author may count down."""
     for part in claim.walk():
         span = tree.span_of(part) if is_binder(part, "sum", "product") else None
-        if span and span[1].names() and span[2].kind == "number" and tree.value_of(span[2]) <= 1:
+        is_to_one = span and span[1].names() and span[2].kind == "number" and tree.value_of(span[2]) <= 1
+        if is_to_one or (span and part.note == "dots" and not {*span[1].names()} <= {*span[2].names()}):
             yield f"{to_text(part)} may count down. Put the lower limit first."
 
 

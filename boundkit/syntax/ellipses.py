@@ -1,6 +1,7 @@
 """Lists, sums and products with dots in them, as binders. Only a count in steps of one is ever guessed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from boundkit.syntax import tree
@@ -53,22 +54,34 @@ def _continued(before: list[Node], last: Node, after: list[Node], binder: str, p
         is_range = binder == "set" and pattern == _HOLE and not earlier and end.kind != "number"
         if after and _skips(last, after[0], _instance(pattern, Node("add", (end, _ONE)))):
             break
-        if is_range or _is_evident(pattern, first, count, earlier):
+        if is_range or (_is_evident(pattern, first, count, earlier) and _is_plain_run(first, end, count)):
             taken = {letter for node in (*before, last) for letter in node.names()}
             letter = next((k for k in "kjilm" if k not in taken), None) or tree.fresh_letter("k", taken)
             body = pattern.replace_outermost({_HOLE: tree.name(letter)}.get)
-            return [*before[:-count], tree.summation(body, letter, first, end, binder)]
+            run = tree.summation(body, letter, first, end, binder)
+            return [*before[:-count], replace(run, note="dots") if first.names() else run]
     raise unclear(place)
 
 
 def _is_evident(pattern: Node, first: Node, count: int, earlier: list[Node]) -> bool:
     """x_1 + ... + x_n is evident, and 1 + 2 + ... + n. In 2 + ... + n and x_1 + x_3 + ... the step is not."""
-    is_index = any(part.kind == "indexed" and _HOLE in part.walk() for part in pattern.walk())
+    indices = (index for part in pattern.walk() if part.kind == "indexed" for index in part.args[1:])
+    is_index = any(_HOLE in index.walk() and _is_count(index) for index in indices)
     if earlier and (not is_index or _differences(pattern, earlier[0]).keys() == {_HOLE}):
         return False
     if is_index or pattern == _HOLE:
         return is_index or count > 1 or first in (_ZERO, _ONE) or first.kind != "number"
     return count > 1 or (first in (_ZERO, _ONE) and pattern.kind != "power")
+
+
+def _is_plain_run(first: Node, end: Node, count: int) -> bool:
+    """In x_2 + ... + x_{2n} the step may be 2, and x_{t_1} + ... + x_{t_2} has more than two terms."""
+    if first.kind == end.kind == "indexed" and first.args[0] == end.args[0]:
+        return False  # As from a_{11} to a_{nn}.
+    if count > 1:
+        return True
+    is_next = _simplified(Node("add", (first, _ONE))) == _simplified(end)
+    return not is_next and (_is_count(end) or (first in (_ZERO, _ONE) and end.kind != "add"))
 
 
 def _skips(last: Node, after: Node, expected: Node) -> bool:
@@ -87,7 +100,8 @@ def _patterns(first: Node, last: Node) -> Iterator[tuple[Node, Node, Node]]:
     if len(differences) == 1:
         ((end, start),) = differences.items()
         is_descending = start.names() and not end.names()
-        if _is_count(end) and _is_count(start) and not is_descending and not _descends(start, end):
+        is_end = _is_count(end) or any(part.kind == "indexed" and end in part.args for part in last.walk())
+        if is_end and _is_count(start) and not is_descending and not _descends(start, end):
             yield _with_hole(last, first), start, end
     for end in dict.fromkeys(part for part in last.walk() if _is_count(part) and part.names()):
         pattern = last.replace_outermost({end: _HOLE}.get)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
+from itertools import permutations
 
 from boundkit.syntax import tree
 from boundkit.syntax.domains import spelled_out
@@ -23,7 +25,26 @@ def finished(items: Sequence[Node], usage: Usage) -> tuple[Node, ...]:
     for item in done:
         _refuse_misplaced(item, None)
         _refuse_problem_statement(item, usage)
+        _refuse_alternatives(item)
     return tuple(done)
+
+
+def _refuse_alternatives(item: Node) -> None:
+    """The conditions "x < -1, x > 1" are not meant to hold together, nor "if x >= 0" and "if x <= 0"."""
+    lists = [part.args[1:] for part in item.walk() if part.kind == "provided"]
+    sides = (arg for part in item.walk() if part.kind in ("cases", "iff") for arg in part.args)
+    lists += [side.args for side in sides if side.kind == "and"]
+    for one, other in (pair for conditions in lists for pair in permutations(conditions, 2)):
+        if one.kind == other.kind == "relation" and one.args[0] == other.args[0]:
+            low, high = _numeral(one.args[1]), _numeral(other.args[1])
+            are_opposite = one.text + other.text == "==" or (one.text[0], other.text[0]) == ("<", ">")
+            if are_opposite and one != other and low is not None and high is not None and low <= high:
+                raise Refusal(r"these may be alternatives. Write \text{or}, or use cases", other.place)
+
+
+def _numeral(node: Node) -> Fraction | None:
+    size = node.args[0] if node.kind == "negate" else node
+    return tree.value_of(size) * (1 if size is node else -1) if size.kind == "number" else None
 
 
 def _refuse_problem_statement(item: Node, usage: Usage) -> None:

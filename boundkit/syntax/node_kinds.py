@@ -149,5 +149,6 @@ Note = Literal[
     "ambiguous",  # an unread term of a survey, which `check` refuses; its reason says why
     "on brackets",  # the power in E[X - mu]^2, which some authors mean to be inside the mean
     "pair",  # a binder over i != j or i < j, until it is settled whether it binds both
+    "dots",  # a binder that was read from dots, and starts at a letter
     "reaching",  # a binder that was taken to reach past its first term
 ]

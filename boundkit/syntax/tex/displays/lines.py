@@ -44,7 +44,10 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
         parts = list(without_reasons(list(parted(line, is_awaited)), is_chain, asides))
         if not parts:
             continue
-        if open_at is not None and parts[0].row and _continues(last, parts, line):
+        # After a comma, a line that starts with a minus and has a relation is a claim of its own.
+        is_new = sentence and sentence[-1].words == "," and has_relation(parts[0].row)
+        is_new = is_new and holds(parts[0].row[:1], "-")
+        if open_at is not None and parts[0].row and not is_new and _continues(last, parts, line):
             if has_columns:
                 raise Refusal(
                     "it is unclear which column this line continues. Use one display each", line[0].place
@@ -57,6 +60,7 @@ def arrange(formula: Row, asides: list[Aside]) -> list[Part]:
                 if not is_keyword(sentence[-1].words) or sentence[-1].words in ",;":
                     sentence.append(Part(Words(NEW_LINE, line[0].place)))
             has_columns = sum(part.is_aligned and has_relation(part.row) for part in parts[1:]) > 0
+            has_columns |= len(parts) > 2 and parts[1].words.strip() == "and" and has_relation(parts[2].row)
             if (main := _main_statement(parts)) is not None:
                 open_at = len(sentence) + main
         sentence += parts

@@ -58,6 +58,22 @@ def _reach_is_unclear(factor: Factor, following: str) -> Refusal:
     )
 
 
+def _ends_before(function: Factor, following: Factor, is_divisor: bool = False) -> bool:
+    """The logarithm of log n sum ends at the n. That of log (1/n) sum, or of log 1/Pr, may go on."""
+    assert function.loose
+    if function.loose.text not in (r"\log", r"\ln", r"\lg", r"\exp") or not following.is_operator:
+        return following.is_operator
+    if "log" in (following.node.text, *(base.text for base in following.node.args[:1])):
+        return True
+    return not is_divisor and function.loose.text != r"\exp" and not _is_coefficient(function)
+
+
+def _is_coefficient(function: Factor) -> bool:
+    """Whether its argument is a numeral or a fraction, other than the usual 1/delta."""
+    argument = function.node.args[0]
+    return argument.kind in ("number", "divide") and "delta" not in argument.names()
+
+
 @v_args(inline=True)
 class _Builder(Transformer[Token, Node]):
     def operand(self, token: Token) -> Factor:
@@ -69,7 +85,7 @@ class _Builder(Transformer[Token, Node]):
 
     def run(self, *factors: Factor) -> Run:
         for factor, following in pairwise(factors):
-            if factor.loose and not following.is_operator:
+            if factor.loose and not _ends_before(factor, following):
                 raise _reach_is_unclear(factor, f" times {to_text(following.node)}")
         return factors
 
@@ -80,9 +96,11 @@ class _Builder(Transformer[Token, Node]):
         factors, last, was_slash = [factor.node for factor in first], first[-1], False
         for sign, run in zip(cast(Sequence[Token], rest[::2]), cast(Sequence[Run], rest[1::2]), strict=True):
             if sign.type == "TIMES":
+                if last.loose and _is_coefficient(last) and last.node.args[0].kind == run[0].node.kind:
+                    raise _reach_is_unclear(last, f" times {to_text(run[0].node)}")
                 factors += [factor.node for factor in run]
             else:
-                if last.loose and not run[0].is_operator:
+                if last.loose and not _ends_before(last, run[0], is_divisor=True):
                     raise _reach_is_unclear(last, f" divided by {to_text(run[0].node)}")
                 if len(run) > 1 or was_slash:
                     readings = "a/b/c may be a/(bc) or ac/b" if was_slash else "a/bc may be a/(bc) or (a/b)c"

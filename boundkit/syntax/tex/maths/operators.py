@@ -217,6 +217,8 @@ def _large(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     inside = row[at + 1 : end]
     if at and row[at - 1].symbol in known.ELEMENTARY and holds(inside, "/"):
         raise reach.unclear_reach(row[at - 1].text, row[at - 1].place)
+    if at and row[at - 1].symbol in {"/", *known.ELEMENTARY} and reach.has_free_factor(inside, atom):
+        raise reach.unclear_reach(atom.text, atom.place)
     if atom.symbol == known.EXPECTATION and (
         _may_be_power_of_mean(inside, operands) or _may_be_outside(inside)
     ):

@@ -77,7 +77,8 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
     limit_nesting(sum(other.symbol in known.LARGE_OPERATORS for other in row[at:end]))
     if is_lenient and atom.text == r"\prod" and own and end > at + 2 and row[at + 1].text == "( )":
         # In prod (1 - a_s) x, what follows the bracket without its letter stands after the product.
-        is_outside = not any(mentions(row[at + 2 : end], letter) for letter in own)
+        rest = row[at + 2 : end]
+        is_outside = not holds(rest, "/") and not any(mentions(rest, letter) for letter in own)
         if is_outside and all(mentions(row[at + 1 : at + 2], letter) for letter in own):
             return at + 2, False
     if is_lenient and atom.text == r"\prod" and own:
@@ -202,6 +203,13 @@ def may_end_early(body: Row, bound: set[str]) -> bool:
         ):
             return not all(atom.kind == "number" or atom.text in _NONNEGATIVE for atom in rest)
     return False
+
+
+def has_free_factor(body: Row, operator: Atom) -> bool:
+    """Whether what follows its last dot lacks the operator's letter."""
+    *earlier, last = split(body, *known.TIMES)
+    letters = bound_by(operator)
+    return bool(earlier and letters) and not any(mentions(last, letter) for letter in letters)
 
 
 def _ends_in_a_constant(body: Row, bound: set[str]) -> bool:

@@ -10,6 +10,7 @@ from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.fonts import upright
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.tokens import Gap
+from boundkit.syntax.usage import looks_like_function
 
 _COMPOUNDS = (r"\arg\min", r"\arg\max", r"\lim\inf", r"\lim\sup")
 _WITH_INITIAL = known.words("Var Cov Corr Pr Prob KL Tr Ent Exp")
@@ -23,6 +24,14 @@ def tidied(row: Row) -> Row:
             raise Refusal(atom.text, atom.place)
     for at in range(len(row) - 1):
         _refuse_unclear_number(row[at : at + 4])
+    bars = [at for at, atom in enumerate(row) if atom.text == r"\lvert \rvert"]
+    for first, second in pairwise(bars):
+        if (
+            second > first + 1
+            and row[second - 1].ends_operand
+            and holds(row[second].parts[0][:1], known.SIGNS)
+        ):
+            raise Refusal(r"these bars may be nested. Write them with \left and \right", row[second].place)
     if len(row) > 1 and row[-1].text == "( )" and row[-1].gap and row[-2].kind not in ("name", "symbol"):
         inside = row[-1].parts[0]
         if len(inside) == 1 and inside[0].kind == "number" and not (inside[0].sup or row[-1].has_scripts):
@@ -109,7 +118,7 @@ def without_idle_braces(row: Row) -> Row:
         before = atoms[-1].text if atoms else ","
         after = row[at + 1].text if at + 1 < len(row) else ","
         is_sum = holds(inside, known.SIGNS | known.ALL_RELATIONS)
-        if inside and atom.has_scripts and len(inside) > 1 and not inside[-1].is_bracket:
+        if inside and atom.has_scripts and len(inside) > 1 and not _is_value(inside):
             atoms.append(_unseen_braces(atom))
             continue
         if is_sum:
@@ -129,6 +138,13 @@ def without_idle_braces(row: Row) -> Row:
         else:
             atoms.append(atom)
     return tuple(atoms)
+
+
+def _is_value(row: Row) -> bool:
+    """A power of f(x) is the same with braces or without. One of 2(1 + x) is not."""
+    if not row[-1].is_bracket or row[0].kind == "number" or row[0].text == r"\frac":
+        return False
+    return bool(row[0].symbol) or looks_like_function(row[0].text) or not holds(row[-1].parts[0], known.SIGNS)
 
 
 def _unseen_braces(group: Atom) -> Atom:

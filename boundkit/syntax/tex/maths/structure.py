@@ -128,7 +128,9 @@ class _Setter:
         last = top.atoms[-1] if top.atoms else None
         if text in _BARS and top.token.text in (text, _BARS[text]) and last and _may_end(top.atoms):
             # After \left|, a plain bar that follows an operand opens a factor, as in \left| 2|x| - 1 \right|.
-            self._close(token, stack) if top.token.text == text else self._open(token, stack)
+            # So it does after \big|.
+            is_partner = top.token.text == text and (bool(token.words) or not top.token.words)
+            self._close(token, stack) if is_partner else self._open(token, stack)
         elif text in _BARS or text in known.FENCES:
             self._open(token, stack)
         elif text in _CLOSINGS:

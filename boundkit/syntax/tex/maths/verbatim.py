@@ -177,6 +177,8 @@ class _Speller:
                 return re.sub(r"#(\d+)", lambda slot: f"#{first + int(slot[1])}", words.text)
             case "broken":
                 raise Refusal(atom.text, atom.place)
+            case "symbol" if atom.text == r"\to" and atom.style:
+                return r"\downarrow" if atom.style == "+" else r"\uparrow"
             case "symbol" if atom.text not in known.SYMBOLS:
                 raise undefined(atom)
         return atom.text

@@ -319,7 +319,9 @@ def _delimiter(size: Token, stream: Stream) -> list[Token]:
         return made(r"\langle" if sign == "<" else r"\rangle", size)
     if sign in _SIDED_BARS and side:
         return made(f"\\{side}{_SIDED_BARS[sign]}", size)
-    return made(r"\mid", size) if sign == "|" and size.text.endswith(("middle", "m")) else delimiter
+    if sign == "|" and size.text.endswith(("middle", "m")):
+        return made(r"\mid", size)
+    return [part._replace(words=size.text) for part in delimiter] if sign in _SIDED_BARS else delimiter
 
 
 def _stacked(token: Token, note: list[Token], base: list[Token], asides: list[Aside]) -> list[Token]:
@@ -330,7 +332,7 @@ def _stacked(token: Token, note: list[Token], base: list[Token], asides: list[As
         if signs[0].text == r"\sim" and re.fullmatch(r"i\W*i\W*d\W*", found.words):
             return made(r"\text{ are iid drawn from }", token)
         # Over =, a bare d or p says in which sense the sides are equal.
-        is_sense = re.fullmatch(r"(\\mathcal ?)?[dDpPL]|a\W*[se]\W*|law|dist\w*\.?", found.words)
+        is_sense = re.fullmatch(r"(\\mathcal ?)?\+? ?[cCdDpPL]|a\W*[se]\W*|law|dist\w*\.?", found.words)
         asides.append(found._replace(effect=Effect.UNKNOWN if is_sense else effect_of(found.words)))
         return base
     if token.text == r"\underset" and _OPERATOR.search(spelled(base)):
