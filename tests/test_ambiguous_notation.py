@@ -50,7 +50,8 @@ def test_verdict(claim, given, status):
 @pytest.mark.parametrize(
     ("claim", "given", "reason"),
     [
-        (r"\langle A, B \rangle \le \|A\|_2 \|B\|_2", "A, B are vectors", "of a vector or of a matrix"),
+        (r"\langle A, B \rangle \le \|A\|_2 \|B\|_2", "A, B are vectors", "may be a vector or not"),
+        (r"\|A\|_\infty \le \|A\|_1", "A is a vector", "may be a vector or not"),
         (r"\mathrm{vol}(B + C - B) = \mathrm{vol}(C)", "B is a number", "a sum of sets"),
         (r"(P - Q) f g = f \cdot (P - Q) g", "P, Q are numbers", "a difference of means"),
     ],
@@ -78,3 +79,32 @@ def test_a_kind_settles_what_has_two_meanings(claim, given, reason):
 def test_an_operator_stops_at_a_term_without_its_letter(operator, operand):
     left = read_together(f"{operator} {operand} - q \\le 0", ())[0].args[0]
     assert (left.kind, to_text(left.args[-1])) == ("add", "-q")
+
+
+@pytest.mark.parametrize(
+    ("meant", "false"),
+    [
+        (
+            r"\sum_{i=1}^n \sum_{j > i} a_{ij} = \sum_{1 \le i < j \le n} a_{ij}",
+            r"\sum_{i=1}^n \sum_{j=i}^n a_{ij} = \sum_{1 \le i < j \le n} a_{ij}",
+        ),
+        (r"x_t + \dots + x_s = \sum_{i=s}^t x_i", r"x_1 + \dots + x_s = \sum_{i=2}^s x_i"),
+        (r"\frac{d}{dt} (e^t u) = e^t u + e^t u'", r"\frac{d}{dt} (e^t u) = e^t u + e^t v"),
+        (
+            r"\mathbb{E}_{t \sim \mathrm{Unif}[1, 2]}[a_t] = (a_1 + a_2)/2",
+            r"\mathbb{E}_{t \sim \mathrm{Unif}[1, 2]}[t] = 1",
+        ),
+        (
+            r"\begin{pmatrix} n \\ k \end{pmatrix} = \begin{pmatrix} n \\ n - k \end{pmatrix}",
+            r"\begin{pmatrix} a \\ b \end{pmatrix} = \begin{pmatrix} a \\ a - b \end{pmatrix}",
+        ),
+    ],
+)
+def test_what_is_true_by_another_custom_is_not_refuted(meant, false):
+    assert bk.check(meant, timeout=1).status not in ("refuted", "undefined")
+    assert bk.check(false, timeout=60).status == "refuted"
+
+
+def test_a_line_after_a_comma_may_start_with_a_minus():
+    assert bk.check(r"\begin{align} & x \le |x|, \\ & -x \le |x| \end{align}").status == "proved"
+    assert bk.check(r"\begin{align} & x \le |x|, \\ & -x \le x \end{align}").status != "proved"

@@ -127,17 +127,17 @@ def _refuse_sums_of_sets(claim: Node, declared: set[str]) -> None:
 
 
 def _refuse_spectral_norms(claim: Node, declared: set[str]) -> None:
-    """The 2-norm of a matrix does not come from its inner product."""
+    """The norms of a matrix or a function are not ordered as a vector's, nor is the 2-norm Euclidean."""
     operators = [part for part in claim.walk() if part.kind == "operator"]
-    normed = (
-        part.args[0] for part in operators if part.text == "norm" and part.args[1:] == (tree.number(2),)
-    )
+    labelled = (part.args for part in operators if part.text == "norm" and part.args[1:])
+    norms = {(inside, label) for inside, label in labelled if not label.names()}
     paired = {arg for part in operators if part.text == "inner" for arg in part.args[:2]}
-    for symbol in (each for each in normed if each in paired and each.kind in ("name", "indexed")):
-        if _spelling(symbol).base in _MATRICES and symbol.names()[0] not in declared:
-            raise BoundkitError(
-                f"The 2-norm of {to_text(symbol)} may be that of a vector or of a matrix. Say which it is."
-            )
+    for symbol, count in Counter(symbol for symbol, _ in norms if symbol.kind in ("name", "indexed")).items():
+        is_matrix = _spelling(symbol).base in _MATRICES
+        is_spectral = is_matrix and symbol in paired and (symbol, tree.number(2)) in norms
+        is_compared = count > 1 and (is_matrix or symbol.text == "f")
+        if (is_spectral or is_compared) and symbol.names()[0] not in declared:
+            raise BoundkitError(f"{to_text(symbol)} may be a vector or not. Say what it is.")
 
 
 def _refuse_measures_as_factors(claim: Node, declared: set[str]) -> None:

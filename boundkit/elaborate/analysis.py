@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from boundkit.elaborate import functions, naming, values
 from boundkit.elaborate.context import Context, Frame, is_explicit
-from boundkit.elaborate.families import Family, family_of, head_of, is_derivative
+from boundkit.elaborate.families import Family, family_of, head_of, is_derivative, plain_letters
 from boundkit.elaborate.lowering import RELATIONS
 from boundkit.elaborate.quantifiers import as_relations, is_infinite
 from boundkit.elaborate.values import UnreadError, Value
@@ -18,6 +18,7 @@ from boundkit.logic.expansion import solved_for
 from boundkit.logic.props import Junction, Prop, Rel, conjuncts
 from boundkit.logic.signs import Signs
 from boundkit.logic.terms import ZERO, Term
+from boundkit.syntax.names import Spelling
 from boundkit.syntax.printer import to_text
 from boundkit.syntax.tree import Node
 
@@ -88,6 +89,15 @@ def slope_of_formula(context: Context, application: Node, family: Family) -> Val
     return None
 
 
+def _moving_by_custom(context: Context, node: Node) -> set[str]:
+    """A u beside u' varies, and so does a potential or a regret as time goes on."""
+    lone = {name for name in plain_letters(node.args[0]) if not context.kinds.is_declared(Family(name))}
+    written = context.kinds.nodes[0].names() if node.text == "derivative" else ()
+    timed = {name for name in lone if name in ("R", "V") or Spelling.of(name).is_word}
+    primed = {name for name in lone if f"{name}_prime" in written}
+    return primed | timed if node.letters[0] in ("t", "T") else primed
+
+
 def _refuse_hidden_dependence(context: Context, node: Node, signs: Container[str]) -> None:
     """In dy/dx, or in the limit of d/n where d = n^2, a letter varies although it is written by itself."""
     letter, inside = node.letters[0], set(node.args[0].names())
@@ -102,6 +112,7 @@ def _refuse_hidden_dependence(context: Context, node: Node, signs: Container[str
     moving = {letter}
     for _ in ties:
         moving = moving.union(*(names for names in ties if names & moving))
+    moving |= _moving_by_custom(context, node)
     if letter not in inside or (inside & moving) - {letter}:
         raise UnreadError(f"its other letters may depend on {letter}")
 

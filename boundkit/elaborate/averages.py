@@ -94,11 +94,11 @@ def _averaged_letters(context: Context, node: Node, keys: Sequence[Node]) -> lis
     """E_sigma averages over sigma alone. None stands for all that is random."""
     letters = [family.base for subscript in subscripts_of(node) if (family := family_of(subscript))]
     for subscript in subscripts_of(node):
-        # The i of E_{sigma_i} may stand for every index, but the n of E_{sigma_n} is one that has a value.
-        fixed = {*context.letters, *plain_letters(node.args[0])}
-        is_one = any(
-            i.kind in ("name", "number", "add") and {*i.names()} <= fixed for i in indices_of(subscript)
-        )
+        # The i of E_{sigma_i} stands for every index if the body runs over it, and else for one.
+        running = {x for part in node.args[0].walk() for x in part.letters}.difference(context.letters)
+        running -= {*plain_letters(node.args[0])}
+        indices = (i for i in indices_of(subscript) if i.kind in ("name", "number", "add"))
+        is_one = any(running.isdisjoint(i.names()) for i in indices)
         members = {use.node for use in occurrences(node.args[:1]) if use.family == family_of(subscript)}
         if is_one and not members <= {*subscripts_of(node)}:
             raise UnreadError(f"it may average over {to_text(subscript)} alone")
@@ -161,7 +161,8 @@ def _drawn(context: Context, clauses: Sequence[Node], body: Body) -> Value:
     if any(member.kind != "name" for member in members):
         raise UnreadError("what it draws is not a letter")
     is_interval = bare(written).text == "uniform" and len(bare(written).args) == 2
-    if is_interval and subject.text in tuple("ijk"):
+    is_index = any(subject in indices_of(use.node) for use in context.kinds.uses)
+    if is_interval and (is_index or subject.text in tuple("ijk")):
         raise UnreadError(f"{subject.text} may be drawn from the whole numbers only")
     shapes = [context.sizes(context.kinds.shapes.of(Family(member.text))) for member in members]
     law = law_of(context, written, is_of_numbers=shapes == [()])
@@ -185,6 +186,8 @@ def law_of(context: Context, node: Node, is_of_numbers: bool = True) -> Term:
     names = probability.NAMED_LAWS.get(node.text) if node.kind == "operator" else None
     if names is None or len(names) != len(node.args) or not is_of_numbers:
         raise UnreadError(f"the law {to_text(node)} is not known")
+    if node.text == "normal" and "I" in node.args[1].names():
+        raise UnreadError("its I may be an identity matrix")
     parameters = list(map(context.term, node.args))
     context.require(node, _parameter_range(node.text, *parameters))
     return probability.named_law(node.text, *parameters)

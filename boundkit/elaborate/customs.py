@@ -43,6 +43,8 @@ def unstated(claim: Node, given: Sequence[Node]) -> list[str]:
         *_customary(claim, statements),
         *_meant_for_all(claim, given),
         *_descending(claim),
+        *_without_end(claim),
+        *_as_binomials(claim),
         *_of_divisibility(claim, given),
         *_compared_by_name(claim, statements),
         *_about_wholes(claim, given),
@@ -271,6 +273,25 @@ def _descending(claim: Node) -> Iterator[str]:
         is_to_one = span and span[1].names() and span[2].kind == "number" and tree.value_of(span[2]) <= 1
         if is_to_one or (span and part.note == "dots" and not {*span[1].names()} <= {*span[2].names()}):
             yield f"{to_text(part)} may count down. Put the lower limit first."
+
+
+def _as_binomials(claim: Node) -> Iterator[str]:
+    for column in (part for part in claim.walk() if part.kind == "matrix"):
+        if [len(row.args) for row in column.args] == [1, 1] and {"n", "m", "N"} & {*column.args[0].names()}:
+            yield f"{to_text(column)} may be a binomial coefficient. Write that with \\binom."
+
+
+def _without_end(claim: Node) -> Iterator[str]:
+    """Beside a sum up to n, one over j > i is meant to end there too."""
+    spans = filter(None, (tree.span_of(part) for part in claim.walk() if is_binder(part, "sum")))
+    if all(last.kind == "infinity" for *_, last in spans):
+        return
+    for part in (part for part in claim.walk() if is_binder(part, "sum", "product", "max", "min")):
+        signs = {clause.text if clause.args[0].text in part.letters else "" for clause in part.domain}
+        indices = (index for use in occurrences(part.args[:1]) for index in indices_of(use.node))
+        is_open = signs <= {">", ">="} or (signs == {"!="} and part.text in _EXTREMES)
+        if signs and is_open and any(index.text in part.letters for index in indices):
+            yield f"Say where {part.letters[0]} ends in {to_text(part)}."
 
 
 def _running_letters(use: Occurrence) -> set[str]:

@@ -18,6 +18,9 @@ from boundkit.syntax.tree import Node
 if TYPE_CHECKING:
     from boundkit.elaborate.kinds import Kinds
 
+# Nobody takes the extreme of what does not vary, so the L of min_x max_y L depends on both letters.
+_NEVER_IDLE = ("sup", "inf", "max", "min", "argmax", "argmin")
+
 
 def may_vary_unseen(kinds: "Kinds", derivative: Node) -> bool:
     """Whether what is differentiated may depend on the variable through another letter, as in dy/dx."""
@@ -94,6 +97,8 @@ def _may_hide(kinds: "Kinds", use: Occurrence, binder: Node, letter: str) -> boo
         and _is_part_by_custom(kinds, use, binder, letter)
     ):
         return True
+    if binder.text in _NEVER_IDLE and letter not in binder.args[0].names():
+        return is_inside and use.is_free and not kinds.is_declared(family)
     if not any(clause.kind == "draw" and letter in clause.args[0].names() for clause in binder.domain):
         return False
     if family.base in (*kinds.drawn_letters, *kinds.whole_letters, *kinds.size_letters):
@@ -119,7 +124,7 @@ def _is_part_by_custom(kinds: "Kinds", use: Occurrence, binder: Node, letter: st
     family, own, bound = use.family, Spelling.of(use.family.base), Spelling.of(letter)
     if binder.text in ("forall", "exists", "tuple"):
         return False
-    if kinds.says(family, *OF_FUNCTIONS) or (binder.text == "integral" and family.base in ("f", "g")):
+    if kinds.says(family, *OF_FUNCTIONS) or (binder.text == "integral" and family.base in tuple("fguv")):
         return not family.arguments and _is_operand(use.node, binder.args[0])
     if kinds.is_declared(family) or own.marks or not (family.places or own.subscripts) or family.arguments:
         return False

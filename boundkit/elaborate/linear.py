@@ -17,10 +17,12 @@ _MAX_POWER = 8
 
 
 def _may_be_array(node: Node) -> bool:
-    """An unread term, or one such as diag(v), may be a matrix."""
+    """An unread term, or one such as diag(v) or exp(t A), may be a matrix."""
     family = family_of(node)
     if family:
         return bool(family.arguments) and Spelling.of(family.base).is_word
+    if (node.kind, node.text) == ("call", "exp"):
+        return not {"A", "B", "H", "M", "Q"}.isdisjoint(node.names())
     is_linear = node.kind in ("add", "negate", "multiply", "defined", "power", "divide")
     return node.kind == "unread" or (is_linear and any(map(_may_be_array, node.args)))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from boundkit.elaborate import binding, values
+from boundkit.elaborate import binding, naming, values
 from boundkit.elaborate.context import Context, Need, array_sort
 from boundkit.elaborate.families import Family, family_of, occurrences
 from boundkit.elaborate.preparing import OF_FUNCTIONS
@@ -43,7 +43,17 @@ def norm(context: Context, node: Node) -> Term:
         i = context.variable()
         inside = binders.between(i.term, ONE, value.shape[0])
         return binders.supremum(i.term.name, inside, abs(value.entry(i.term)))
+    if any(_names_space(context, part) for part in subscript.walk()):
+        return _seminorm(context, node, value)
     return _with_parameter(context, node, value, context.value(subscript))
+
+
+def _names_space(context: Context, label: Node) -> bool:
+    """H^1 and L^2 are no powers of a matrix, and ell^0 is not 1."""
+    if label.kind != "power" or label.args[1].kind != "number":
+        return False
+    letter = label.args[0].text
+    return letter in (*"CHLW", "ell") and not context.kinds.is_declared(Family(letter))
 
 
 def _with_parameter(context: Context, node: Node, vector: Value, parameter: Value) -> Term:
@@ -76,11 +86,14 @@ def _seminorm(context: Context, node: Node, value: Value) -> Term:
     """Of a norm that is not named exactly, only homogeneity and the triangle inequality are known."""
     label = node.args[1] if node.args[1:] else tree.name("")
     is_moment = any(map(context.random.varies, (use.family for use in occurrences([node]))))
-    is_quasi = label.kind == "power" and label.args[1].kind == "divide"  # As L^(1/2) is.
+    exponent = label.args[1] if label.kind == "power" else tree.number(1)
+    is_quasi = exponent.kind == "divide" or context.shows(gt(1, context.term(exponent)))  # As L^(1/2) is.
     if is_moment or is_quasi or "psi" in to_text(label).lower() or label == tree.number(0):
         raise UnreadError("it is not said which norm is meant")
     is_fixed = label.kind in ("constant", "infinity") or (not label.text and label.kind == "name")
-    index = terms.ZERO if is_fixed else context.term(label)
+    # The label L^2 L^4 is no product.
+    is_term = bool(family_of(label)) or label.kind == "number"
+    index = terms.ZERO if is_fixed else context.term(label) if is_term else naming.unread(context, label, "")
 
     def made(name: str) -> Symbol:
         which = context.variable().term

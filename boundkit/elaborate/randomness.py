@@ -215,7 +215,15 @@ class Randomness:
         return self.varying(value).difference(*map(self.varying, parts_of(symbol)))
 
     def _is_constant(self, family: Family) -> bool:
-        return self._kinds.says(family, "constant", "distribution", *OF_SETS)
+        """A set is, unless it has a hat or a mean is taken over it."""
+        if not self._kinds.says(family, *OF_SETS):
+            return self._kinds.says(family, "constant", "distribution")
+        is_drawn = "hat" in Spelling.of(family.base).marks or any(
+            family in map(family_of, subscripts_of(part))
+            for node in self._kinds.nodes
+            for part in filter(is_average, node.walk())
+        )
+        return not is_drawn or self._kinds.says(family, "constant")
 
     def _undeclared(self, average: Node, bound: frozenset[str]) -> set[Family]:
         """What may be random under one average, though no phrase says so."""

@@ -66,7 +66,10 @@ def _continued(before: list[Node], last: Node, after: list[Node], binder: str, p
 def _is_evident(pattern: Node, first: Node, count: int, earlier: list[Node]) -> bool:
     """x_1 + ... + x_n is evident, and 1 + 2 + ... + n. In 2 + ... + n and x_1 + x_3 + ... the step is not."""
     indices = (index for part in pattern.walk() if part.kind == "indexed" for index in part.args[1:])
-    is_index = any(_HOLE in index.walk() and _is_count(index) for index in indices)
+    running = [index for index in indices if _HOLE in index.walk()]
+    is_index = any(map(_is_count, running))
+    if running and not is_index and count == 1:
+        return False  # x_1 + ... + x_{2n - 1} may have every term, or the odd ones.
     if earlier and (not is_index or _differences(pattern, earlier[0]).keys() == {_HOLE}):
         return False
     if is_index or pattern == _HOLE:

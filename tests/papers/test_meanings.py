@@ -140,6 +140,17 @@ CASES += [
         r"x_1 ⟦- x_2 -¦- x_2 +⟧ \dots - x_n = x_1 - \sum_{k=2}^n x_k",
         r"<u, v> = <v, ⟦u¦v⟧>",
         r"\Pr(\bigcup_{i=1}^n A_i \cap B_i) \le \Pr(⟦\bigcup_{i=1}^n B_i¦B_i⟧)",
+        r"\nabla_x f(x) - \nabla_⟦x f(x)¦y f(y)⟧ = 0",
+        r"\min_x \max_y L - ⟦\min_x \max_y¦\max_y \min_x⟧ L = 0",
+        r"\E⟦¦_S⟧[\sum_{i \in S} x_i] = \sum_{i \in S} \E⟦¦_S⟧[x_i]",
+        r"\int_0^1 ⟦a b¦u v⟧ \, dx = \int_0^1 ⟦a¦u⟧ \, dx \int_0^1 ⟦b¦v⟧ \, dx",
+        r"\langle e^{t ⟦c¦A⟧} x, y \rangle = \langle x, e^{t ⟦c¦A⟧} y \rangle",
+        r"\frac{d}{dt} (e^{-t} ⟦c¦V⟧) = -e^{-t} ⟦c¦V⟧",
+        r"\|u\|_{L^2 L^4} - \|u\|_{⟦L^2 L^4¦L^4 L^2⟧} = 0",
+        r"x_1 + x_2 + \dots + x_{2n} = ⟦\sum_{i=1}^{2n} x_i¦x_1 + \sum_{k=1}^n x_{2k}⟧",
+        r"\big| 2 |x| - 1 \big| \le 2 |x|⟦ + 1¦⟧",
+        r"\log ⟦(1/2)¦\frac12⟧ \sum_{i=1}^2 e^{x_i} \le 0",
+        r"\prod_{i=1}^n (1 + x_i)⟦ c¦/2⟧ = ⟦c¦\frac12⟧ \prod_{i=1}^n (1 + x_i)",
         r"D_{KL}(Q \rVert P) ⟦\ge¦\le⟧ 0",
         r"\|x_t - x_⟦s¦t⟧\| \le \|x_t\| + \|x_s\|",
     )
@@ -170,6 +181,10 @@ def test_a_link_is_proved_only_as_the_paper_means_it(last_link, words, link):
     assert true.finding.is_proved, (true, true.reason)
     assert not false.finding.is_proved, (false, false.uses, false.assumes)
     assert "A fault in boundkit" not in false.reason
+
+
+def test_a_set_under_a_mean_is_only_guessed_to_be_constant(last_link):
+    assert "S is a constant" in last_link("", r"\E[\sum_{i \in S} x_i] = \sum_{i \in S} \E[x_i]").assumes
 
 
 def test_the_function_of_a_bare_reason_is_a_guess(last_link):

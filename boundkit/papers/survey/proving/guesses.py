@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from boundkit.elaborate.families import Family, clauses_of, family_of, is_binder, occurrences
-from boundkit.elaborate.randomness import is_average
+from boundkit.elaborate.randomness import is_average, subscripts_of
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving import means
 from boundkit.papers.survey.proving.cautions import may_be_empty, may_not_commute
-from boundkit.papers.survey.proving.conventions.convention import letter_of
+from boundkit.papers.survey.proving.conventions.convention import letter_of, marks_of
 from boundkit.papers.survey.proving.matching import plain_index, throughout
 from boundkit.papers.survey.proving.memberships import COUNTS, Memberships
 from boundkit.papers.survey.proving.objections import is_signed_by_custom
@@ -301,7 +301,9 @@ class _Guesser:
         for node, binders in self.operands:
             clauses = node.domain if node.kind == "bind" else ()
             for name in (c.args[1] for c in clauses if c.kind == "member" and c.args[1].kind == "name"):
-                if any(map(is_average, binders)) and not self.kinds.is_declared(Family(name.text)):
+                is_drawn = "hat" in marks_of(name) or any(name in subscripts_of(each) for each in binders)
+                is_open = not is_drawn and not self.kinds.is_declared(Family(name.text))
+                if is_open and any(map(is_average, binders)):
                     yield _declared(name, "constant")
                 if node.text in ("sum", "product"):
                     yield _declared(name, "finite")
@@ -375,5 +377,7 @@ def guesses_for(claim: Node, given: Sequence[Node], usage: Usage, allows: Callab
 
     defined, signs = new(guesser.defined()), new(filter(allows, guesser.signs()))
     kinds, cautions, usual = new(guesser.kinds_guessed()), new(guesser.cautions()), new(guesser.usual())
-    firm = tuple(guess for guess in kinds if guess.text == "constant" and guesser.has_random)
+    sets = {guess.args[0] for guess in kinds if guess.text == "finite"}
+    constants = (guess for guess in kinds if guess.text == "constant")
+    firm = tuple(guess for guess in constants if guesser.has_random or guess.args[0] in sets)
     return Guesses(defined, signs, kinds, cautions, usual, firm)

@@ -74,6 +74,8 @@ def canonical(node: Node) -> Node:
 
 def _telling(letter: str, binder: Node) -> str:
     """With no range, the letter says what a sum runs over: p(x) and p(y) may be two distributions."""
+    if binder.text != "sum" and letter not in binder.args[0].names():
+        return f" {letter}"  # The body depends on it unseen, as L does in min_w L and in min_b L.
     if binder.text != "sum" or binder.domain:
         return ""
     is_index = any(tree.name(letter) in indices_of(use.node) for use in occurrences(binder.args[:1]))
@@ -98,7 +100,8 @@ def _renamed(binder: Node, new: Mapping[str, str]) -> Node:
     names = {letter: tree.name(other) for letter, other in new.items()}
 
     def clause(written: Node) -> Node:
-        if written.kind == "range":  # In t = 1..t, the last t is the one outside.
+        # In t = 1..t the last t is the one outside, and so is the point at which a derivative is taken.
+        if written.kind in ("range", "at"):
             others = {letter: name for letter, name in names.items() if letter != written.args[0].text}
             ends = (end.substitute(others) for end in written.args[1:])
             return replace(written, args=(written.args[0].substitute(names), *ends))
