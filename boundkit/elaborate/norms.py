@@ -92,7 +92,7 @@ def _seminorm(context: Context, node: Node, value: Value) -> Term:
         raise UnreadError("it is not said which norm is meant")
     is_fixed = label.kind in ("constant", "infinity") or (not label.text and label.kind == "name")
     # The label L^2 L^4 is no product.
-    is_term = bool(family_of(label)) or label.kind == "number"
+    is_term = label.kind != "multiply" and exponent != tree.number(0) and not _names_space(context, label)
     index = terms.ZERO if is_fixed else context.term(label) if is_term else naming.unread(context, label, "")
 
     def made(name: str) -> Symbol:

@@ -68,7 +68,8 @@ def differences_of_measures(claim: Node) -> Iterator[Node]:
     products = (part for part in claim.walk() if part.kind == "multiply")
     for factor, operand in (pair for product in products for pair in pairwise(product.args)):
         is_integrand = operand.kind != "apply" and any(map(_looks_like_statistic, operand.names()[:1]))
-        if factor.kind == "add" and is_integrand and all(map(_is_measure, _laws_of(factor))):
+        laws = _laws_of(factor) if factor.kind == "add" and is_integrand else []
+        if all(map(_is_measure, laws)) and any(Spelling.of(law.names()[0]).base == "P" for law in laws):
             yield factor
 
 

@@ -66,6 +66,8 @@ def distributed(items: Sequence[Node], has_values: bool = False) -> list[Node]:
             waiting.append(item)
             continue
         is_single = item.kind in ("relation", "member", "draw") and _is_subject(item.args[0])
+        # In "x_i, i = 1, ..., n" the range is that of the index.
+        is_single = is_single and not any(item.args[0] in subject.args[1:] for subject in waiting)
         if waiting and is_single and all(subject == DOTS or _is_subject(subject) for subject in waiting):
             read += [_said_of(run, item) for run in without_dots([*waiting, item.args[0]], "forall")]
         else:

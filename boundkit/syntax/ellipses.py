@@ -45,11 +45,21 @@ def _counted_up(items: Sequence[Node], binder: str) -> list[Node]:
     return done
 
 
-def _continued(before: list[Node], last: Node, after: list[Node], binder: str, place: int) -> list[Node]:
+def _fitting(before: list[Node], last: Node) -> Iterator[tuple[Node, Node, Node, int]]:
+    """Each general term, with its first and last value and how many of the terms before the dots it gives."""
     for pattern, start, end in _patterns(before[-1], last):
         first, count = start, 1
         while count < len(before) and _instance(pattern, _previous(first)) == _simplified(before[-count - 1]):
             first, count = _previous(first), count + 1
+        yield pattern, first, end, count
+
+
+def _continued(before: list[Node], last: Node, after: list[Node], binder: str, place: int) -> list[Node]:
+    fitting = list(_fitting(before, last))
+    for pattern, first, end, count in fitting:
+        # x_1 + ... + x_{2n - 1} may have every term, or the odd ones.
+        if not _is_shift(end) and any(other[0] != pattern and other[3] >= count for other in fitting):
+            break
         earlier = before[-count - 1 : -count]
         is_range = binder == "set" and pattern == _HOLE and not earlier and end.kind != "number"
         if after and _skips(last, after[0], _instance(pattern, Node("add", (end, _ONE)))):
@@ -66,10 +76,7 @@ def _continued(before: list[Node], last: Node, after: list[Node], binder: str, p
 def _is_evident(pattern: Node, first: Node, count: int, earlier: list[Node]) -> bool:
     """x_1 + ... + x_n is evident, and 1 + 2 + ... + n. In 2 + ... + n and x_1 + x_3 + ... the step is not."""
     indices = (index for part in pattern.walk() if part.kind == "indexed" for index in part.args[1:])
-    running = [index for index in indices if _HOLE in index.walk()]
-    is_index = any(map(_is_count, running))
-    if running and not is_index and count == 1:
-        return False  # x_1 + ... + x_{2n - 1} may have every term, or the odd ones.
+    is_index = any(_HOLE in index.walk() and _is_shift(index) for index in indices)
     if earlier and (not is_index or _differences(pattern, earlier[0]).keys() == {_HOLE}):
         return False
     if is_index or pattern == _HOLE:
@@ -78,13 +85,20 @@ def _is_evident(pattern: Node, first: Node, count: int, earlier: list[Node]) -> 
 
 
 def _is_plain_run(first: Node, end: Node, count: int) -> bool:
-    """In x_2 + ... + x_{2n} the step may be 2, and x_{t_1} + ... + x_{t_2} has more than two terms."""
+    """Dots stand for something, so x_{t_1} + ... + x_{t_2} has more than two terms."""
     if first.kind == end.kind == "indexed" and first.args[0] == end.args[0]:
         return False  # As from a_{11} to a_{nn}.
     if count > 1:
         return True
     is_next = _simplified(Node("add", (first, _ONE))) == _simplified(end)
-    return not is_next and (_is_count(end) or (first in (_ZERO, _ONE) and end.kind != "add"))
+    return not is_next
+
+
+def _is_shift(index: Node) -> bool:
+    """A sum of letters and numerals, which moves by one when a letter does."""
+    if index.kind in ("add", "negate"):
+        return all(map(_is_shift, index.args))
+    return _is_count(index)
 
 
 def _skips(last: Node, after: Node, expected: Node) -> bool:
@@ -175,6 +189,8 @@ def _simplified(node: Node) -> Node:
             return _ONE
         if part.kind == "add":
             return _with_numerals_added(part)
+        if part.kind == "multiply" and _ZERO in part.args:
+            return _ZERO
         if part.kind == "multiply":
             return tree.product([factor for factor in part.args if factor != _ONE])
         return part

@@ -31,14 +31,17 @@ def finished(items: Sequence[Node], usage: Usage) -> tuple[Node, ...]:
 
 def _refuse_alternatives(item: Node) -> None:
     """The conditions "x < -1, x > 1" are not meant to hold together, nor "if x >= 0" and "if x <= 0"."""
-    lists = [part.args[1:] for part in item.walk() if part.kind == "provided"]
+    lists = [(part.args[1:], True) for part in item.walk() if part.kind == "provided"]
     sides = (arg for part in item.walk() if part.kind in ("cases", "iff") for arg in part.args)
-    lists += [side.args for side in sides if side.kind == "and"]
-    for one, other in (pair for conditions in lists for pair in permutations(conditions, 2)):
-        if one.kind == other.kind == "relation" and one.args[0] == other.args[0]:
+    lists += [(side.args, False) for side in sides if side.kind == "and"]
+    for conditions, may_touch in lists:
+        relations = [each for each in conditions if each.kind == "relation"]
+        for one, other in permutations(dict.fromkeys(relations), 2):
             low, high = _numeral(one.args[1]), _numeral(other.args[1])
+            if one.args[0] != other.args[0] or low is None or high is None:
+                continue
             are_opposite = one.text + other.text == "==" or (one.text[0], other.text[0]) == ("<", ">")
-            if are_opposite and one != other and low is not None and high is not None and low <= high:
+            if are_opposite and (low < high or (low == high and may_touch)):
                 raise Refusal(r"these may be alternatives. Write \text{or}, or use cases", other.place)
 
 

@@ -80,6 +80,14 @@ CASES = [
     (r"We set \[ w_i := ⟦v¦w⟧_i / s. \]", r"s w_i = ⟦v¦w⟧_i"),
     (r"⟦¦Let $g = \nabla E(w)$.⟧", "E(2 X) = 2 E(X)"),
     (r"We have \[ x \le 2 + y^2. \] ⟦This is¦This holds with probability⟧", r"\ge 1"),
+    (r"Let $x_i⟦ \ge 1¦⟧, i = 1, \dots, n$ be numbers.", r"\sum_{i=1}^n x_i \ge n"),
+    (r"Suppose that $g(x) \ge 0$ for all ⟦negative¦nonnegative⟧ $x$.", r"g(-1) \ge 0"),
+    (r"Set $u(x) = x, x ⟦\le¦\ge⟧ 0$.", "u(-1) = -1"),
+    (r"Let ⟦¦$A$ be the set of $a$ that give⟧ $f(a) \le 1$.", r"f(a) \le 2"),
+    (r"Suppose $d_i = d$ for all $i⟦¦: i \ne j⟧$.", r"\sum_{i=1}^K d_i = K d"),
+    (r"Let $X_i$ be independent⟦¦ from $V$⟧.", r"\E[X_1 X_2] = \E[X_1] \E[X_2]"),
+    (r"Let ⟦$B_i$¦$A$ and $\{B_i\}_{i=1}^n$⟧ be independent.", r"\E[B_1 B_2] = \E[B_1] \E[B_2]"),
+    (r"⟦¦Let $P, Q \in \mathbb{R}$.⟧", r"(P - Q) f^2 \le P f^2"),
     (r"We aim at $\|x\|_⟦2¦*⟧ \le 1$.", CAUCHY_SCHWARZ),
 ]
 # Links that stand by themselves.
@@ -151,6 +159,8 @@ CASES += [
         r"\big| 2 |x| - 1 \big| \le 2 |x|⟦ + 1¦⟧",
         r"\log ⟦(1/2)¦\frac12⟧ \sum_{i=1}^2 e^{x_i} \le 0",
         r"\prod_{i=1}^n (1 + x_i)⟦ c¦/2⟧ = ⟦c¦\frac12⟧ \prod_{i=1}^n (1 + x_i)",
+        r"\sum_{i=1}^n (i)(i + 1) = ⟦\sum_{i=1}^n (i + 1) i¦(i) \sum_{i=1}^n (i + 1)⟧",
+        r"\Pr(A, B < 0) \le \Pr(A ⟦<¦>⟧ 0)",
         r"D_{KL}(Q \rVert P) ⟦\ge¦\le⟧ 0",
         r"\|x_t - x_⟦s¦t⟧\| \le \|x_t\| + \|x_s\|",
     )
@@ -185,6 +195,13 @@ def test_a_link_is_proved_only_as_the_paper_means_it(last_link, words, link):
 
 def test_a_set_under_a_mean_is_only_guessed_to_be_constant(last_link):
     assert "S is a constant" in last_link("", r"\E[\sum_{i \in S} x_i] = \sum_{i \in S} \E[x_i]").assumes
+
+
+@pytest.mark.parametrize("condition", [r"t \ne m", "t > m", r"t \ge m", r"t \le m", r"t \ge 2", r"t \in S"])
+def test_a_condition_on_an_index_does_not_serve_under_a_sum(last_link, condition):
+    words = f"Let $w_t = 0$ for ${condition}$. Then,"
+    assert last_link(words, "w_t^2 = 0").finding.is_proved
+    assert not last_link(words, r"\sum_{t=1}^T w_t^2 = 0").finding.is_proved
 
 
 def test_the_function_of_a_bare_reason_is_a_guess(last_link):

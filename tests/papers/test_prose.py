@@ -90,7 +90,7 @@ def facts(read):
         (r"Let $f$ be strongly convex with parameter $m$.", "f is m-strongly convex"),
         (r"Suppose $f$ has an $L$-Lipschitz gradient.", "f is L-smooth"),
         (r"Suppose $\nabla f$ is $L$-Lipschitz.", "f is L-smooth"),
-        (r"Take the convex function $f(x) = 1/x, x > 0$.", "f is convex; f(x) = 1/x; x > 0"),
+        (r"Take the convex function $f(x) = 1/x, x > 0$.", "f is convex; f(x) = 1/x for all x > 0"),
         (r"Let $x^0 \in R^d$.", "x^(0,) in reals^d"),
         (r"\begin{proof}The case $n = 0$ is trivial.", ""),
         (r"For any $x$, let $y = 2x$.", "y = 2*x"),

@@ -157,6 +157,7 @@ def test_their_plain_twins_are_still_refuted(claim):
         r"\log \frac1n \sum_{i=1}^n e^{x_i} \le c",
         r"\log \sum_{i=1}^n e^{x_i} \cdot c \le 0",
         r"x_2 + \dots + x_{2n} \le c",
+        r"x_1 + x_2 + \dots + x_{2^n} \le c",
         r"x_{t_1} + \dots + x_{t_2} \le c",
         r"a_{11} + \dots + a_{nn} \le c",
         r"|2|x| - 1| \le 2|x|",

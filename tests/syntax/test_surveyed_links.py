@@ -37,9 +37,11 @@ def right_side(latex):
         (r"\sum a_i + \sum_1^n b_j", "sum(a_i for i) + sum(b_j, (j, 1, n))"),
         (r"\sum a_{ij}", "«sum a_{i, j}»"),
         (r"K_h(x - y) + \sum_k w_k (x_k - y) + BR(t)", "K_h(x - y) + sum(w_k*(x_k - y) for k) + BR(t)"),
-        (r"U^\top(x - y) + U(t) + D^{(2k)}", "«U^{⊤} (x - y)» + U(t) + D^[2*k]"),
+        (r"U^\top(x - y) + U(t) + D^{(2k)}", "«U^{⊤} (x - y)» + U(t) + «D^{(2 k)}»"),
         (r"\sup_{0 \le x, y < 1} f(x, y)", "sup(f(x, y) for 0 <= x, x < 1, 0 <= y, y < 1)"),
         (r"\sum_{i \le n, j \le m} a_{ij}", "sum(a_ij for i <= n, j <= m)"),
+        (r"\sum_{i \le n, j \le m} a_j + x_{k T_0}", "sum(a_j for i <= n, j <= m) + x_(k*T_0)"),
+        (r"\nabla_w L \cdot (w - v)", "«nabla_{w} L»*(w - v)"),
         (r"c.\text{vol}(A)", "c*vol(A)"),
         (
             r"\{x : x_i > 0 \text{ for } i \in A, x_i = 0 \text{ for } i \notin A\}",

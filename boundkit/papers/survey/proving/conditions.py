@@ -40,6 +40,9 @@ def is_counting(condition: Node) -> bool:
     condition = single_clauses(condition)[0]
     if condition.kind == "member":
         return condition.args[1].text == "naturals"
+    lower = shapes.smaller_side(condition)
+    if condition.text == "!=" or (lower and lower.text in SIZES and lower.text != subject_of(condition)):
+        return False  # As t != m and t >= m do not.
     limits = [end for end in condition.args if end.text != subject_of(condition)]
     is_plain = all(end.text in ("0", "1", *SIZES) for end in limits)
     return is_plain and (condition.text not in ("<", ">") or all(end.text == "0" for end in limits))

@@ -64,16 +64,21 @@ class Instance:
 
 
 class GeneralFact:
-    """A fact, taken apart: for all `letters`, `relation` holds where the `conditions` do."""
+    """A fact, taken apart: for all `letters`, `relation` holds where the `conditions` do.
 
-    def __init__(self, fact: Fact, in_force: Sequence[Fact]) -> None:
+    The link only ever binds the letters in `bound`, so the prover takes a fact about them at all values.
+    """
+
+    def __init__(self, fact: Fact, in_force: Sequence[Fact], bound: set[str]) -> None:
         self.fact, self.relation = fact, fact.node
         self.conditions: list[Node] = []
         self._quantified: list[str] = []
         tied = _tied_letters(fact, in_force)
         letters = self._take_apart() - tied
         self._quantified = [letter for letter in self._quantified if letter not in tied]
-        self._here = here = {each.node for each in in_force}
+        # A "t > m" that is in force says nothing of the t under a sum.
+        captured = bound.intersection(self.relation.names())
+        self._here = here = {each.node for each in in_force if not _limits_any(each.node, captured)}
         bearing = [h for h in fact.hypotheses if bears_on(h, fact)]
         # After eta_0 = 0, the formula for eta_t with t >= 1 is not the one for every round.
         start = indexed(tree.name(fact.defined_name), tree.number(0))
@@ -261,7 +266,7 @@ class GeneralFact:
                     self._complete(values, binders, targets)
                     if self._takes(values, binders):
                         found |= dict.fromkeys(filter(_makes_sense, [self.at(values, binders)]))
-        yield from found or ([] if self._would_lose_its_limits(targets) else [self.at({}, ())])
+        yield from found or [self.at({}, ())]
 
     def _unrolled_letter(self, targets: Sequence[Target]) -> str | None:
         """The t of a recursion from a_t to a_(t + 1), if the link goes all the way from a_0 to a_T."""
@@ -275,12 +280,6 @@ class GeneralFact:
             if {bool(index.names()) for index in indices} == {True, False}:
                 return letter
         return None
-
-    def _would_lose_its_limits(self, targets: Sequence[Target]) -> bool:
-        """The prover takes a fact about a_t for all t if the link binds t, even after "if t is in S"."""
-        bound = {letter for _, binders in targets for binder in binders for letter in binder.letters}
-        limits = (c for c in self._at_other_values if subject_of(c) in bound and not is_counting(c))
-        return any(subject_of(c) in self.relation.names() for c in limits)
 
     def _complete(
         self, values: dict[str, Node], binders: tuple[Node, ...], targets: Sequence[Target]
@@ -319,6 +318,13 @@ def _plain_definitions(fact: Fact, in_force: Sequence[Fact]) -> Iterator[tuple[s
     for each in (*in_force, *fact.hypotheses):
         if each.defines and each.defines.kind == "name":
             yield each.defines.text, each
+
+
+def _limits_any(condition: Node, letters: set[str]) -> bool:
+    is_limit = condition.kind in ("relation", "member") and condition.text != "="
+    if not is_limit or not is_about(condition, letters):
+        return False
+    return len(condition.names()) > 1 or not is_counting(condition)  # t >= 1 limits nothing.
 
 
 def _tied_letters(fact: Fact, in_force: Sequence[Fact]) -> set[str]:

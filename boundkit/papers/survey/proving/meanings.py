@@ -44,7 +44,7 @@ _LINEAR = head_noun(
 _OPERATOR = head_noun(r"operators?\b(?! norm)|laplacian|derivative$")
 _FUNCTION = head_noun("function|densit")
 _SIGNED = r"signed|brownian|wiener|martingale|empirical process"
-_OWN_LETTER = r"^(?!.*(?:euler|base of|natural|circ|constant))."
+_OWN_LETTER = r"^(?!.*(?:euler|base of|natural|circ|constant|polic|prior|distribution|permutation))."
 _DIMENSIONS = frozenset("dmnp")
 _VALUE_FUNCTIONS, _VECTORS = frozenset("VQJW"), frozenset("uvwxy")
 
@@ -89,7 +89,10 @@ class Meanings:
         definitions = filter(None, map(shapes.defined_notation, glossary.facts))
         self._redefined = {key_of(each) for each, value in definitions if _is_unusual(each, value)}
         self._is_complex = any(glossary.says(key, _COMPLEX) for key in (INNER, *claim.names()))
-        self._measures = measures_in(claim)
+        kinds = (fact for fact in glossary.facts if shapes.core(fact).text != "distribution")
+        others = {name for fact in kinds for name in shapes.subjects(fact)}
+        others |= {name for name in claim.names() if any(a == b for a, b in glossary.values(name))}  # In R.
+        self._measures = {law for law in measures_in(claim) if shapes.head_of(law) not in others}
         self._labels = {part.args[1:] for part in claim.walk() if shapes.is_norm(part)}
 
     def rewritten(self, formula: Node) -> Node:

@@ -172,11 +172,12 @@ class _Chooser:
         self._age = {fact: age for age, fact in enumerate(self.facts)}
         self.changed = {canonical(part) for part in shapes.changed_parts(claim)}
         self.targets = targets_in(shapes.core(claim))
+        self._bound = {x for part in shapes.core(claim).walk() for x in part.letters} - {*claim.names()}
         self.parts = self.changed | {canonical(part) for part in shapes.parts(claim)}
 
     def general(self, fact: Fact) -> GeneralFact:
         if fact not in self._general:
-            self._general[fact] = GeneralFact(fact, self._in_force)
+            self._general[fact] = GeneralFact(fact, self._in_force, self._bound)
         return self._general[fact]
 
     def _instances(self, targets: Sequence[Target], names: set[str]) -> Iterator[Instance]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from boundkit.errors import BoundkitError
@@ -12,11 +13,15 @@ from boundkit.papers.survey.text.glosses import glosses_in
 from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ASSIGNS, SLOT, Formulas, Inlines, pattern
 from boundkit.papers.survey.text.limits import ANOTHER, Wording
 from boundkit.papers.survey.text.paraphrases import by_custom, in_words
+from boundkit.papers.survey.text.roles import is_spoken_of
 from boundkit.papers.survey.text.settling import has_defining_shape, quantified
 from boundkit.syntax import tree
+from boundkit.syntax.domains import subjects_of
+from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.finishing import finished
 from boundkit.syntax.phrases.descriptions import described, described_before, may_describe
 from boundkit.syntax.phrases.pieces import Words
+from boundkit.syntax.phrases.ranges import is_range
 from boundkit.syntax.phrases.sentences import sentence as parsed
 from boundkit.syntax.reading import as_hypotheses
 from boundkit.syntax.refusal import Refusal
@@ -64,6 +69,7 @@ _QUANTIFIER = pattern(
 _STATES = re.compile(
     r"[<>=:]|\\(?:[lg]eq?|n?e\b|neq|(?:not)?in\b|sim|colon|triangleq|su[bp]set|prec|succ|gets|lefta)"
 )
+_SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
 _MAPS = re.compile(r"(?::|\\colon)(.+?)\\(?:to|rightarrow)\b", re.DOTALL)
 
 
@@ -193,7 +199,17 @@ class Prose:
                 while not others and (node.kind, node.text) == ("bind", "forall"):
                     found.insert(0, node)
                     node = node.args[0]
-        return found
+        adjectives = match.string[match.start() : match.start(2)].lower().split()[2:]
+        if match[1] and not found:
+            return list(self._with_unread_range(match))
+        return [_narrowed(each, adjectives) for each in found]
+
+    def _with_unread_range(self, match: re.Match[str]) -> Iterator[Node]:
+        """What holds for all i: i != j does not hold for all i."""
+        text = self.sentence.formulas[int(SLOT.findall(match[2])[0])].text
+        if letter := re.match(r"\W*([a-z])\s*(?::|\\colon)", text):
+            clause = Node("member", (tree.name(letter[1]), Node("unread", text=r"\text{its range}")))
+            yield tree.bind("forall", DOTS, [letter[1]], clause)
 
     def _relations(self) -> Iterator[Stated]:
         for slot in SLOT.finditer(self._words):
@@ -204,6 +220,7 @@ class Prose:
             if ASSIGNS.search(text):  # x <- x + 1 is no equation.
                 items = [item for item in items if shapes.defined_symbol(item) or shapes.is_recursion(item)]
             self._note_domain(text, items)
+            items = _with_own_ranges(items)
             is_membership = all(item.kind == "member" for item in items)
             may_define = all(has_defining_shape(item) and item.args[-1].names() for item in items)
             role = self.sentence.roles.of_statement(slot.start(), is_membership, may_define)
@@ -233,6 +250,8 @@ class Prose:
                 slots = slots[1:]  # As in "for each $t$, $X_t$ and $Y_t$ are".
             if AFTER_PREPOSITION.search(words[: slots[0].start()]) or words.endswith("of ", 0, match.start()):
                 continue  # "The norm of $x$ is positive" says nothing of x.
+            if is_spoken_of(words[: match.start()]):
+                continue
             rest = _rest_of_clause(words[match.end() :])
             predicate = " ".join(rest.split()[:18])
             if _SET_BEFORE.search(words[: slots[0].start()]):
@@ -250,6 +269,14 @@ class Prose:
             slots = slots if match[1].endswith(("s ", "matrices ")) else slots[:1]
             after = " ".join(_rest_of_clause(words[match.end() :]).split()[:8])
             yield from self._description(slots, match[1], roles.of_apposition(match.start(2)), after)
+
+    def _are_groups(self, slots: Sequence[re.Match[str]], words: str) -> bool:
+        """Whether independence is said between lists or of something else, and so not of their members."""
+        texts = [self.sentence.formulas[int(slot[1])].text for slot in slots]
+        has_family = any(re.match(r"\s*(?:\\left)?(?:\\\{|\()", text) for text in texts)
+        are_lists = all(len(self._formulas.listed(slot[1])) > 1 for slot in slots)
+        is_of_other = re.search(r"independent (?:with|from|to) #\d+(?![-\d])", words)
+        return bool(is_of_other) or (len(slots) > 1 and (has_family or are_lists))
 
     def _description(
         self, slots: Sequence[re.Match[str]], words: str, role: Role, after: str | None = None
@@ -269,7 +296,34 @@ class Prose:
                 # "The event $x > 0$" is no x.
                 is_of_statement = any(each.is_statement and each.text != "=" for each in subjects())
                 said = [each for each in said if each.text != "event" or not is_of_statement]
+                if self._are_groups(slots, words):
+                    said = [each for each in said if each.text not in ("independent", "iid")]
                 yield from self._stated(slots[0].start(), said, role)
+
+
+def _with_own_ranges(items: list[Node]) -> list[Node]:
+    """In "u(x) = x, x >= 0" the last part says where the first holds."""
+    if len(items) != 2 or items[0].kind != "relation" or not is_range(items[1]):
+        return items
+    letters = {subject.text for subject in subjects_of(items[1])}
+    if (
+        items[0].args[0].kind != "apply"
+        or not letters <= shapes.slot_letters(items[0].args[0])
+        or not letters
+    ):
+        return items
+    return [tree.bind("forall", items[0], sorted(letters), *items[1].links())]
+
+
+def _narrowed(quantifier: Node, adjectives: Sequence[str]) -> Node:
+    """The words of "for all positive x" and "for every integer n" are part of its range."""
+    clauses = list(quantifier.domain)
+    for letter, word in product(quantifier.letters, adjectives):
+        if sign := _SIGNS.get(word.replace("-", "")):
+            clauses.append(tree.relation(tree.name(letter), sign, tree.number(0)))
+        elif word in ("integer", "integers", "natural"):
+            clauses.append(Node("integer", (tree.name(letter),)))
+    return tree.bind("forall", quantifier.args[0], quantifier.letters, *clauses)
 
 
 def _rest_of_clause(words: str) -> str:

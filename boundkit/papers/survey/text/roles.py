@@ -34,7 +34,7 @@ _CUES = {
     rf"|put|chooses?|pick|fix|take{_SUMMING}",
     "names": "defined|denoted|chosen|(?:the|our|this) choice|updates?|iterates?|iteration|recursion"
     r"|introduce|consider|call|abbreviate|notation|write(?= #\d+ for)|initiali[sz]e[sd]?",
-    "settles": r"case(?= #\d+ (?:is|follows|holds))",
+    "settles": r"case(?= (?:of |where |when )?#\d+ (?:is|follows|holds|can be))",
     "supposes": r"assumes?|(?<!the )assumed|suppose|case(?= (?:(?:where|when|that|of) #|[#(\d]"
     r"|[a-di]+ ?[.:()]))",
     "restricts": "if|when(?:ever)?|once|assuming|supposing|provided|as (?:long|soon) as"
@@ -118,13 +118,15 @@ _SPOKEN_OF = re.compile(
     r"|\bevent\b[^,;]{0,30} (?:which|where)|\bprobability (?:that|of)|\b(?:over|about|at|until|up to|between"
     r"|solv\w+|ensure|to guarantee|require[sd]?"
     r"|makes?)(?: that)?"
-    r"|\b(?:set|number|class|family|fraction) of\b[^,;]{0,40} (?:such that|with|where|for which|satisfying)"
+    r"|\b(?:set|number|class|family|fraction) of\b[^,;]{0,40}"
+    r" (?:s(?:uch|o) that|with|where|for which|satisfying|(?:that|which) [a-z]+(?: in| to)?)"
     r"|\b(?:those|smallest|largest|first|last|least)\b[^,;]{0,20} (?:(?:such )?that|for which)"
-    r"|from #\d+ to) $",
+    r"|from #\d+ to|only from) $",
     re.IGNORECASE,
 )
 _DISPLAY_SPOKEN_OF = re.compile(
     r"(?i)\b(?:(?:be|denote|is|define) the (?:\w+ )?event (?:that|where|[io]n which)\b[^;]*|constraints?"
+    r"|check (?:the|this) condition\W*"
     r"|subject to|(?:set|number) of\b[^,;]* (?:such that|for which|satisfying|with))$"
 )
 # A formula in a noun phrase, as in "the step size $h = 1/L$" and "any $x > 0$", says what its symbol is.
@@ -190,6 +192,11 @@ _BY_CHANCE = re.compile(
     r"|condition(?:ed|al|ally|ing) on|large enough|small enough|sufficiently|eventually|otherwise)\b",
     re.IGNORECASE,
 )
+
+
+def is_spoken_of(before: str) -> bool:
+    """Whether the words lead to something that picks members out, as "the set of indices where" does."""
+    return bool(_SPOKEN_OF.search(before))
 
 
 class Roles:

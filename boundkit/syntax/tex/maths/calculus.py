@@ -82,7 +82,8 @@ def _integral(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     # In the integral of f d mu, the f is no constant, and the mu is no dummy.
     pairs = (pair for each in all_rows(body) for pair in zip_longest(each, each[1:]))
     lone = (part for part, after in pairs if part.kind == "name" and not (after and after.is_bracket))
-    is_hidden = any(not atom.sup or looks_like_function(part.text) for part in lone)
+    is_measure = not atom.sup and letter.text not in tuple("stuvwxyz")
+    is_hidden = any(is_measure or looks_like_function(part.text) for part in lone)
     is_hidden = is_hidden and not reach.mentions(body, name or "?")
     is_function = any(a.text == name and b.is_bracket for a, b in pairwise(body)) and letter.text[0].isupper()
     if not name or letter.sub or not (atom.sub or is_whole) or is_hidden or is_function:
@@ -259,9 +260,11 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
     # It goes on past a constant factor, as in the gradient in w of (1/n) sum f_i(w), or of x^T w.
     whole = reach.term_end(row, at + 1, set())
-    first, later = (reach.mentions(part, letter or "?") for part in (row[at + 1 : end], row[end:whole]))
-    if not is_value and ((later and not first) or rest[0].kind == "number" or rest[0].text == r"\frac"):
+    is_factor = rest[0].kind == "number" or rest[0].text == r"\frac" or holds(rest[0].sup, [r"\top"])
+    if is_factor and not is_value and not reach.mentions(rest[:1], letter or "?"):
         end = whole
+        if holds(row[at + 3 : end], known.TIMES):
+            return verbatim(row[at:end]), end  # The dot may be that of an inner product.
     last, order = row[end - 1], [power.text for power in atom.sup]
     if not atom.symbol or atom.primes:
         return operands.raised(verbatim((*row[at : end - 1], replace(last, sup=()))), last.sup), end

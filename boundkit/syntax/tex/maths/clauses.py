@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 VARIANCE = r"\mathrm{Var}"
 MEANS = (known.EXPECTATION, known.PROBABILITY, VARIANCE)
 _BELOW = ("<", r"\le")
-_PARAMETERS = GREEK - {"ell", "tau"}
+_PARAMETERS = GREEK - {"ell"} | {*"rst"}
 
 
 def _upper_limit(atom: Atom) -> Row:
@@ -45,8 +45,8 @@ def _as_list(script: Row) -> Row:
     return tuple(a for before, a in pairs if not (a.symbol == "," and before and before.symbol in (",", ":")))
 
 
-def _with_shared_bounds(script: Row, body: Node) -> Row:
-    """1 <= i, j <= n bounds each letter on both sides. In i <= n, j <= m, the body has the i."""
+def _with_shared_bounds(script: Row) -> Row:
+    """1 <= i, j <= n bounds each letter on both sides. In i <= n, j <= m, each letter has one bound."""
     pieces = split(script, ",")
     for start, first in enumerate(pieces):
         end = next((n for n in range(start + 1, len(pieces)) if len(pieces[n]) != 1), start)
@@ -54,10 +54,10 @@ def _with_shared_bounds(script: Row, body: Node) -> Row:
             continue
         low, high = first[:-1], pieces[end][1:]
         letters = [first[-1], *(piece[0] for piece in pieces[start + 1 : end + 1])]
-        is_used = [plain_name(atom) in body.names() for atom in first[::2]]
+        is_lower = low[0].kind == "number" or low[0].symbol == "-" or first[-1].text == "i"
         is_chain = holds((*low[:-1], *high[1:]), known.ALL_RELATIONS)
         are_letters = len({*map(plain_name, letters)} - {None}) == len(letters)
-        if are_letters and is_used != [True, False] and not is_chain:
+        if are_letters and is_lower and not is_chain:
             pieces[start : end + 1] = [(*low, letter, *high) for letter in letters]
             comma = Atom("symbol", ",", script[0].place)
             return tuple(atom for piece in pieces for atom in (comma, *piece))[1:]
@@ -165,8 +165,6 @@ def as_ranges(clauses: list[Node]) -> list[Node]:
     return [each for clause in clauses for each in _as_pair(clause) or [_counted(clause)]]
 
 
-def with_plain_scripts(operator: Atom, body: Node) -> Atom:
+def with_plain_scripts(operator: Atom) -> Atom:
     """With what its scripts leave to custom written out."""
-    return replace(
-        operator, sub=_with_shared_bounds(_as_list(operator.sub), body), sup=_upper_limit(operator)
-    )
+    return replace(operator, sub=_with_shared_bounds(_as_list(operator.sub)), sup=_upper_limit(operator))

@@ -32,7 +32,7 @@ def _is_named_event(symbol: Row, relation: Row) -> bool:
     """The E_t of "E_t, X > 1", but not the A_1 of "A_1, A_2 > 1"."""
     first = symbol[-1] if symbol[0].symbol == r"\neg" else symbol[0]
     is_usual = is_set(first) or Spelling.of(first.text).base in (*LETTERS, "F", "G")
-    return is_usual and first.text != relation[0].text
+    return is_usual and first.text != relation[0].text and not {first.text, relation[0].text} <= {*"ABC"}
 
 
 def given(operands: "Operands", row: Row) -> list[Node]:

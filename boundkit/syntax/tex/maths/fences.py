@@ -9,6 +9,7 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import PLACEHOLDER, indexed
 from boundkit.syntax.tex.maths import reach, sets
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.grammar import Factor
 from boundkit.syntax.tex.maths.rows import is_label, listed
 from boundkit.syntax.tex.maths.scripts import family, is_bold, is_set
 from boundkit.syntax.tex.maths.verbatim import verbatim
@@ -45,8 +46,6 @@ def read(operands: "Operands", atom: Atom) -> Node:
         return operands.scripted(
             tree.call(_ROUNDINGS[atom.text], operands.expression(inside, atom.place)), atom
         )
-    if operands.usage.is_lenient and is_label(atom, "[a-eA-E]|i+|iv|I+|IV"):
-        return tree.name("".join(part.text for part in inside) + "_part")  # It names a term.
     if _may_be_rounded(atom):
         return verbatim((atom,))
     if operands.usage.is_lenient and (entry := _entry(operands, atom)):
@@ -64,6 +63,16 @@ def _has_three_bars(atom: Atom) -> bool:
     if len(inside) != 1 or inside[0].has_scripts:
         return False
     return {atom.text, inside[0].text} == {r"\lvert \rvert", r"\lVert \rVert"}
+
+
+def named_term(operands: "Operands", row: Row, at: int) -> tuple[Factor, int] | None:
+    """For a survey: an (a) or a (II) that is a whole term names one, as it does under a brace."""
+    if not operands.usage.is_lenient or not is_label(row[at], "[a-eA-E]|i+|iv|I+|IV"):
+        return None
+    label = "".join(part.text for part in row[at].parts[0])
+    neighbours = (*row[max(at - 1, 0) : at], *row[at + 1 : at + 2])
+    is_whole = all(atom.symbol in known.SIGNS for atom in neighbours) and label not in operands.usage.bound
+    return (Factor(tree.name(f"{label}_part"), row[at].place), at + 1) if is_whole else None
 
 
 def _is_seminorm(atom: Atom) -> bool:

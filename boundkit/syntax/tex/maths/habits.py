@@ -50,7 +50,7 @@ def usage_of(formula: Row) -> Usage:
         bare=frozenset(map(family, values_in(formula))),
         named=frozenset(scripts_of(atom).name for atom in alone),
         vectors=vectors,
-        final=frozenset(family(atom) for row in rows for atom in _final(row)),
+        final=frozenset(map(family, [*(atom for row in rows for atom in _final(row)), *_divisors(atoms)])),
         unraised=frozenset(
             family(atom) for atom in atoms if atom.kind == "name" and not may_be_raised_index(atom.sup)
         ),
@@ -93,6 +93,12 @@ def _final(row: Row) -> Iterator[Atom]:
     for atom, following in zip(row, [*row[1:], None], strict=False):
         if atom.kind == "name" and len(row) > 1 and not (following and following.starts_operand):
             yield atom
+
+
+def _divisors(atoms: Sequence[Atom]) -> Iterator[Atom]:
+    """The names that are a whole denominator, which no operator is."""
+    below = (atom.parts[1] for atom in atoms if atom.text == r"\frac")
+    return (row[0] for row in below if len(row) == 1 and row[0].kind == "name")
 
 
 def _iterated(formula: Row, atoms: Sequence[Atom]) -> Iterator[Atom]:

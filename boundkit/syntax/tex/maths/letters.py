@@ -24,6 +24,7 @@ from boundkit.syntax.tex.maths.scripts import (
     scripts_of,
 )
 from boundkit.syntax.tex.maths.verbatim import verbatim
+from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def _is_tag(row: Row) -> bool:
     """Such as the scripts of L_{0/1}, A_{m x n}, n_{+j} and K^{(ij)}, which are not to be computed."""
     spelled = "".join(atom.text for atom in row)
     is_tag = re.match(r"0[-/]1$|\+|ij|ji|jk|kj|kl|lk", spelled) or holds(row, [r"\times", r"\cdot"])
-    return len(row) > 1 and bool(is_tag)
+    return len(row) > 1 and bool(is_tag) and not (row[0].kind == "number" and row[1].symbol == r"\cdot")
 
 
 def _is_raised_index(operands: "Operands", atom: Atom, name: str, power: Row) -> bool:
@@ -107,6 +108,9 @@ def _may_be_power(operands: "Operands", atom: Atom) -> bool:
     """Where x is a number too, x^\\pi and x^{(n + 1)} may be its powers, and so may \\gamma^{(t)}."""
     if not is_upper_index(atom.sup) or holds(atom.sup, ",") or atom.text == "e":
         return False
+    inside = atom.sup[0].parts[0] if atom.sup[0].kind == "fence" else ()
+    if len(inside) > 1 and not holds(inside, [",", *known.SIGNS]):
+        return True  # Nothing shows the (2k) of x^{(2k)} to be an index.
     is_plain_index = atom.sup[0].kind == "fence" and [bool(p.sup) for p in atom.sup[0].parts[0]] == [False]
     is_number = family(atom) in operands.usage.bare and atom.text not in operands.usage.raised
     return is_number and (not is_plain_index or atom.text in USUAL_FACTORS)

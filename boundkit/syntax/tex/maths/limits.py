@@ -50,7 +50,7 @@ def over_scripts(operands: "Operands", atom: Atom, body: Node) -> Node | None:
     if atom.text in MEANS:
         readers = _averaged, _under_unread_law
     else:
-        atom = with_plain_scripts(atom, body)
+        atom = with_plain_scripts(atom)
         readers = _over_domain, _over_unread_domain
     for reader in readers[bool(atom.primes) :]:
         with suppress(Refusal):

@@ -25,7 +25,7 @@ def tidied(row: Row) -> Row:
     for at in range(len(row) - 1):
         _refuse_unclear_number(row[at : at + 4])
     bars = [at for at, atom in enumerate(row) if atom.text == r"\lvert \rvert"]
-    for first, second in pairwise(bars):
+    for first, second in (pair for pair in pairwise(bars) if not holds(row[slice(*pair)], known.SIGNS)):
         if (
             second > first + 1
             and row[second - 1].ends_operand

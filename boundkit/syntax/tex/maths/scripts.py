@@ -114,7 +114,8 @@ def _indices(row: Row) -> list[tuple[str, Row]]:
         row = tuple(replace(row[0], text=letter, style="") for letter in row[0].text)
     is_multiple = len(row) == 2 and row[0].kind == "number" and row[0].text not in "01"
     # So has P_{ss'}, and so has a_{i_1 i_2}.
-    are_letters = all(_is_plain(replace(atom, sub=(), primes=0)) for atom in row)
+    is_alike = len({atom.text for atom in row}) == 1 or all(atom.sub for atom in row)
+    are_letters = all(_is_plain(replace(atom, sub=() if is_alike else atom.sub, primes=0)) for atom in row)
     if len(row) < 2 or is_multiple or not are_letters:
         return [(LOWER, row)]
     return [(JOINED if position else LOWER, (atom,)) for position, atom in enumerate(row)]
