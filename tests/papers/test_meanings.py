@@ -88,6 +88,7 @@ CASES = [
     (r"Let $X_i$ be independent⟦¦ from $V$⟧.", r"\E[X_1 X_2] = \E[X_1] \E[X_2]"),
     (r"Let ⟦$B_i$¦$A$ and $\{B_i\}_{i=1}^n$⟧ be independent.", r"\E[B_1 B_2] = \E[B_1] \E[B_2]"),
     (r"⟦¦Let $P, Q \in \mathbb{R}$.⟧", r"(P - Q) f^2 \le P f^2"),
+    (r"Set $s⟦_1¦⟧ \gets 0$.", r"s⟦_1¦⟧ \le 0"),
     (r"We aim at $\|x\|_⟦2¦*⟧ \le 1$.", CAUCHY_SCHWARZ),
 ]
 # Links that stand by themselves.

@@ -42,6 +42,7 @@ def right_side(latex):
         (r"\sum_{i \le n, j \le m} a_{ij}", "sum(a_ij for i <= n, j <= m)"),
         (r"\sum_{i \le n, j \le m} a_j + x_{k T_0}", "sum(a_j for i <= n, j <= m) + x_(k*T_0)"),
         (r"\nabla_w L \cdot (w - v)", "«nabla_{w} L»*(w - v)"),
+        (r"w(0)^T x + c (1 - a)^T x", "w(0)^⊤*x + c*(1 - a)^T*x"),
         (r"c.\text{vol}(A)", "c*vol(A)"),
         (
             r"\{x : x_i > 0 \text{ for } i \in A, x_i = 0 \text{ for } i \notin A\}",

@@ -187,6 +187,8 @@ class Grounder:
         scope = _by_place(args)
         draws = [(source, tuple(self.number(i, scope) for i in indices)) for source, indices in meaning.draws]
         drawn = tuple(laws.drawn(args[-1], draw) for draw in draws)
+        if meaning.cases and drawn not in meaning.cases:
+            raise UnsupportedError("a random variable has no value at this outcome")
         return self.applied(meaning.cases[drawn], args[:-1]) if meaning.cases else drawn[0]
 
     def member(self, sequence: Sequence, index: Term, rest: tuple[Value, ...]) -> Value:

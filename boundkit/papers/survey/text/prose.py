@@ -218,7 +218,7 @@ class Prose:
                 continue
             items = [item for item in self._formulas.listed(slot[1]) if item.is_statement]
             if ASSIGNS.search(text):  # x <- x + 1 is no equation.
-                items = [item for item in items if shapes.defined_symbol(item) or shapes.is_recursion(item)]
+                items = [item for item in items if has_defining_shape(item) and not _is_start_value(item)]
             self._note_domain(text, items)
             items = _with_own_ranges(items)
             is_membership = all(item.kind == "member" for item in items)
@@ -299,6 +299,12 @@ class Prose:
                 if self._are_groups(slots, words):
                     said = [each for each in said if each.text not in ("independent", "iid")]
                 yield from self._stated(slots[0].start(), said, role)
+
+
+def _is_start_value(assignment: Node) -> bool:
+    """The x of x <- 0 is about to change, while x_1 <- 0 stays true."""
+    symbol, value = shapes.core(assignment).args
+    return not value.names() and all(slot.kind != "number" for slot in shapes.slots_of(symbol))
 
 
 def _with_own_ranges(items: list[Node]) -> list[Node]:

@@ -23,7 +23,10 @@ def with_transposes(row: Row, usage: Usage, is_habit: bool) -> Row:
     """The row with \\top for each plain T that is one. With `is_habit`, every raised T is."""
     atoms = list(row)
     for at, atom in enumerate(row):
-        if _has_plain_t(atom) and not _is_scalar(atom) and (is_habit or _is_evident(row, at, usage)):
+        if _has_plain_t(atom) and (
+            _is_row_of_values(row, at, usage)
+            or (not _is_scalar(atom) and (is_habit or _is_evident(row, at, usage)))
+        ):
             atoms[at] = replace(atom, sup=(*atom.sup[:-1], Atom("symbol", r"\top", atom.place)))
     return tuple(atoms)
 
@@ -71,6 +74,13 @@ def _is_evident(row: Row, at: int, usage: Usage) -> bool:
     # Where T is a number, only two letters of vectors side by side make it a transpose.
     sides = [any(map(_suggests_vector, _parts(side))) for side in (atom, *following)]
     return all(sides) if "T" in usage.bare else sides[0] or (sides[1] and len(atom.text) == 1)
+
+
+def _is_row_of_values(row: Row, at: int, usage: Usage) -> bool:
+    """In w(0)^T x and w(k + 1)^T x, the bracket is an argument, and no number that is raised."""
+    if not at or not row[at].is_bracket or row[at - 1].kind != "name" or "T" in usage.bare:
+        return False
+    return family(row[at - 1]) in usage.applied and any(map(_suggests_vector, row[at + 1 : at + 2]))
 
 
 def _is_beside_itself(row: Row, at: int) -> bool:
