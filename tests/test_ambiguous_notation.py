@@ -108,3 +108,8 @@ def test_what_is_true_by_another_custom_is_not_refuted(meant, false):
 def test_a_line_after_a_comma_may_start_with_a_minus():
     assert bk.check(r"\begin{align} & x \le |x|, \\ & -x \le |x| \end{align}").status == "proved"
     assert bk.check(r"\begin{align} & x \le |x|, \\ & -x \le x \end{align}").status != "proved"
+
+
+def test_a_list_of_values_after_a_short_claim_may_be_its_condition():
+    assert bk.check(r"|m| \ne c, \qquad m \in \{1, 2\}", given="c = 1/2").status != "refuted"
+    assert bk.check(r"|m| \ne c", given="c = 1/2").status == "refuted"

@@ -136,9 +136,9 @@ def _may_hold_condition(claims: Sequence[Node]) -> bool:
     if all(is_equation(c) and c.args[0].kind == "apply" and not c.args[1].names() for c in claims):
         return False  # A list of a function's values.
     bounded = {name for claim in claims if is_bound(claim) for name in claim.names()}
-    return any(
-        bounded.intersection(claim.names()) for claim in claims if not (is_bound(claim) or is_range(claim))
-    )
+    listed = {name for claim in claims if claim.kind == "in" for name in claim.args[0].names()}
+    others = [claim for claim in claims if not is_bound(claim)]
+    return any((listed if is_range(claim) else bounded).intersection(claim.names()) for claim in others)
 
 
 def read_together(source: object, given: object, usage: Usage = NO_USAGE) -> tuple[Node, tuple[Node, ...]]:
