@@ -161,8 +161,8 @@ def _drawn(context: Context, clauses: Sequence[Node], body: Body) -> Value:
     if any(member.kind != "name" for member in members):
         raise UnreadError("what it draws is not a letter")
     is_interval = bare(written).text == "uniform" and len(bare(written).args) == 2
-    is_index = any(subject in indices_of(use.node) for use in context.kinds.uses)
-    if is_interval and (is_index or subject.text in tuple("ijk")):
+    indices = (index for use in context.kinds.uses for index in indices_of(use.node))
+    if is_interval and (subject.text in tuple("ijk") or subject in indices):
         raise UnreadError(f"{subject.text} may be drawn from the whole numbers only")
     shapes = [context.sizes(context.kinds.shapes.of(Family(member.text))) for member in members]
     law = law_of(context, written, is_of_numbers=shapes == [()])

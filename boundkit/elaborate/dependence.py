@@ -13,13 +13,11 @@ from boundkit.elaborate.families import (
 from boundkit.elaborate.preparing import OF_FUNCTIONS, is_draw
 from boundkit.elaborate.shape_table import Slot
 from boundkit.syntax.names import Spelling
+from boundkit.syntax.node_kinds import EXTREMES
 from boundkit.syntax.tree import Node
 
 if TYPE_CHECKING:
     from boundkit.elaborate.kinds import Kinds
-
-# Nobody takes the extreme of what does not vary, so the L of min_x max_y L depends on both letters.
-_NEVER_IDLE = ("sup", "inf", "max", "min", "argmax", "argmin")
 
 
 def may_vary_unseen(kinds: "Kinds", derivative: Node) -> bool:
@@ -97,7 +95,8 @@ def _may_hide(kinds: "Kinds", use: Occurrence, binder: Node, letter: str) -> boo
         and _is_part_by_custom(kinds, use, binder, letter)
     ):
         return True
-    if binder.text in _NEVER_IDLE and letter not in binder.args[0].names():
+    # Nobody takes the extreme of what does not vary, so the L of min_x max_y L depends on both letters.
+    if binder.text in EXTREMES and letter not in binder.args[0].names():
         return is_inside and use.is_free and not kinds.is_declared(family)
     if not any(clause.kind == "draw" and letter in clause.args[0].names() for clause in binder.domain):
         return False

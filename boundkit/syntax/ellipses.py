@@ -88,10 +88,7 @@ def _is_plain_run(first: Node, end: Node, count: int) -> bool:
     """Dots stand for something, so x_{t_1} + ... + x_{t_2} has more than two terms."""
     if first.kind == end.kind == "indexed" and first.args[0] == end.args[0]:
         return False  # As from a_{11} to a_{nn}.
-    if count > 1:
-        return True
-    is_next = _simplified(Node("add", (first, _ONE))) == _simplified(end)
-    return not is_next
+    return count > 1 or _simplified(Node("add", (first, _ONE))) != _simplified(end)
 
 
 def _is_shift(index: Node) -> bool:

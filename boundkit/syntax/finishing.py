@@ -8,12 +8,12 @@ from itertools import permutations
 from boundkit.syntax import tree
 from boundkit.syntax.domains import spelled_out
 from boundkit.syntax.ellipses import DOTS, unclear
+from boundkit.syntax.node_kinds import EXTREMES
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
 _ORDER_SIGNS = ("lesssim", "gtrsim", "asymp")
-_EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
 _HOLD_STATEMENTS = ("and", "or", "not", "implies", "iff", "provided", "remarked", "bind", "given", "cases")
 _HOLD_ANYTHING = ("operator", "unread", "declare", "member", *_HOLD_STATEMENTS)
 _HOLD_INFINITY = ("set", "range", "at", "operator", "unread")
@@ -55,7 +55,7 @@ def _refuse_problem_statement(item: Node, usage: Usage) -> None:
     claim, *conditions = item.args if item.kind == "provided" else [item]
     constrained = {x for each in conditions if each.text != "=" for x in lone_letters(each)}
     for side in claim.args if claim.kind == "relation" else ():
-        if side.kind != "bind" or side.text not in _EXTREMES:
+        if side.kind != "bind" or side.text not in EXTREMES:
             continue
         is_named = side.args[0].kind == "apply" and claim.text == "=" and usage.is_lenient
         stray = lone_letters(claim) if is_named else constrained - lone_letters(claim)

@@ -48,13 +48,15 @@ Kind = Literal[
     "remarked",  # args: a formula, then unread remarks. It is neither proved nor refuted, and is no fact.
 ]
 
+EXTREMES = ("sup", "inf", "max", "min", "argmax", "argmin")
+
 # A letter is bound in the body and in the clauses, but not in the ends of its own range: see Node.names.
 # A binder with no clause, as in \sum_t a_t or \max_x u(x), has the domain that the scope gives its letter.
 # An infinite series is a sum whose range ends at infinity. x_1 + \dots + x_n is a sum over a fresh letter.
 # "REL with probability at least p" is read as Pr[REL] >= p, and "a <= b in expectation" as E[a] <= E[b].
 BINDERS = (
     *("sum", "product", "integral"),
-    *("sup", "inf", "max", "min", "argmax", "argmin"),
+    *EXTREMES,
     *("limit", "limsup", "liminf"),
     *("derivative", "gradient"),  # d/dx f is taken "at" the free letter x; a second derivative is nested
     *("expectation", "probability", "variance"),  # with no letter and no clause, over all that is random

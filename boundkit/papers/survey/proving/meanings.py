@@ -83,16 +83,21 @@ def _measures_of(integral: Node) -> list[str]:
     return [name for clause in integral.domain if shapes.has_unread(clause) for name in clause.names()]
 
 
+def _has_other_kind(law: Node, glossary: Glossary) -> bool:
+    """Whether the paper gives the P of (P - Q) f a range or a kind. "P is in R" is read as P = P."""
+    head = shapes.head_of(law)
+    kinds = (fact for fact in glossary.facts if shapes.core(fact).text != "distribution")
+    is_real = any(each == value for each, value in glossary.values(head))
+    return is_real or any(head in shapes.subjects(fact) for fact in kinds)
+
+
 class Meanings:
     def __init__(self, glossary: Glossary, claim: Node) -> None:
         self._glossary, self._claim = glossary, claim
         definitions = filter(None, map(shapes.defined_notation, glossary.facts))
         self._redefined = {key_of(each) for each, value in definitions if _is_unusual(each, value)}
         self._is_complex = any(glossary.says(key, _COMPLEX) for key in (INNER, *claim.names()))
-        kinds = (fact for fact in glossary.facts if shapes.core(fact).text != "distribution")
-        others = {name for fact in kinds for name in shapes.subjects(fact)}
-        others |= {name for name in claim.names() if any(a == b for a, b in glossary.values(name))}  # In R.
-        self._measures = {law for law in measures_in(claim) if shapes.head_of(law) not in others}
+        self._measures = {law for law in measures_in(claim) if not _has_other_kind(law, glossary)}
         self._labels = {part.args[1:] for part in claim.walk() if shapes.is_norm(part)}
 
     def rewritten(self, formula: Node) -> Node:

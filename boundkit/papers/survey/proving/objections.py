@@ -8,6 +8,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import letter_of
 from boundkit.papers.survey.text.glosses import INVERSE, MEAN, NORM, Glossary, head_noun
 from boundkit.syntax import tree
+from boundkit.syntax.node_kinds import EXTREMES
 from boundkit.syntax.tree import Node
 
 _ZERO, _ONE, _OUTCOME = tree.number(0), tree.number(1), tree.name("omega")
@@ -32,7 +33,6 @@ _COVER = head_noun(r"\S*\b(?:net|cover|packing)\b")
 _NOT_CONVEX = r"non-?convex|sparse|rank|discrete|finite"
 _NOT_SYMMETRIC = r"transition|stochastic|non-?symm|asymm|skew|anti|triangular|rectangular|adjacency|payoff"
 _SINGULAR = r"(?<!non)(?<!non-)singular(?! val| vec)"
-_CHOICES = ("argmin", "argmax", "min", "max", "inf", "sup")
 # The words of a guess, with what a description of its symbol must have, if there is one.
 _NEEDED = {
     "a metric": r"metric|distance",
@@ -188,7 +188,7 @@ class Objections:
 
 
 def is_random_index(name: str, glossary: Glossary) -> bool:
-    is_chosen = any(value.kind == "bind" and value.text in _CHOICES for _, value in glossary.values(name))
+    is_chosen = any(value.kind == "bind" and value.text in EXTREMES for _, value in glossary.values(name))
     return is_chosen or glossary.says(name, _RANDOM)
 
 

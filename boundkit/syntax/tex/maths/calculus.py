@@ -259,10 +259,9 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     end = at + 3 if is_value else at + 2 if rest[0].kind != "symbol" else _operand_end(row, at + 1)
     letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
     # It goes on past a constant factor, as in the gradient in w of (1/n) sum f_i(w), or of x^T w.
-    whole = reach.term_end(row, at + 1, set())
     is_factor = rest[0].kind == "number" or rest[0].text == r"\frac" or holds(rest[0].sup, [r"\top"])
     if is_factor and not is_value and not reach.mentions(rest[:1], letter or "?"):
-        end = whole
+        end = reach.term_end(row, at + 1, set())
         if holds(row[at + 3 : end], known.TIMES):
             return verbatim(row[at:end]), end  # The dot may be that of an inner product.
     last, order = row[end - 1], [power.text for power in atom.sup]

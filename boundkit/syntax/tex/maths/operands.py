@@ -225,7 +225,8 @@ class Operands:
                 calculus.read(self, row, at) or operators.read(self, row, at) or functions.read(self, row, at)
             )
             found = found or fences.named_term(self, row, at)
-            start, (value, at) = at, found or (Factor(self.atom(atom), atom.place), at + 1)
+            start = at
+            value, at = found or (Factor(self.atom(atom), atom.place), at + 1)
             if isinstance(value, Factor) and functions.is_applied_again(row[start:at], row[at : at + 1]):
                 value, at = Factor(verbatim(row[start : at + 1]), atom.place), at + 1
             if isinstance(value, Factor) and at < len(row) and row[at].symbol in ("!", r"\%"):
