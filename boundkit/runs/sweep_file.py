@@ -9,12 +9,12 @@ import io
 import json
 import os
 import re
+import secrets
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import FileIO
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from boundkit.errors import BoundkitError
 from boundkit.files import require_writable
@@ -70,6 +70,8 @@ class SweepFile:
         self._columns: list[str] = []
         self._end = 0  # Of the last row, in bytes.
         self._version: tuple[int, ...] = ()
+        # The copy's name is fixed beforehand, so that it is removed wherever a Ctrl-C falls.
+        self._token = secrets.token_hex(8)
         if os.path.exists(path):
             with self._locked():
                 pass
@@ -193,7 +195,11 @@ class SweepFile:
         text = _csv_text(columns, records, has_header=True) if self._is_csv else json.dumps(records, indent=1)
         content, real = _encoded(text), Path(os.path.realpath(self._path))
         # The copy outlives this only if the process is killed in the middle of the write.
-        with NamedTemporaryFile(dir=real.parent, prefix=f"{real.name}.", suffix=".copy", buffering=0) as copy:
-            copy.write(content)
+        copy = real.with_name(f"{real.name}.{self._token}.copy")
+        try:
+            copy.touch(mode=0o600)
+            copy.write_bytes(content)
             _replace_from(file, 0, content)
+        finally:
+            copy.unlink(missing_ok=True)
         self._read(content)

@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import boundkit as bk
 from boundkit.runs import plans, sweep_file
+from boundkit.runs.sweep_file import SweepFile
 
 SAVED = Path(__file__).with_name("saved")
 LINE = bk.problems.finite([0, 0, 1, 2], ["a", "b", "b", "a"], [3, 1, 2, 2])
@@ -175,3 +176,20 @@ def test_links_and_permissions_are_kept(name, tmp_path):
     bk.sweep(**SMALL, n=[1, 2], save=link)
     assert (link.is_symlink(), real.stat().st_mode & 0o777, len(rows(link))) == (True, 0o600, 2)
     assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("step", ["touch", "write_bytes", "unlink"])
+def test_ctrl_c_at_any_step_of_a_rewrite_leaves_only_the_sweep(step, tmp_path, monkeypatch):
+    real = getattr(Path, step)
+
+    def interrupted(path, *args, **options):
+        monkeypatch.setattr(Path, step, real)
+        if step != "unlink":
+            real(path, *args, **options)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, step, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        SweepFile(tmp_path / "a.csv", "run-").add({"n": 1, "run": f"run-{'0' * 12}-{'0' * 12}"})
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 2
