@@ -1,5 +1,7 @@
 """Notation with two readings, of which the wrong one would give a wrong verdict."""
 
+import re
+
 import pytest
 
 import boundkit as bk
@@ -53,6 +55,17 @@ def test_verdict(claim, given, status):
         (r"\langle A, B \rangle \le \|A\|_2 \|B\|_2", "A, B are vectors", "may be a vector or not"),
         (r"\|A\|_\infty \le \|A\|_1", "A is a vector", "may be a vector or not"),
         (r"\mathrm{vol}(B + C - B) = \mathrm{vol}(C)", "B is a number", "a sum of sets"),
+        (r"\langle A, B \rangle \le \|A\| \|B\|", "A, B are vectors", "may be a vector or not"),
+        (
+            r"\det \begin{pmatrix} A & B \\ B & A \end{pmatrix} = A^2 - B^2",
+            "A, B are numbers",
+            "may be a block",
+        ),
+        (
+            r"\mathrm{tr}(\rho \sigma \rho) = \mathrm{tr}(\rho \rho \sigma)",
+            r"$\rho, \sigma$ are matrices",
+            "which factors",
+        ),
         (r"(P - Q) f g = f \cdot (P - Q) g", "P, Q are numbers", "a difference of means"),
     ],
 )
@@ -113,3 +126,59 @@ def test_a_line_after_a_comma_may_start_with_a_minus():
 def test_a_list_of_values_after_a_short_claim_may_be_its_condition():
     assert bk.check(r"|m| \ne c, \qquad m \in \{1, 2\}", given="c = 1/2").status != "refuted"
     assert bk.check(r"|m| \ne c", given="c = 1/2").status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "reason"),
+    [
+        (r"A ⟦\subseteq¦\subset⟧ B", ["A, B are sets", r"A \subseteq B"], "proper subset"),
+        (r"\max_⟦s¦\tau⟧ \mathbb{E}[X_⟦s¦\tau⟧] \le \max_t \mathbb{E}[X_t]", [], "may be random"),
+        ("x > y", [r"x ⟦\nleq y¦> y⟧", r"⟦x > 0¦\mathbf{u} \nleq \mathbf{v}⟧"], "struck order"),
+    ],
+)
+def test_a_sign_or_a_letter_that_may_say_something_else_is_refused(claim, given, reason):
+    def checked(choice):
+        claimed, *supposed = (re.sub("⟦(.*?)¦(.*?)⟧", lambda m: m[choice], text) for text in (claim, *given))
+        return bk.check(claimed, given=supposed, timeout=60)
+
+    assert checked(1).status == "proved"
+    with pytest.raises(BoundkitError, match=reason):
+        checked(2)
+
+
+@pytest.mark.parametrize(
+    ("cases", "status"),
+    [
+        (r"x & x \ge 0 \\ -x & x \le 0", "proved"),
+        (r"x & x \ge 0 \\ -x & x \le 1", "undefined"),
+        (r"-x & x \le 0 \\ x & x \le 1 \\ x & \text{otherwise}", "proved"),
+        (r"-x & x \le 0 \\ 1 & x \le 1 \\ x & \text{otherwise}", "refuted"),
+    ],
+)
+def test_cases_that_overlap_must_agree_unless_they_are_nested(cases, status):
+    assert bk.check(rf"|x| = \begin{{cases}} {cases} \end{{cases}}", timeout=60).status == status
+
+
+@pytest.mark.parametrize(
+    "slope",
+    [r"\frac{\partial L}{\partial @}", r"\frac{\mathrm{d}L}{\mathrm{d}@}", r"\partial_@ L", r"\nabla_@ L"],
+)
+def test_derivatives_in_two_letters_differ_where_the_letters_agree(slope):
+    in_x, in_y = slope.replace("@", "x"), slope.replace("@", "y")
+    assert bk.check(f"{in_x} = {in_x}", given="x = y", timeout=60).status == "proved"
+    assert bk.check(f"{in_x} = {in_y}", given="x = y", timeout=1).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "false"),
+    [
+        ("$P^2(x, y) = P^2(x, y)$", "$P^2(x, y) = (P(x, y))^2$"),
+        (
+            r"\mathbb{E}_{X_i}[2 X_j] = 2 \mathbb{E}_{X_i}[X_j]",
+            r"\mathbb{E}_{X_i}[X_j] = \mathbb{E}_{X_j}[X_j]",
+        ),
+    ],
+)
+def test_a_script_keeps_its_meaning(claim, false):
+    assert bk.check(claim, timeout=60).status == "proved"
+    assert bk.check(false, timeout=1).status != "proved"

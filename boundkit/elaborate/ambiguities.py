@@ -13,6 +13,7 @@ from boundkit.elaborate.families import (
     subjects_of,
     unquantified,
 )
+from boundkit.elaborate.kinds import Kinds
 from boundkit.elaborate.statistics import differences_of_measures
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
@@ -27,8 +28,10 @@ _NOT_REAL = re.compile(r"(?:C_bb|[FZ]_bb_[2-9pqm]|R_bb_bar)\b")
 _INDEFINITE = re.compile(r"(poly(log)?|negl|[oO]_[pP]) ?\(|const(ant)?$|.*\bterms$")
 _OPERATIONS = ("add", "negate", "multiply", "divide", "relation")
 _OF_SETS = frozenset(["vol", "conv", "diam", "span", "rad", "leb", "cl", "int"])
+_INCLUSIONS = ("subseteq", "supseteq")
 _VECTORS = (*"guvwxyz", "theta")
 _MATRICES = ("A", "B", "M", "Sigma", "Lambda")
+_SPECTRAL = ((), (tree.number(2),))  # The subscripts with which a matrix's norm is often its operator norm.
 
 
 def refuse_ambiguous(claim: Node, given: Sequence[Node]) -> None:
@@ -44,7 +47,12 @@ def refuse_ambiguous(claim: Node, given: Sequence[Node]) -> None:
     _refuse_spectral_norms(claim, declared)
     _refuse_measures_as_factors(claim, declared)
     _refuse_dot_products(claim, declared)
+    _refuse_blocks(claim, declared)
+    _refuse_commuting_under_trace(claim, declared)
     _refuse_imaginary_unit(claim, given)
+    _refuse_negated_orders(claim, given)
+    _refuse_proper_subsets(claim, given)
+    _refuse_stopping_times(claim)
     for part in claim.walk():
         if part.kind == "power" and family_of(part.args[0]) and to_text(part.args[1]) in ("0 - 1", "0/1"):
             raise BoundkitError(f"In {to_text(part)} the superscript may be a label. Make it a subscript.")
@@ -132,10 +140,12 @@ def _refuse_spectral_norms(claim: Node, declared: set[str]) -> None:
     labelled = (part.args for part in operators if part.text == "norm" and part.args[1:])
     norms = {(inside, label) for inside, label in labelled if not label.names()}
     paired = {arg for part in operators if part.text == "inner" for arg in part.args[:2]}
-    for symbol, count in Counter(symbol for symbol, _ in norms if symbol.kind in ("name", "indexed")).items():
+    spectral = {part.args[0] for part in operators if part.text == "norm" and part.args[1:] in _SPECTRAL}
+    counts = Counter(symbol for symbol, _ in norms)
+    for symbol in (part for part in claim.walk() if part.kind in ("name", "indexed")):
         is_matrix = _spelling(symbol).base in _MATRICES
-        is_spectral = is_matrix and symbol in paired and (symbol, tree.number(2)) in norms
-        is_compared = count > 1 and (is_matrix or symbol.text == "f")
+        is_spectral = is_matrix and symbol in paired and symbol in spectral
+        is_compared = counts[symbol] > 1 and (is_matrix or symbol.text == "f")
         if (is_spectral or is_compared) and symbol.names()[0] not in declared:
             raise BoundkitError(f"{to_text(symbol)} may be a vector or not. Say what it is.")
 
@@ -160,6 +170,61 @@ def _refuse_dot_products(claim: Node, declared: set[str]) -> None:
         dots = [dot for dot in filter(may_be_dot_product, product.args) if declared.isdisjoint(dot.names())]
         if len(dots) > 1:
             raise BoundkitError(f"{to_text(dots[0])} may be a dot product. Say what is a number or a vector.")
+
+
+def _refuse_blocks(claim: Node, declared: set[str]) -> None:
+    """The blocks of a matrix are transposed too, and do not commute."""
+    operations = (part for part in claim.walk() if part.text in ("transpose", "det") or part.kind == "power")
+    operands = [part.args[0] for part in operations]
+    operands += [
+        part
+        for part in claim.walk()
+        if part.kind == "multiply" and sum(a.kind == "matrix" for a in part.args) > 1
+    ]
+    entries = (
+        e for x in operands for m in x.walk() if m.kind == "matrix" for row in m.args for e in row.args
+    )
+    for symbol in (each for entry in entries for each in _symbols_of_terms(entry)):
+        if _spelling(symbol).base in _MATRICES and symbol.names()[0] not in declared:
+            raise BoundkitError(f"{to_text(symbol)} may be a block of the matrix. Say what is a number.")
+
+
+def _refuse_commuting_under_trace(claim: Node, declared: set[str]) -> None:
+    """Where no capital shows which factors are matrices, two that take turns may both be."""
+    for trace in (part for part in claim.walk() if (part.kind, part.text) == ("operator", "trace")):
+        for product in (part for part in trace.walk() if part.kind == "multiply"):
+            factors = [each.args[0] if each.kind == "power" else each for each in product.args]
+            letters = [each for each in factors if each.kind in ("name", "indexed")]
+            is_open = declared.isdisjoint(x.names()[0] for x in letters) and len(letters) == len(factors)
+            if is_open and len(factors) > 2 and all(_spelling(x).base[0].islower() for x in letters):
+                raise BoundkitError(f"Say which factors of {to_text(trace)} are matrices.")
+
+
+def _refuse_negated_orders(claim: Node, given: Sequence[Node]) -> None:
+    """That u is not at most v says u > v of numbers, but of vectors only in some coordinate."""
+    negated = [part for node in (claim, *given) for part in node.walk() if part.note == "negated"]
+    shapes = Kinds([claim, *given]).shapes if negated else None
+    for relation in negated:
+        if shapes and any(map(shapes.infer, relation.args)):
+            raise BoundkitError("A struck order sign between vectors is not read. Name a coordinate.")
+
+
+def _refuse_proper_subsets(claim: Node, given: Sequence[Node]) -> None:
+    signs = (part for node in (claim, *given) for part in node.walk() if part.text in _INCLUSIONS)
+    is_claimed = any(link.note == "or proper" for link in claim.links())
+    if is_claimed and any(not sign.note for sign in signs):
+        raise BoundkitError(r"Beside \subseteq, a \subset may be a proper subset. Use one sign for both.")
+
+
+def _refuse_stopping_times(claim: Node) -> None:
+    """A supremum of E[X_tau] may be over random times, and so above that of E[X_t]."""
+    indices = {(use.family, *indices_of(use.node)) for use in occurrences([claim])}
+    for extreme in (part for part in claim.walk() if is_binder(part, "sup", "inf", "max", "min")):
+        means = [part for part in extreme.args[0].walk() if is_binder(part, "expectation")]
+        stopped = (use for use in occurrences(means) if indices_of(use.node) == (tree.name("tau"),))
+        for use in stopped if "tau" in extreme.letters else ():
+            if sum(family == use.family for family, *_ in indices) > 1:
+                raise BoundkitError(f"In {to_text(use.node)}, tau may be random. Use another letter if not.")
 
 
 def _refuse_imaginary_unit(claim: Node, given: Sequence[Node]) -> None:

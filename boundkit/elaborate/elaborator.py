@@ -190,9 +190,21 @@ class Elaborator(Context):
         if not rest[2:]:
             self.require(node, condition)
             return then
+        if node.note == "unordered":
+            self._require_agreement(node, then, condition, rest[2:])
         with self.within(Frame(None, negation(condition))):
             otherwise = self._cases(node, rest[2:])
         return values.mapped(lambda a, b: terms.choice(props.holds(condition), a, b), then, otherwise)
+
+    def _require_agreement(self, node: Node, value: Value, condition: Prop, later: tuple[Node, ...]) -> None:
+        """Two cases that overlap must agree there. But after "x <= 0", a case "x <= 1" takes what is left."""
+        for other, written in zip(later[::2], later[1::2], strict=False):
+            with self.within(Frame(None, condition)):
+                also = sets.event(self, written)
+                if self.shows(also) or self.shows(negation(also)):
+                    continue
+                with self.within(Frame(None, also)):
+                    self.require(node, values.equal(value, self.value(other)))
 
     def _statement(self, node: Node) -> Prop:
         def part(arg: Node) -> Prop:

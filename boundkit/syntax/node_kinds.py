@@ -138,6 +138,10 @@ PROPERTIES_OF_FUNCTIONS = (
 Note = Literal[
     "",
     "dot",  # a product written with \cdot
+    "star",  # a product written with *, which may be a convolution
+    "negated",  # the a > b of "a is not at most b", which says less of vectors
+    "or proper",  # a \subset, which some authors keep for a proper subset
+    "unordered",  # cases in LaTeX, which do not say which counts where two apply
     "listed",  # conditions that no word introduces
     "ranged",  # conditions after "for"
     "where",  # conditions after "where"

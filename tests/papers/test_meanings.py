@@ -24,6 +24,11 @@ CASES = [
     (r"Let $\|\cdot\|$ be the ⟦Euclidean¦sup⟧ norm.", CAUCHY_SCHWARZ),
     (r"Let $\|x\| = ⟦\sqrt{x^\top x}¦\max_i |x_i|⟧$.", CAUCHY_SCHWARZ),
     (r"Define $\|x\|_2^2 = ⟦¦\frac1n⟧ \sum_{i=1}^n x_i^2$.", r"\|y\|_\infty \le \|y\|_2"),
+    (r"We write $*$ for the ⟦product¦convolution⟧.", "(u * v)^2 = u^2 * v^2"),
+    (
+        r"\end{proof} \begin{definition}⟦Here¦For the square loss⟧, $L = 2$.\end{definition} \begin{proof}",
+        "L^2 = 4",
+    ),
     (r"Let $u$ be a ⟦vector¦density⟧.", r"\|u\|_2 \le \|u\|_1"),
     (r"Let $\log$ denote the ⟦natural¦binary⟧ logarithm.", r"\log x \le x - 1"),
     (r"Let $\phi$ be the ⟦distribution¦characteristic⟧ function.", r"|\phi(t)|^2 = \phi(t)^2"),

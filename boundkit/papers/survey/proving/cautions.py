@@ -32,7 +32,15 @@ def may_not_commute(claim: Node, kinds: Kinds) -> list[Node]:
     turned = {pair for part in inverted for pair in _neighbouring_capitals(part)}
     swapped = (pair for pair in pairs if pair[0] != pair[1] and (pair[::-1] in pairs or pair in turned))
     found = {symbol for pair in swapped for factor in pair for symbol in _capitals_in(factor)}
+    found |= _swapped_with_transposes(parts)
     return sorted((x for x in found if not kinds.is_declared(family_of(x) or Family(""))), key=to_text)
+
+
+def _swapped_with_transposes(parts: Sequence[Node]) -> set[Node]:
+    """The F' and the G of F'G = GF', whatever their letters."""
+    pairs = {pair for part in parts if part.kind == "multiply" for pair in pairwise(part.args)}
+    swapped = (pair for pair in pairs if pair[::-1] in pairs and pair[0].text.endswith("_prime"))
+    return {x for pair in swapped if all(each.text[:1].isupper() for each in pair) for x in pair}
 
 
 def _capitals_in(factor: Node) -> list[Node]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from boundkit.elaborate.ambiguities import may_be_dot_product
 from boundkit.elaborate.families import occurrences
 from boundkit.elaborate.statistics import measures_in, with_means, with_statistics
+from boundkit.errors import BoundkitError
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import letter_of, marks_of
 from boundkit.papers.survey.text.glosses import (
@@ -18,6 +19,7 @@ from boundkit.papers.survey.text.glosses import (
     LOG,
     NORM,
     PROJECTION,
+    STAR,
     Glossary,
     head_noun,
     key_of,
@@ -25,6 +27,7 @@ from boundkit.papers.survey.text.glosses import (
 )
 from boundkit.syntax import tree
 from boundkit.syntax.latex import to_latex
+from boundkit.syntax.printer import to_text
 from boundkit.syntax.symbols import IS_A_NORM, UPPER
 from boundkit.syntax.tree import Node
 
@@ -124,6 +127,8 @@ class Meanings:
                 return Node("unread", part.args, "{#0}^{#1}")
             case "bind", "integral", _ if any(map(self._is_signed, _measures_of(part))):
                 return Node("unread", tuple(map(tree.name, part.names())), to_latex(part))
+            case "multiply", _, _ if part.note == "star" and says(STAR, "convol"):
+                raise BoundkitError(f"The star in {to_text(part)} may be a convolution.")
             case "multiply", _, _ if (means := with_means(part, self._measures)) is not part:
                 return means
             case "multiply", _, _:

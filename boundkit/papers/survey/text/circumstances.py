@@ -118,6 +118,8 @@ class Circumstances:
             limits = self._own.union(
                 *(self._passages[each].inherited for each in (region, *results_of(region)))
             )
+        elif is_stipulated(region) and fact.is_value and not fact.is_notation:
+            limits = phrases  # As in "for the square loss, L = 2".
         elif region.is_result or is_stipulated(region) or (is_new and (fact.is_notation or not is_fronted)):
             limits = passage.inherited & {_EXAMPLE}
         else:

@@ -31,6 +31,7 @@ LOG, BARS, INNER, MEAN, PROJECTION, INVERSE = (
     "<projection>",
     "<inverse>",
 )
+STAR = "<star>"
 NORM = "<norm>"  # The plain one. The key of any other goes on with its subscript.
 _NOTATIONS = {
     LOG: r"\\log\b",
@@ -53,6 +54,7 @@ _UNSHOWN = {
     LOG: re.compile(r"(?i)\blogarithms?\b[^.;]* base\b.*|\b(?:binary|base\W\S+) logarithms?"),
     NORM: re.compile(r"(?i)\b(?:banach|normed)(?: vector| linear)? space"),
     INNER: re.compile(r"(?i)\bcomplex (?:hilbert|inner|vector)"),
+    STAR: re.compile(r"(?i)\bconvol\w+"),
 }
 _MOST_EARLIER = 20
 
@@ -153,4 +155,4 @@ def _lasts(place: Region, key: str) -> bool:
 def keys_in(link: Node) -> list[str]:
     norms = map(key_of, filter(shapes.is_norm, link.walk()))
     powers = (key_of_power(part) for part in link.walk() if part.kind == "power")
-    return list(dict.fromkeys([*link.names(), *norms, *powers, *CONSTANTS, *_NOTATIONS, INNER, NORM]))
+    return list(dict.fromkeys([*link.names(), *norms, *powers, *CONSTANTS, *_NOTATIONS, *_UNSHOWN]))

@@ -110,9 +110,10 @@ class _Builder(Transformer[Token, Node]):
                     )
                 factors = [Node("divide", (tree.product(factors), run[0].node))]
             last, was_slash = run[-1], sign.type == "SLASH"
-        has_dot = any(cast(Token, sign).value.text == r"\cdot" for sign in rest[::2])
-        node = _spanned(factors, "product")
-        return replace(node, note="dot") if has_dot and node.kind == "multiply" else node
+        signs, node = {cast(Token, sign).value.text for sign in rest[::2]}, _spanned(factors, "product")
+        if node.kind != "multiply" or signs.isdisjoint([r"\cdot", "*"]):
+            return node
+        return replace(node, note="dot" if r"\cdot" in signs else "star")
 
     def signed(self, sign: Token, operand: Node) -> Node:
         return Node("negate", (operand,)) if sign.value.text == "-" else operand

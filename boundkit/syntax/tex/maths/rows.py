@@ -84,7 +84,8 @@ def _as_letter_or_operator(atom: Atom, following: Atom | None) -> Atom:
         return atom
     if atom.sub and (operator := known.OTHER_OPERATORS.get(atom.text.replace(" ", ""))):
         return replace(atom, kind="symbol", text=operator)
-    if atom.text in known.ACCENTS and len(atom.parts[0]) == 1 and not (atom.sub and atom.parts[0][0].sub):
+    is_accent = atom.kind == "command" and atom.text in known.ACCENTS
+    if is_accent and len(atom.parts[0]) == 1 and not (atom.sub and atom.parts[0][0].sub):
         (inner,) = atom.parts[0]
         if inner.symbol == known.EXPECTATION or (inner.symbol == known.PROBABILITY and following.is_bracket):
             # A mean with an accent is one under a law of its own.

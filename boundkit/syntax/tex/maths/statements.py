@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _SETS = (r"\in", r"\notin", r"\subseteq", r"\supseteq")
 _ORDERED = ("<", r"\le", "=", r"\ge", ">")
+_NOTES: dict[str, tree.Note] = {"negated": "negated", "or proper": "or proper"}
 _OTHER_RELATIONS = {
     **{f"\\{sign}": sign for sign in tree.ORDERINGS},
     **dict.fromkeys(known.VAGUE_RELATIONS, "approx"),
@@ -221,7 +222,7 @@ def _link(left: Node, sign: Atom, right: Node) -> Node:
                 "relation", (left, right) if sign.text == ":=" else (right, left), "=", note="definition"
             )
     if text := known.RELATIONS.get(sign.text) or _OTHER_RELATIONS.get(sign.text):
-        return tree.relation(left, text, right)
+        return Node("relation", (left, right), text, note=_NOTES.get(sign.style, "") if text != "!=" else "")
     cause = f"{sign.text} is no relation between two values. Write an inequality or an equation"
     return tree.relation(left, "approx", refused(Refusal(cause, sign.place)))
 

@@ -242,7 +242,7 @@ class _Setter:
             return Atom("broken", token.words, place, gap)
         if text == known.WORDS:
             return Atom("prose", token.words, place, gap, style="outside")
-        if text == r"\to":
+        if text in known.ALL_RELATIONS:
             return Atom("symbol", text, place, gap, style=token.words)
         if text == r"\text":
             return upright_words(token)

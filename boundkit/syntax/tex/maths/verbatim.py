@@ -1,7 +1,7 @@
 """What cannot be structured, kept as an unread term in one spelling, with a slot for each symbol in it."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from boundkit.errors import suggestion
@@ -28,6 +28,7 @@ _BINDING = known.LARGE_OPERATORS | {
     r"\dots",
     known.EVALUATED,
 }
+_DENOMINATOR = re.compile(r"(?:\}\{|/ )(?:(?:\\partial \S+ )*\\partial|#(\d+)) $")
 _SHORTER = {r"\lvert \rvert": "| |", r"\lVert \rVert": r"\| \|"}
 
 
@@ -42,10 +43,19 @@ def verbatim(row: Row, bound: Container[str] = ()) -> Node:
         if name.text in bound:
             return to_latex(name)
         free.append(name)
-        return f"#{len(free) - 1}"
+        # A derivative in x is none in y, even where x = y. So that letter is also part of the text.
+        return to_latex(name) if _is_variable(match, speller.slots) else f"#{len(free) - 1}"
 
     template = re.sub(r"#(\d+)", slot, template)
     return Node("unread", tuple(free), template, row[0].place if row else 0)
+
+
+def _is_variable(slot: re.Match[str], names: Sequence[Node]) -> bool:
+    """Whether a slot is that of the letter which a derivative is taken in."""
+    before = slot.string[: slot.start()]
+    below = _DENOMINATOR.search(before)
+    is_differential = below is not None and (not below[1] or names[int(below[1])].text == "d")
+    return is_differential or before.endswith((r"\partial_{", r"\nabla_{"))
 
 
 def undefined(atom: Atom) -> Refusal:

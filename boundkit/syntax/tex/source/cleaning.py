@@ -70,7 +70,7 @@ def clean(tokens: list[Token], asides: list[Aside], keeps_unknown: bool = False)
             pair = token.text + stream.peek().text
             if pair in _DIGRAPHS and not (pair == ">=" and stream.peek().gap):  # As in <u, v> = 0.
                 stream.next()
-                token = token._replace(text=_DIGRAPHS[pair])
+                token = token._replace(text=_DIGRAPHS[pair], words="negated" * (token.text == r"\not"))
             elif pair == "!=" and token.gap and not stream.peek().gap:
                 raise Refusal(r"in LaTeX, != is a factorial and then =. Write \ne, or n! = ...", token.place)
             yield token._replace(gap=gap) if gap > token.gap else token

@@ -10,7 +10,7 @@ from boundkit.syntax.tex.engine.meanings import UNKNOWN_TEXT, Macros
 from boundkit.syntax.tex.engine.primitives import PRIMITIVES, package_meanings
 from boundkit.syntax.tex.source.foreign import unknown_macro
 from boundkit.syntax.tex.source.tokens import Gap, Stream, Token, braced, tokenize
-from boundkit.syntax.tex.source.vocabulary import ARITY, SIDES, SYNONYMS
+from boundkit.syntax.tex.source.vocabulary import ARITY, SHADES, SYNONYMS
 
 UNDECODED = "a byte here is not UTF-8. Save the file as UTF-8, or name its encoding with --encoding"
 
@@ -52,7 +52,7 @@ def expand(text: str, macros: Macros, keeps_unknown: bool = False) -> list[Token
         typeset = _typeset(expander(text, macros), keeps_unknown)
     stream, tokens = Stream(typeset), []
     for token in stream:
-        token = token._replace(words=SIDES[token.text]) if token.text in SIDES else token
+        token = token._replace(words=SHADES[token.text]) if token.text in SHADES else token
         tokens.append(token._replace(text=SYNONYMS[token.text]) if token.text in SYNONYMS else token)
         if tokens[-1].text in ARITY:
             _brace_arguments(tokens[-1], stream)

@@ -30,7 +30,7 @@ class Gap(IntEnum):
 
 
 class Token(NamedTuple):
-    """`words` is the content of \\text, the side of an arrow, or the size of a bar.
+    """`words` is the content of \\text, the shade of meaning of a synonym, or the size of a bar.
 
     A token that `is_final` is not looked up as a macro.
     """

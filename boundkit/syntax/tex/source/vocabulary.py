@@ -99,8 +99,15 @@ SYNONYMS = _spellings(
         r"\texttt \textup \emph \mbox \hbox",
     }
 )
-# The side from which these arrows come. It is kept beside their usual spelling.
-SIDES = _spellings({"+": r"\downarrow \searrow", "-": r"\uparrow \nearrow"})
+# What these signs say beyond their usual spelling, such as the side from which an arrow comes.
+SHADES = _spellings(
+    {
+        "+": r"\downarrow \searrow",
+        "-": r"\uparrow \nearrow",
+        "negated": r"\nleq \ngeq",
+        "or proper": r"\subset ⊂ \supset",
+    }
+)
 VARIANTS = {rf"\var{name}": name for name in names.VARIANT_LETTERS}
 LETTERS = {f"\\{name}": name for name in names.GREEK} | VARIANTS
 
