@@ -55,7 +55,9 @@ def _is_variable(slot: re.Match[str], names: Sequence[Node]) -> bool:
     before = slot.string[: slot.start()]
     below = _DENOMINATOR.search(before)
     is_differential = below is not None and (not below[1] or names[int(below[1])].text == "d")
-    return is_differential or before.endswith((r"\partial_{", r"\nabla_{"))
+    # With nothing after it, the t of \nabla_t is the index of a gradient.
+    acts = bool(re.match(r"\} [#(\[\\]", slot.string[slot.end() :]))
+    return is_differential or (acts and before.endswith((r"\partial_{", r"\nabla_{")))
 
 
 def undefined(atom: Atom) -> Refusal:
