@@ -66,6 +66,7 @@ def _continued(before: list[Node], last: Node, after: list[Node], binder: str, p
             break
         if is_range or (_is_evident(pattern, first, count, earlier) and _is_plain_run(first, end, count)):
             taken = {letter for node in (*before, last) for letter in node.names()}
+            taken |= {letter for part in pattern.walk() for letter in part.letters}
             letter = next((k for k in "kjilm" if k not in taken), None) or tree.fresh_letter("k", taken)
             body = pattern.replace_outermost({_HOLE: tree.name(letter)}.get)
             run = tree.summation(body, letter, first, end, binder)

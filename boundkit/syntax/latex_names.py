@@ -2,7 +2,7 @@
 
 import re
 
-from boundkit.syntax.names import FONTS, GREEK, Spelling
+from boundkit.syntax.names import FONTS, GREEK, NABLA, Spelling
 
 _IN_TEXT = {
     "⟨": r"$\langle$",
@@ -54,6 +54,6 @@ def with_scripts(letter: str, labels: list[str], primes: int, lower: str = "", u
 
 
 def _word(word: str) -> str:
-    if word in GREEK:
+    if word in GREEK or word == NABLA:
         return "\\" + word
     return word if len(word) == 1 or word.isdigit() else rf"\mathrm{{{word}}}"

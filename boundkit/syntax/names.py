@@ -57,6 +57,7 @@ _CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon"
 # A variant has a name of its own only in a scope that has both forms of the letter.
 VARIANT_LETTERS = ("epsilon", "phi", "theta", "rho", "sigma", "kappa", *_CAPITALS)
 GREEK = frozenset([*_LETTER_NAMES.split(), *_CAPITALS, *(f"var{letter}" for letter in VARIANT_LETTERS)])
+NABLA = "nabla"  # The letter of a gradient that is known by its round alone.
 # The parts of a name that say how its letter is set, as in p_hat and H_cal.
 ACCENTS = ("hat", "bar", "tilde", "check", "dot", "underline", "vec", "acute", "grave", "breve")
 FONTS = {"cal": "mathcal", "frak": "mathfrak", "bb": "mathbb", "bold": "boldsymbol", "sf": "mathsf"}
@@ -111,7 +112,7 @@ class Spelling:
 
     @property
     def is_word(self) -> bool:
-        return len(self.base) > 1 and self.base not in GREEK
+        return len(self.base) > 1 and self.base not in GREEK and self.base != NABLA
 
     @property
     def indices(self) -> tuple[str, ...]:

@@ -39,6 +39,8 @@ class Usage:
     numbered: frozenset[str] = frozenset()  # such as Q, where Q^1 occurs
     unraised: frozenset[str] = frozenset()  # standing anywhere without a raised letter
     final: frozenset[str] = frozenset()  # standing anywhere with no operand after them
+    slopes: frozenset[str] = frozenset()  # such as f_i, where its gradient stands before a letter
+    pointed: frozenset[str] = frozenset()  # before a bracket with no sum in it and no letter on it
     limits: frozenset[str] = frozenset()  # the letters in the upper limits of sums
     letters: frozenset[str] = frozenset()  # e, E and pi, where they are no constants
     bound: frozenset[str] = frozenset()  # the letters that some binder runs over

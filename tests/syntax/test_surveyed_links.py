@@ -19,7 +19,7 @@ def right_side(latex):
     [
         (r"b - \log n / m + e^{-d/kn}", "b - «log n / m» + exp(-d*«1 / k n»)"),
         (r"\sqrt{\log K / T} + e^{-d^2/2n}", "sqrt(log(K)/T) + exp(-d^2/(2*n))"),
-        (r"\log 2/\delta + 1/2x", "«log 2 / delta» + «1 / 2 x»"),
+        (r"\log 2/\delta + 1/2x", "log(2/delta) + «1 / 2 x»"),
         (r"\sqrt{\ln 1/\delta}", "sqrt(log(1/delta))"),
         (r"\frac1n \sum_i a_i - b_i", "1/n*sum(a_i - b_i for i)"),
         # The minus may cover one term or both, and so may a factor that comes again.

@@ -31,7 +31,7 @@ def readings(latex):
         (r"a \\ b", "«a ; b»"),
         (r"\infty", "«oo»"),
         (r"C_? + 1", "C_(«?») + 1"),
-        (r"||\nabla_t||^2 + 1", "‖«nabla_{t}»‖^2 + 1"),
+        (r"||\nabla_t||^2 + 1", "‖nabla_t‖^2 + 1"),
         (r"\int_0^1 x \,\textrm dx", "integral(x, (x, 0, 1))"),
         # These hold a relation, are incomplete, or stand for more than one value.
         (r"a \models b", None),

@@ -16,14 +16,15 @@ from boundkit.syntax.refusal import Refusal, reading
 from boundkit.syntax.tex.displays.lines import arrange, as_lines
 from boundkit.syntax.tex.displays.signs import without_inner_reasons, without_scripts_on_signs
 from boundkit.syntax.tex.maths import statements
+from boundkit.syntax.tex.maths.angles import with_angles
 from boundkit.syntax.tex.maths.atoms import holds
 from boundkit.syntax.tex.maths.brackets import function_or_factor
 from boundkit.syntax.tex.maths.customs import as_meant
 from boundkit.syntax.tex.maths.habits import usage_of
+from boundkit.syntax.tex.maths.marks import with_marked_symbols
 from boundkit.syntax.tex.maths.opaque import refuse_stray_macros
 from boundkit.syntax.tex.maths.operands import Operands
 from boundkit.syntax.tex.maths.primes import with_transposing_primes
-from boundkit.syntax.tex.maths.rows import with_angles
 from boundkit.syntax.tex.maths.scripts import distinguished
 from boundkit.syntax.tex.maths.structure import to_atoms
 from boundkit.syntax.tex.source.cleaning import clean
@@ -52,7 +53,7 @@ class Latex:
             )
         if keeps_unknown:
             self.atoms = without_scripts_on_signs(as_lines(self.atoms), self._asides)
-        self.usage = self._own = usage_of(self.atoms)
+        self.usage = self._own = usage_of(with_marked_symbols(self.atoms) if keeps_unknown else self.atoms)
         if holds(self.atoms, [r"\in", r"\sim", ":"]) or any(atom.kind == "prose" for atom in self.atoms):
             with suppress(Refusal):
                 self.usage |= declared_in(self.statements(self.usage)[0])

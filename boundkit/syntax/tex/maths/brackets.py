@@ -33,6 +33,8 @@ def is_argument(function: Atom, bracket: Atom) -> bool:
     is_link = function.text == "sigma" and any(
         part.text in ("T", "T_sf", r"\top") for atom in inside for part in atom.sup
     )
+    if is_link and _is_squared(function):  # Before matrices alone, it is a variance.
+        is_link = any(atom.kind == "name" and re.match("[a-z](_|$)|theta|beta", atom.text) for atom in inside)
     has_set = len(inside) == 1 and is_set(inside[0])
     if holds(inside, _NOT_ARITHMETIC) or has_set or is_link or _is_eigenvalue(function, inside):
         return True
@@ -172,6 +174,9 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     is_named = atom.text in _FUNCTIONS and not atom.sup and key not in own.bare and not scope.is_vector(key)
     if scope.is_lenient and not bracket.sup and (is_lone or is_named):
         return True  # What holds for every function holds for a multiple too.
+    is_both = key in scope.bare and (key in scope.applied or (is_set(atom) and key not in own.bare))
+    if is_both and _moves_a_square(atom, bracket) and not may_be_operator(atom, scope):
+        raise function_or_factor(flat(atom) or atom.text, atom.place)
     if _is_always_function(atom) and (key not in own.bare or may_be_operator(atom, scope)):
         return True
     name = flat(atom) or atom.text
@@ -217,6 +222,13 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     if [part.kind for part in inside] == ["number", "name"] or [part.symbol for part in inside] == [r"\cdot"]:
         return True
     raise function_or_factor(name, atom.place)
+
+
+def _moves_a_square(atom: Atom, bracket: Atom) -> bool:
+    """A multiple is a function too, but as a value sigma^2 (a + b) would have its bracket squared."""
+    inside = bracket.parts[0]
+    is_before_sum = _is_squared(atom) and holds(inside[1:], known.SIGNS) and not is_shift(inside)
+    return is_before_sum or (is_set(atom) and _is_squared(bracket) and not _is_one_symbol(inside))
 
 
 def _may_be_kernel(atom: Atom, bracket: Atom) -> bool:

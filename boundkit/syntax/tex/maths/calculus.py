@@ -11,12 +11,12 @@ from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths import reach
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.grammar import Factor
-from boundkit.syntax.tex.maths.scripts import bare, is_upper_index, plain_name
+from boundkit.syntax.tex.maths.scripts import ROUNDS, bare, family, is_upper_index, plain_name
 from boundkit.syntax.tex.maths.verbatim import verbatim
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.tokens import Gap
 from boundkit.syntax.tree import Node
-from boundkit.syntax.usage import looks_like_function
+from boundkit.syntax.usage import Usage, looks_like_function
 
 if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.operands import Operands
@@ -256,6 +256,7 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         return verbatim((atom,)), at + 1
     is_value = len(rest) == 2 and (rest[0].kind in ("name", "command") or rest[0].is_bracket)
     is_value = is_value and rest[1].text == "( )" and rest[0].text != r"\frac"
+    is_value = is_value and not _is_factor(operands.usage, rest[0])
     end = at + 3 if is_value else at + 2 if rest[0].kind != "symbol" else _operand_end(row, at + 1)
     letter = plain_name(atom.sub[0]) if len(atom.sub) == 1 else None
     # It goes on past a constant factor, as in the gradient in w of (1/n) sum f_i(w), or of x^T w.
@@ -264,6 +265,10 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
         end = reach.term_end(row, at + 1, set())
         if holds(row[at + 3 : end], known.TIMES):
             return verbatim(row[at:end]), end  # The dot may be that of an inner product.
+    elif letter and not is_value and reach.mentions(row[at + 1 : end], letter):
+        term_end = reach.term_end(row, at + 1, set())
+        if reach.mentions(row[end:term_end], letter) and not holds(row[end:term_end], [r"\nabla"]):
+            return verbatim(row[at:term_end]), term_end  # It may act on all of x^T A x.
     last, order = row[end - 1], [power.text for power in atom.sup]
     if not atom.symbol or atom.primes:
         return operands.raised(verbatim((*row[at : end - 1], replace(last, sup=()))), last.sup), end
@@ -281,7 +286,7 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
             body = operands.applied(rest[0], bare(last))
         node = (
             verbatim((atom, *inside))
-            if _may_be_partial(body, letter)
+            if _may_be_partial(body, letter) or _is_round(body, letter)
             else _at_itself("gradient", body, letter)
         )
     elif is_value and not atom.sub and order in ([], ["2"]) and (function := operands.function(rest[0])):
@@ -292,6 +297,17 @@ def _gradient(operands: "Operands", row: Row, at: int) -> tuple[Node, int]:
     if is_outer and last.sub:
         return verbatim(row[at:end]), end  # A coordinate of a gradient is not structured.
     return operands.scripted(node, last) if is_outer else node, end
+
+
+def _is_round(body: Node, letter: str) -> bool:
+    """The t below the gradient of f_t(x_t) is an index, as it is everywhere else in it."""
+    plain = body.replace_outermost(lambda part: tree.number(0) if part.kind == "indexed" else None)
+    return letter in ROUNDS and letter not in plain.names()
+
+
+def _is_factor(scope: Usage, function: Atom) -> bool:
+    """Whether its gradient multiplies a letter somewhere, and the scope never shows it at a point."""
+    return scope.is_lenient and family(function) in scope.slopes and family(function) not in scope.pointed
 
 
 def _is_number(operands: "Operands", fraction: Atom) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
+from boundkit.syntax.tex.maths.marks import with_marked_symbols
 from boundkit.syntax.tex.maths.rows import bracketed
 from boundkit.syntax.tex.maths.spelling import may_be_word, with_words_joined
 from boundkit.syntax.tex.source import vocabulary as known
@@ -18,9 +19,12 @@ _TOTALS = (r"\sum", r"\int", known.EXPECTATION)
 
 def as_meant(formula: Row, own: Usage, scope: Usage) -> Row:
     """The formula with its italic words joined, and a dot for each full stop that multiplies."""
+    formula = with_marked_symbols(formula)
     has_stop = any(holds(row[:-1], ".") for row in all_rows(formula))
+    fenced = (atom.parts[0] for row in all_rows(formula) for atom in row if atom.is_bracket)
     if (
         not has_stop
+        and not any(holds(row, [r"\\"]) for row in fenced)
         and not holds(formula, [r"\int"])
         and not any(may_be_word(run, scope) for run in own.runs)
     ):
@@ -33,10 +37,22 @@ def as_meant(formula: Row, own: Usage, scope: Usage) -> Row:
             else atom
             for atom in row
         )
-        row = _with_leading_d(_with_abbreviations(tuple(atoms)))
+        row = _with_leading_d(_with_abbreviations(tuple(map(_on_one_line, atoms))))
         return _with_dots(with_words_joined(row, scope, is_raised))
 
     return changed(formula)
+
+
+def _on_one_line(atom: Atom) -> Atom:
+    """Within brackets, a line that starts with an & and a round bracket goes on with a long product."""
+    row = atom.parts[0] if atom.is_bracket else ()
+    for at in range(1, len(row) - 2):
+        if [part.text for part in row[at : at + 3]] == [r"\\", "&", "( )"] and row[at - 1].ends_operand:
+            is_arithmetic = not holds(row, [",", *known.ALL_RELATIONS])
+            return (
+                _on_one_line(replace(atom, parts=((*row[:at], *row[at + 2 :]),))) if is_arithmetic else atom
+            )
+    return atom
 
 
 def _with_abbreviations(row: Row) -> Row:
@@ -119,7 +135,7 @@ def with_customary_brackets(row: Row, scope: Usage) -> Row:
     """Brackets where the section has them elsewhere, or as nearly every author means them."""
     for at in reversed(range(len(row) - 1)):
         if row[at].symbol in _LOGARITHMS:
-            row = _as_elsewhere(row, at, "log", scope)
+            row = _over_delta(_as_elsewhere(row, at, "log", scope), at)
     for at in reversed(range(1, len(row) - 1)):
         if row[at].symbol == "/":
             row = _after_slash(_as_elsewhere(row, at, "/", scope), at, scope)
@@ -140,6 +156,22 @@ def _as_elsewhere(row: Row, at: int, sign: str, scope: Usage) -> Row:
     rest = row[at + 1 : end]
     is_grouped = len(rest) > 1 and not rest[0].is_bracket and _key(sign, rest) in scope.grouped
     return (*row[: at + 1], bracketed(rest), *row[end:]) if is_grouped else row
+
+
+def _over_delta(row: Row, at: int) -> Row:
+    """log 2/delta and log 2|H|/delta, as a union bound gives them."""
+    slash = next((n for n in range(at + 1, len(row)) if row[n].symbol), len(row))
+    above, end = row[at + 1 : slash], slash + 2
+    if not above or [atom.text for atom in row[slash:end]] != ["/", "delta"] or row[end - 1].sup:
+        return row
+    is_count = above[0].kind == "number" or above[0].text == r"\lvert \rvert"
+    is_plain = all(atom.kind in ("number", "name") or atom.text == r"\lvert \rvert" for atom in above)
+    is_last = end == len(row) or row[end].symbol in known.SIGNS
+    return (
+        (*row[: at + 1], bracketed(row[at + 1 : end]), *row[end:])
+        if is_count and is_plain and is_last
+        else row
+    )
 
 
 def _after_slash(row: Row, at: int, scope: Usage) -> Row:

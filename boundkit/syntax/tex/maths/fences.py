@@ -7,7 +7,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.ellipses import listed_tuple
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.symbols import PLACEHOLDER, indexed
-from boundkit.syntax.tex.maths import reach, sets
+from boundkit.syntax.tex.maths import evaluation, reach, sets
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.grammar import Factor
 from boundkit.syntax.tex.maths.rows import is_label, listed
@@ -48,6 +48,8 @@ def read(operands: "Operands", atom: Atom) -> Node:
         )
     if _may_be_rounded(atom):
         return verbatim((atom,))
+    if operands.usage.is_lenient and (difference := evaluation.difference(operands, atom)):
+        return difference
     if operands.usage.is_lenient and (entry := _entry(operands, atom)):
         return operands.raised(entry, atom.sup)
     # (Ax)_i is a coordinate, [F]_a^b a difference, and (x^2)' a derivative.

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from boundkit.syntax.names import GREEK
-from boundkit.syntax.tex.maths.atoms import CONNECTIVES, Atom
-from boundkit.syntax.tex.maths.scripts import is_upper_index
+from boundkit.syntax.tex.maths.atoms import CONNECTIVES, Atom, Row
+from boundkit.syntax.tex.maths.scripts import is_bold, is_upper_index
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tex.source.tokens import Token
 
@@ -78,9 +78,33 @@ def in_font(command: Atom) -> Atom:
         return Atom("prose", word, command.place, command.gap)
     elif not font and all(atom.kind not in ("name", "opaque") or atom.text in GREEK for atom in row):
         return replace(command, kind="group", text="")
+    elif font == "bold" and _is_expression(row):
+        return replace(command, kind="group", text="", parts=(_in_bold(command, row),))
     else:
         return command
     return replace(atom, sub=last.sub, sup=last.sup, primes=last.primes)
+
+
+def _is_expression(row: Row) -> bool:
+    """Sums and products of letters. A bold 1 may be a vector, and the t of a bold x(t) is the plain t."""
+    shape = "".join("a" if atom.kind == "name" and not atom.has_scripts else " " for atom in row)
+    if not row or "aaa" in shape:  # A word.
+        return False
+    return all(
+        (atom.kind == "name" and atom.style in ("", "variant") and atom.text not in ("E", "P"))
+        or (atom.symbol in (*known.SIGNS, r"\cdot") and len(row) > 1)
+        or (atom.text == "( )" and not (before and before.kind == "name") and _is_expression(atom.parts[0]))
+        for before, atom in zip([None, *row], row, strict=False)
+    )
+
+
+def _in_bold(command: Atom, row: Row) -> Row:
+    return tuple(
+        in_font(replace(command, parts=((atom,),), place=atom.place, gap=atom.gap))
+        if atom.kind == "name" and not is_bold(atom)
+        else replace(atom, parts=tuple(_in_bold(command, part) for part in atom.parts))
+        for atom in row
+    )
 
 
 def accented(command: Atom) -> Atom:

@@ -84,6 +84,7 @@ def read(operands: "Operands", row: Row, at: int) -> tuple[Factor | Function, in
     is_operator = atom.symbol in known.OTHER_FUNCTIONS or _is_unary(atom)
     is_before_name = following and following.kind == "name" and atom.text not in ("E", "P", "P_bb")
     is_named = _is_named_function(atom) or bool(is_before_name and may_be_operator(atom, operands.usage))
+    is_named |= operands.usage.is_lenient and _is_backup(atom, following)
     is_operator |= is_named
     is_bare = is_named and following and following.starts_operand and not following.is_bracket
     if is_bare and following and (not is_last or following.kind not in ("name", "command")):
@@ -115,6 +116,14 @@ def _difference_end(operands: "Operands", row: Row, at: int) -> int:
         acts = not atom.has_scripts or looks_like_function(rest[0].text)
     is_operator = acts and family(atom) not in operands.usage.final
     return at + 2 + (len(rest) == 2 and rest[1].is_bracket) if is_operator else 0
+
+
+def _is_backup(atom: Atom, following: Atom | None) -> bool:
+    """A Bellman operator before a value function, as in T^* Q, is not linear as a factor would be."""
+    if not following or following.kind != "name" or Spelling.of(following.text).base not in tuple("JPQUVW"):
+        return False
+    is_marked = any(part.text in ("*", r"\star", "pi") for part in (*atom.sub[:1], *atom.sup[:1]))
+    return (atom.text == "T" and is_marked) or (atom.text == "T_cal" and (is_marked or not atom.sup))
 
 
 def _is_marked_operator(atom: Atom) -> bool:

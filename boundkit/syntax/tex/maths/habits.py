@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from boundkit.syntax.names import CONSTANTS
+from boundkit.syntax.names import CONSTANTS, NABLA
 from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.brackets import is_argument, is_shift, values_in
 from boundkit.syntax.tex.maths.customs import groups_in
@@ -42,7 +42,7 @@ def usage_of(formula: Row) -> Usage:
     normed = [atom.parts[0] for atom in atoms if atom.text == known.VECTOR_FENCES[0]]
     if any(len(row) == 2 and (row[0], row[1]) in pairs and _is_error(*row) for row in normed):
         applied |= {"e"}
-    letters = bound | applied | (vectors & {"e"}) | {atom.text for atom in alone if atom.text == "E"}
+    letters = bound | applied | (vectors & {"e", "pi"}) | {atom.text for atom in alone if atom.text == "E"}
     letters |= {"pi"} if any(map(_ends_in_prior, rows)) else set()
     return Usage(
         applied=applied,
@@ -56,6 +56,8 @@ def usage_of(formula: Row) -> Usage:
         ),
         iterated=frozenset(map(family, _iterated(formula, atoms))),
         numbered=frozenset(family(a) for a in atoms if a.kind == "name" and [p.text for p in a.sup] == ["1"]),
+        slopes=frozenset(family(atom) for row in rows for atom in _slopes(row)),
+        pointed=frozenset(family(atom) for atom, bracket in pairs if atom.sub and _is_point(bracket)),
         limits=frozenset(
             part.text for atom in atoms if atom.symbol in known.LARGE_OPERATORS for part in atom.sup
         ),
@@ -74,6 +76,17 @@ def usage_of(formula: Row) -> Usage:
         has_italic_probability=any(atom.text == "P" and _holds_event(bracket) for atom, bracket in pairs),
         lone_primes=frozenset(text for row in rows for text in lone_primes(row)),
     )
+
+
+def _slopes(row: Row) -> Iterator[Atom]:
+    for sign, function, factor in zip(row, row[1:], row[2:], strict=False):
+        if sign.symbol == r"\nabla" and not sign.has_scripts and function.sub and factor.kind == "name":
+            yield function
+
+
+def _is_point(bracket: Atom) -> bool:
+    is_raised = any(part.kind == "name" and part.text != "T" for part in bracket.sup)
+    return not is_raised and not holds(bracket.parts[0], known.SIGNS)
 
 
 def _has_error_function(row: Row) -> bool:
@@ -132,7 +145,8 @@ def _is_error(atom: Atom, bracket: Atom) -> bool:
 def _vectors(row: Row) -> Iterator[Atom]:
     """The names that are transposed, or are terms by themselves in a norm or an inner product."""
     for atom in row:
-        if atom.kind == "name" and [mark.text for mark in atom.sup] in ([r"\top"], ["T_sf"]):
+        is_transposed = [mark.text for mark in atom.sup] in ([r"\top"], ["T_sf"])
+        if atom.kind == "name" and (is_transposed or atom.text.startswith(NABLA)):
             yield atom
         if atom.text in known.VECTOR_FENCES:
             terms = split(atom.parts[0], ",", *known.SIGNS)

@@ -15,6 +15,8 @@ from boundkit.syntax.tex.maths import (
 from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.maths.brackets import USUAL_FACTORS
 from boundkit.syntax.tex.maths.scripts import (
+    INDEX,
+    ROUNDS,
     family,
     is_set,
     is_upper_index,
@@ -71,7 +73,7 @@ def _is_raised_index(operands: "Operands", atom: Atom, name: str, power: Row) ->
     """A sequence may be declared with a raised index, and a vector has no powers."""
     if transposes.is_transpose(power):
         return False
-    if operands.usage.is_lenient and is_numbered(operands, atom, power):
+    if operands.usage.is_lenient and (is_numbered(operands, atom, power) or _is_label(operands, atom, power)):
         return True
     if operands.usage.is_lenient and _is_always_raised(operands, atom) and may_be_raised_index(power):
         return power[0].text != "T" or "T" in operands.usage.bare | operands.usage.limits
@@ -83,6 +85,20 @@ def _is_raised_index(operands: "Operands", atom: Atom, name: str, power: Row) ->
     return name in operands.usage.raised or (
         operands.is_vector(atom) and is_lowercase and (power[0].kind == "name" or is_round)
     )
+
+
+def _is_label(operands: "Operands", atom: Atom, power: Row) -> bool:
+    """No exponent is a vector or a set, and neither a sphere S^{d-1} nor a history a_{1:t} has powers."""
+    first = power[0]
+    if first.kind != "name" or first.text == "T":
+        return False
+    if first.style == INDEX or holds(atom.sub, ":") or (len(power) == 1 and is_set(first) and is_set(atom)):
+        return True
+    if atom.text in ("S_cal", "S_bb") and holds(power, "-"):
+        return True
+    is_point = len(power) == 1 and operands.is_vector(first) and first.text not in ROUNDS
+    is_event = atom.text[0].isupper() and first.text[0].isupper() and power[-1].is_bracket
+    return bool(atom.sub) and (is_point or is_event or is_set(atom))
 
 
 def is_numbered(operands: "Operands", atom: Atom, power: Row) -> bool:
@@ -124,6 +140,13 @@ def _has_label(operands: "Operands", atom: Atom) -> bool:
     return word.text not in operands.usage.words
 
 
+def _is_signed_capital(operands: "Operands", atom: Atom) -> bool:
+    """X_+ is no positive part, if the section has no X."""
+    is_signed = len(atom.sub) == 1 and atom.sub[0].symbol in known.SIGNS and atom.text[0].isupper()
+    is_known = atom.text in operands.usage.named | operands.usage.applied
+    return is_signed and not is_known and not may_be_operation(replace(atom, sub=()))
+
+
 def value(operands: "Operands", atom: Atom) -> Node:
     if numbers := sets.numbers(operands, atom):
         return numbers
@@ -131,7 +154,9 @@ def value(operands: "Operands", atom: Atom) -> Node:
         return sets.read(operands, (atom,))
     node, power = symbol(operands, atom)
     is_named = operands.usage.is_lenient and (
-        _has_label(operands, atom) or family(atom) in operands.usage.introduced
+        _has_label(operands, atom)
+        or _is_signed_capital(operands, atom)
+        or family(atom) in operands.usage.introduced
     )
     if (may_be_operation(atom) or _may_be_power(operands, atom)) and not (
         is_named or operands.is_vector(atom)

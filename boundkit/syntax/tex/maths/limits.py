@@ -161,6 +161,13 @@ def _over_one_member(binder: str, body: Node, clause: Node) -> Node | None:
     if len(subjects) != 1 or subjects[0].kind != "indexed":
         return None
     member, base = subjects[0], subjects[0].args[0]
+    others = body.replace_outermost({member: tree.number(0)}.get)
+    if (
+        binder in COUNTING
+        and clause.kind == "relation"
+        and set(member.names()) & set(others.names()) - {base.text}
+    ):
+        return None  # A sum of a_i / d_i over d_i > 0 may run over i.
     parts = [*body.walk(), *clause.walk()]
     letter = tree.name(tree.fresh_letter(base.text, {part.text for part in parts}))
     bound = {letter for part in parts for letter in part.letters}

@@ -11,6 +11,7 @@ from boundkit.syntax.phrases.qualifiers import as_implication
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths import (
     calculus,
+    evaluation,
     events,
     fences,
     functions,
@@ -87,6 +88,10 @@ class Operands:
         return frozenset(operators.second_fonts(self._formula))
 
     @cached_property
+    def integrated_letters(self) -> frozenset[str]:
+        return evaluation.integrated_letters(self._formula)
+
+    @cached_property
     def _has_binomial_columns(self) -> bool:
         return tables.has_binomial_columns(self, self._formula)
 
@@ -116,6 +121,8 @@ class Operands:
                     raise undefined(atom)
             if sign := opaque.culprit(row):
                 return opaque.around(self, row, sign)
+            if self.usage.is_lenient and holds(row, [known.EVALUATED]):
+                row = evaluation.without_bars(self, row)
             if holds(row, sets.OPERATIONS):
                 return sets.read(self, row)
             if holds(row, _OTHER_OPERATIONS) or self._has_convolution(row):
@@ -206,6 +213,7 @@ class Operands:
         self._depth += 1
         try:
             row = tuple(atom for atom in without_idle_braces(row) if atom.symbol != "&")
+            row = events.without_idle_commas(row)
             items = statements.read(self, [replace(p, is_apart=False) for p in parted(row, is_event=True)])
         finally:
             self._depth -= 1

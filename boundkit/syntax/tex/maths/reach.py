@@ -7,6 +7,7 @@ from boundkit.syntax.tex.maths.scripts import plain_name, scripts_of
 from boundkit.syntax.tex.source import vocabulary as known
 
 _NONNEGATIVE = (r"\lVert \rVert", r"\lvert \rvert", r"\sqrt")
+_ALIKE = ((r"\sup", r"\max"), (r"\inf", r"\min"), (r"\sum",))
 _SET_OPERATIONS = (r"\cup", r"\cap", r"\setminus")
 
 
@@ -95,8 +96,8 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
     while bound and scanned < len(row) and row[scanned].symbol in known.SIGNS:
         term = row[scanned : (scanned := term_end(row, scanned + 1, set()))]
         if any(mentions(term, x) and not _has_other_points(row[at + 1 : end], term, x) for x in bound):
-            if any(own & bound_by(other) for other in term):
-                # No sum over i stands within one over i, so the other letter may be free there.
+            # No sum over i stands within one over i, so the other letter may be free there.
+            if any(own & bound_by(other) for other in term) or _stands_beside(term, atom, bound):
                 raise unclear_reach(atom.text, atom.place)
             end = scanned
         elif any(bound & bound_by(other) for other in term):
@@ -105,16 +106,27 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
         if not is_lenient:
             raise unclear_reach(atom.text, atom.place)
         end += 3
-    if end == at + 1:
+    if end == at + 1 or row[at + 1].symbol == "+":
         raise Refusal(f"nothing follows {atom.text}. Write what it acts on", atom.place)
     is_leading = at == 0 or row[at - 1].symbol == "+"
     body = row[at + 1 : end]
     is_evident = is_leading and _has_unknowns(body)
-    is_evident |= is_lenient and _has_plain_factor(row[:at], row[first_end:end])
-    is_unclear = end > first_end and (atom.text == r"\prod" or not is_evident)
+    is_evident |= is_lenient and _has_plain_factor(row[:at], row[at + 1 : first_end], row[first_end:end])
+    if atom.text == r"\prod":
+        # Nobody takes a product of ones, so that of 1 + c/k is one of sums.
+        is_one = [(part.text, part.has_scripts) for part in row[at + 1 : first_end]] == [("1", False)]
+        is_evident = is_lenient and is_one and term_end(row, first_end + 1, set()) == end
+    is_unclear = end > first_end and not is_evident
     if is_unclear or (atom.text == r"\prod" and _ends_in_a_constant(body, own)):
         raise unclear_reach(atom.text, atom.place)
     return end, end > plain_end
+
+
+def _stands_beside(term: Row, operator: Atom, bound: set[str]) -> bool:
+    """After sup_h A(h), the h in - sup_g B(h) may be a slip for g. The two then stand side by side."""
+    alike = next((kind for kind in _ALIKE if operator.symbol in kind), ())
+    start = next((at for at, atom in enumerate(term) if atom.symbol in alike and atom.sub), None)
+    return start is not None and not any(mentions(term[:start], letter) for letter in bound)
 
 
 def _past_lattice(row: Row, at: int, end: int, bound: set[str]) -> int:
@@ -154,7 +166,7 @@ def _has_other_points(body: Row, term: Row, letter: str) -> bool:
     return are_points and bool(uses(term)) and not any(use.sub for use in uses(body))
 
 
-def _has_plain_factor(before: Row, later_terms: Row) -> bool:
+def _has_plain_factor(before: Row, first_term: Row, later_terms: Row) -> bool:
     """In (1/n) sum a_i - b_i the factor covers both terms. A minus may not, nor a factor that comes again."""
     start = max((at for at, atom in enumerate(before) if atom.symbol in known.SIGNS), default=0)
     factor = before[start:]
@@ -164,7 +176,17 @@ def _has_plain_factor(before: Row, later_terms: Row) -> bool:
     has_factor = any(atom.kind in ("number", "command") for atom in later_terms) and any(
         a.symbol != "+" for a in factor
     )
+    has_factor = has_factor and not _have_one_denominator(first_term, later_terms[1:])
     return not has_factor and not any(mentions(later_terms, letter) for letter in letters)
+
+
+def _have_one_denominator(*terms: Row) -> bool:
+    """Two such fractions, with no numerals above their lines, have no factors of their own."""
+    if any([atom.text for atom in term] != [r"\frac"] for term in terms):
+        return False
+    above, below = zip(*(term[0].parts for term in terms), strict=True)
+    spelled = {tuple(atom.text for inner in all_rows(row) for atom in inner) for row in below}
+    return len(spelled) == 1 and not any(atom.kind == "number" for row in above for atom in row)
 
 
 def unclear_reach(operator: str, place: int) -> Refusal:

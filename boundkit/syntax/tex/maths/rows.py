@@ -226,23 +226,6 @@ def bracketed(row: Row) -> Atom:
     return Atom("fence", "( )", row[0].place, parts=(row,))
 
 
-def with_angles(row: Row) -> Row:
-    """<a, b> is an inner product where one of its signs cannot be a relation."""
-    signs = [at for at, atom in enumerate(row) if atom.symbol in (*known.ALL_RELATIONS, ",", "&", r"\\")]
-    for first, comma, last in zip(signs, signs[1:], signs[2:], strict=False):
-        if (
-            [row[at].symbol for at in (first, comma, last)] != ["<", ",", ">"]
-            or comma - first < 2
-            or last - comma < 2
-        ):
-            continue
-        before, after = (row[at].symbol if 0 <= at < len(row) else "=" for at in (first - 1, last + 1))
-        if before in known.ALL_RELATIONS | known.SIGNS or after in (*known.ALL_RELATIONS, "+", ",", "."):
-            fence = replace(row[last], kind="fence", text=r"\langle \rangle", parts=(row[first + 1 : last],))
-            return with_angles((*row[:first], replace(fence, place=row[first].place), *row[last + 1 :]))
-    return row
-
-
 def listed(row: Row, *separators: str) -> list[Row]:
     """The members of a list, in which a comma may be missing on one side of the dots."""
     members = split(row, ",", *separators)

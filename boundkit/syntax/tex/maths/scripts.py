@@ -11,6 +11,8 @@ from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.usage import family_of
 
+ROUNDS = (*"ijknstT", "tau")  # The usual letters that count.
+INDEX = "index"  # The style of a raised letter that is known to be no exponent.
 _STARS = ("*", r"\star")
 _SIGNS = {"+": "plus", "-": "minus", r"\dagger": "dagger", r"\perp": "perp", r"\circ": "circ"}
 _SIGNS |= {r"\sharp": "sharp", r"\infty": "infty"}

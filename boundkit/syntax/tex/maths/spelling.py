@@ -92,6 +92,7 @@ def with_words_joined(row: Row, scope: Usage, is_raised: bool = False) -> Row:
         brackets = [after for atom, after in pairwise(row) if atom is last and after.is_bracket]
         is_applied = bool(brackets)
         is_evident = word in _QUANTITIES or (word in _FUNCTIONS and is_applied)
+        is_evident |= word == "ln" and "l" not in scope.single and last is not row[-1]
         is_placed = (
             is_applied or last.sub or (not last.sup and (word.isupper() or (is_raised and run == row)))
         )

@@ -25,7 +25,7 @@ def with_transposes(row: Row, usage: Usage, is_habit: bool) -> Row:
     for at, atom in enumerate(row):
         if _has_plain_t(atom) and (
             _is_row_of_values(row, at, usage)
-            or (not _is_scalar(atom) and (is_habit or _is_evident(row, at, usage)))
+            or (not _is_scalar(atom, usage) and (is_habit or _is_evident(row, at, usage)))
         ):
             atoms[at] = replace(atom, sup=(*atom.sup[:-1], Atom("symbol", r"\top", atom.place)))
     return tuple(atoms)
@@ -53,15 +53,15 @@ def _has_plain_t(atom: Atom) -> bool:
 def _is_evident(row: Row, at: int, usage: Usage) -> bool:
     """A plain T is an exponent in \\gamma^T R and (1 - \\eta)^T x, and a transpose in w^T x."""
     atom, following = row[at], row[at + 1 : at + 2]
-    if _is_scalar(atom) or (atom.kind == "fence" and not atom.is_bracket):
+    if _is_scalar(atom, usage) or (atom.kind == "fence" and not atom.is_bracket):
         return False
     is_gradient = atom.is_bracket and holds(row[max(at - 2, 0) : at], [r"\nabla"])
     is_known = any(is_bold(p) or (p.kind == "name" and usage.is_vector(family(p))) for p in _parts(atom))
     is_tuple = holds(_parts(atom), ",") and not (at and row[at - 1].kind == "name")
-    is_known |= is_tuple or _is_beside_itself(row, at)
+    is_known |= is_tuple or _is_beside_itself(row, at) or any(_is_block(p, usage) for p in _parts(atom))
     if is_gradient or is_known or atom.kind not in ("name", "fence") or holds(_parts(atom), [r"\nabla"]):
         return True
-    if not following or not _is_factor(following[0]) or _is_scalar(following[0]):
+    if not following or not _is_factor(following[0]) or _is_scalar(following[0], usage):
         return False
     is_unused = "T" not in usage.bare | usage.limits
     is_before_vector = is_unused or any(
@@ -89,17 +89,31 @@ def _is_beside_itself(row: Row, at: int) -> bool:
     return bool(before and before.is_bracket and verbatim((before,)) == verbatim((replace(row[at], sup=()),)))
 
 
+def _is_block(atom: Atom, usage: Usage) -> bool:
+    """The part of a matrix in the rows A and the columns B."""
+    indices = [part.text for part in atom.sub if part.symbol != ","]
+    return (
+        len(indices) == 2
+        and all(x[:1].isupper() for x in (atom.text, *indices))
+        and usage.is_vector(atom.text)
+    )
+
+
 def _parts(atom: Atom) -> Row:
     return atom.parts[0] if atom.is_bracket else (atom,)
 
 
-def _is_scalar(atom: Atom) -> bool:
+def _is_scalar(atom: Atom, usage: Usage) -> bool:
     """Such as e, (1 - x) or (a/b)."""
     terms = split(_parts(atom), *known.SIGNS)
-    return any((term and all(map(_is_numeric, term))) or holds(term, "/") for term in terms)
+    return any(
+        (term and all(_is_numeric(part, usage) for part in term)) or holds(term, "/") for term in terms
+    )
 
 
-def _is_numeric(atom: Atom) -> bool:
+def _is_numeric(atom: Atom, usage: Usage) -> bool:
+    if atom.text == "pi" and usage.is_vector(family(atom)):
+        return False
     return atom.kind == "number" or atom.text in (*CONSTANTS, r"\frac", r"\sqrt")
 
 

@@ -236,6 +236,8 @@ def _boxed(token: Token, stream: Stream) -> list[Token]:
     is_turned = token.text == r"\rotatebox" or (token.text == r"\scalebox" and sizes[0].startswith("-"))
     if is_turned and any(part.text in known.ALL_RELATIONS for part in inside):
         raise Refusal("a relation that is turned may mean its reverse. Write the sign itself", token.place)
+    if token.text == r"\raisebox" and any(part.text == r"\wedge" for part in inside):
+        return [token._replace(text=known.BROKEN, words=r"a raised wedge may be a caret. Write ^, or \min")]
     return [*made(r"\text", token), *braced(inside, token)]
 
 

@@ -198,6 +198,8 @@ UNSEEN = frozenset("$") | _commands(
     "allowdisplaybreaks footnotemark centering noindent hline vrule sc huge Huge normalfont "
     "popQED"
 )
+SHAPES = _commands("upshape itshape slshape scshape mdseries rmfamily")
+UNSEEN |= SHAPES
 UNSEEN_WITH_ARGUMENT = _commands("label phantom vphantom hphantom vspace color textcolor index pushQED")
 REFERENCES = _commands("ref eqref cref Cref autoref pageref")
 CITATIONS = _commands("cite citep citet")

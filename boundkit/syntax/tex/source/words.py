@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boundkit.syntax.phrases.reasons import Effect
 from boundkit.syntax.tex.source import vocabulary as known
-from boundkit.syntax.tex.source.tokens import Stream, Token, made, spelled
+from boundkit.syntax.tex.source.tokens import Gap, Stream, Token, made, spelled
 
 if TYPE_CHECKING:
     from boundkit.syntax.tex.maths.atoms import Row
@@ -78,6 +78,8 @@ def prose(token: Token, inside: list[Token], asides: list[Aside]) -> list[Token]
             stream.argument(part)
         elif part.text in known.THIN_SPACES or part.text in known.WIDE_SPACES:
             words += " "
+        elif part.text in known.SHAPES and not words and (first := stream.next()):
+            stream.put_back([first._replace(gap=Gap.NONE)])  # TeX skips the blank after a command.
         elif part.text not in _UNSEEN:
             words += " " * bool(part.gap) + part.text
     return tokens
