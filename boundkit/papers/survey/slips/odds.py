@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from boundkit.papers.survey.slips.clues import Lead, Surroundings
 from boundkit.papers.survey.slips.corpus import Corpus
 from boundkit.papers.survey.slips.editing import in_lowest_terms
 from boundkit.papers.survey.slips.reasons import reason_for
+from boundkit.papers.survey.slips.strays import without_stray_index
 from boundkit.prover.edits import Change
 from boundkit.syntax.tree import Node
 
@@ -23,6 +25,8 @@ _LOOKED_INTO, _MOST_CANDIDATES = 16, 4
 LEAST_ODDS = -3.0  # Below these, only an edit that balances an equation is tried.
 # What the odds lose if a link has next to nothing to be compared with. The fit sees too few such links.
 _ALONE = 2.0
+# A stray index is mostly copied through a whole proof, which no planted slip is. So the fit cannot learn it.
+_OF_STRAY_INDEX = 2.0
 
 Numbers = NDArray[np.float32]
 
@@ -96,6 +100,7 @@ class Candidate:
     side: int
     odds: float
     reason: str
+    least_score: float = -inf
 
 
 def likeliest(leads: Sequence[Lead], model: Model) -> tuple[Candidate, ...]:
@@ -113,6 +118,9 @@ def candidates(corpus: Corpus, link: Node) -> tuple[Candidate, ...]:
         return ()
     surroundings = Surroundings(corpus, number)
     found = likeliest(plausible(surroundings, models().quick), models().full)
-    return (
-        tuple(replace(each, odds=each.odds - _ALONE) for each in found) if surroundings.is_alone() else found
-    )
+    if surroundings.is_alone():
+        found = tuple(replace(each, odds=each.odds - _ALONE) for each in found)
+    if stray := without_stray_index(surroundings.relation):
+        mended, reason = stray
+        return Candidate(mended, Change.INDEX, 1, _OF_STRAY_INDEX, reason, _OF_STRAY_INDEX), *found
+    return found

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
+from operator import itemgetter
 
 from boundkit import clock
 from boundkit.errors import BoundkitError
@@ -137,7 +138,10 @@ class _Inquiry:
         """An edit that holds is the best, whatever else is as likely."""
         odds = candidates[0].odds if candidates else LEAST_ODDS
         clues = {"odds of the likeliest edit": odds, "it fails with all its facts": float(self.is_refuted)}
-        least, reason = _without_edits(self.trial.claim)
+        least, reason = max(
+            [_without_edits(self.trial.claim), *((each.least_score, each.reason) for each in candidates)],
+            key=itemgetter(0),
+        )
         if mended := self._mended(candidates):
             return replace(mended, clues=clues | mended.clues, least_score=max(least, mended.least_score))
         if candidates and (found := Explanation(clues, candidates[0].reason)).score >= least:
