@@ -131,13 +131,12 @@ def by_proof(question: Question, seconds: float) -> Link | Unproved:
     every = list(selections(question))
     for facts in every:
         # A try that settles nothing is slow.
-        if sum(outcome.verdict.status is Status.UNKNOWN for _, outcome in tried) == _MOST_UNSETTLED:
-            break
-        trial = replace(_trial(question, facts, seconds), is_last=facts is every[-1])
+        is_quick = sum(outcome.verdict.status is Status.UNKNOWN for _, outcome in tried) == _MOST_UNSETTLED
+        trial = replace(_trial(question, facts, seconds), is_last=facts is every[-1], is_quick=is_quick)
         outcome: Outcome = _run("proving.attempts:attempt", trial, seconds=seconds)
         if outcome.verdict:
             return _proved(question, facts, outcome)
-        tried.append((facts, outcome))
+        tried += [] if is_quick else [(facts, outcome)]
     last = next((outcome for _, outcome in reversed(tried) if outcome.is_understood), tried[0][1])
     link = replace(link, reason=last.verdict.message)
     is_qualified = any(

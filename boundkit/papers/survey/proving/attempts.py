@@ -69,7 +69,7 @@ class Ground:
 
 @dataclass(frozen=True)
 class Trial:
-    """It `is_last` if no trial with more facts follows."""
+    """It `is_last` if no trial with more facts follows. One that `is_quick` takes the least view alone."""
 
     claim: Node
     grounds: tuple[Ground, ...]
@@ -77,6 +77,7 @@ class Trial:
     glossary: Glossary
     seconds: float
     is_last: bool = True
+    is_quick: bool = False
 
 
 @dataclass(frozen=True)
@@ -186,7 +187,7 @@ class Attempt:
 
     def outcome(self) -> Outcome:
         outcome, guessed = Outcome(_UNKNOWN, is_understood=False), self.guessed
-        for view in self.views():
+        for view in self.views()[: 1 if self.trial.is_quick else None]:
             self.view, self.guessed = view, guessed
             try:
                 outcome = self._outcome()
