@@ -14,6 +14,7 @@ from boundkit.syntax.tree import Node
 
 _RANDOM_BY_CUSTOM = ("X", "Y", "Z")
 _PARAMETERS = ("lambda", "eta", "gamma", "alpha", "beta", "delta", "L", "c", "C")
+_LEVELS = ("a", "b", "s", "t", "u", "epsilon")
 _OBJECTIVES = ("f", "F")
 _SIGNS = {"sigma", "sigma_bold", "epsilon", "varepsilon"}
 _EVENTS = ("A", "B", "E", *_RANDOM_BY_CUSTOM)
@@ -169,6 +170,7 @@ def constants(claim: Node, given: Sequence[Node]) -> Iterator[Node]:
     rounds = (name for use in _inside(claim) for index in indices_of(use.node) for name in index.names())
     for name in (name for name in rounds if name in ("t", "k", "T", "K") and name in claim.names()):
         yield Node("declare", (tree.name(name),), "constant")
+    yield from (Node("declare", (level,), "constant") for level in _levels(claim))
     for use in _inside(claim):
         is_parameter = use.node.text in _PARAMETERS or use.node.text.endswith("_star")
         is_function = bool(use.family.arguments) and use.family.base in _OBJECTIVES and _is_fixed(use.family)
@@ -176,6 +178,15 @@ def constants(claim: Node, given: Sequence[Node]) -> Iterator[Node]:
         is_alone = all(each.family == use.family for each in _symbols(mean.args[0]))
         if (is_parameter or is_function) and not is_alone and use.node not in subscripts_of(mean):
             yield Node("declare", (head_of(use.node),), "constant")
+
+
+def _levels(claim: Node) -> Iterator[Node]:
+    """The b of Pr[X > b]."""
+    events = (mean.args[0] for mean in means_in(claim) if mean.text == "probability")
+    for event in filter(shapes.is_comparison, (link for each in events for link in each.links())):
+        for level, other in (event.args, event.args[::-1]):
+            is_random = any(name[0] in _RANDOM_BY_CUSTOM for name in other.names())
+            yield from [level] if is_random and level.text in _LEVELS else []
 
 
 def _is_fixed(family: Family) -> bool:

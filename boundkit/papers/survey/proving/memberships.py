@@ -29,6 +29,7 @@ class Memberships:
 
     def __iter__(self) -> Iterator[Node]:
         yield from self._ranges_left_out()
+        yield from self._indices()
         yield from self._spaces()
         yield from self._domains()
         yield from self._members()
@@ -47,6 +48,18 @@ class Memberships:
                     is_whole or (clause.kind in ("range", "member") and self.claim.text == "=")
                 ):
                     yield _as_membership(clause)
+
+    def _indices(self) -> Iterator[Node]:
+        """After "let X_1, ..., X_n be normal", the X_i of a link is one of those."""
+        for fact in (fact for fact in self.given if fact.text == "forall" and len(fact.domain) == 1):
+            said, clause = fact.args[0], fact.domain[0]
+            if said.kind != "draw" or clause.kind not in ("member", "range"):
+                continue
+            for use in occurrences([self.claim]):
+                index = use.node.args[-1] if use.family == family_of(said.args[0]) and use.node.args else None
+                is_free = index and index.text in shapes.RUNNING - COUNTS - use.bound
+                if index and is_free and said.args[0].args[1:] == clause.args[:1]:
+                    yield _as_membership(replace(clause, args=(index, *clause.args[1:])))
 
     def _spaces(self) -> Iterator[Node]:
         """Beside a vector x, the x_j of a sum from 1 to d are its coordinates."""
@@ -112,14 +125,17 @@ class Memberships:
         for extreme in (part for part in dict.fromkeys(extremes) if len(part.letters) == 1):
             clause = extreme.domain[0] if len(extreme.domain) == 1 else extreme
             patterns = [canonical(use.node) for use in occurrences(extreme.args[:1]) if use.node.args]
-            patterns.append(canonical(extreme.args[0]))
+            # Beside a sum of i^2, not every square is one of its terms.
+            if extreme.text != "sum" or len(extreme.args[0].names()) > 1:
+                patterns.append(canonical(extreme.args[0]))
             for pattern in patterns if clause.kind in ("member", "range") else ():
                 for part, binders in placed:
                     found: dict[str, Node] = {}
                     is_match = match(pattern, canonical(part), frozenset(extreme.letters), found)
                     point = found.get(extreme.letters[0]) if is_match else None
                     is_bound = point and any(point.text in binder.letters for binder in binders)
-                    if point and shapes.head_of(point) and not is_bound and point not in clause.walk():
+                    is_limit = any(part == point for end in clause.args[1:] for part in end.walk())
+                    if point and shapes.head_of(point) and not is_bound and not is_limit:
                         yield throughout(
                             _as_membership(replace(clause, args=(point, *clause.args[1:]))), binders
                         )

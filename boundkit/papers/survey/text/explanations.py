@@ -60,7 +60,8 @@ def properties_meant(words: str, link: Node) -> Iterator[Node]:
             }
             subjects = [Node("tuple", (each,)) for each in found if (shapes.head_of(each) or "")[0] in "XYZ"]
         else:
-            subjects = list({part.args[0] for part in link.walk() if is_derivative(part)})
+            functions = {part.args[0] for part in link.walk() if part.kind == "apply"}
+            subjects = list({part.args[0] for part in link.walk() if is_derivative(part)} or functions)
         if len(subjects) == 1:
             yield Node("declare", (subjects[0],), _PROPERTIES[noun])
 

@@ -18,6 +18,8 @@ def pattern(words: str) -> re.Pattern[str]:
 
 
 _LENIENT = Usage(is_lenient=True)
+# What may follow a phrase, and leave it as it is.
+ENDS = r"(?=[,.;:)]|$| (?:and|for|where|so|since|then|we|if|when|to (?:get|obtain))\b)"
 SLOT = re.compile(r"#(\d+)")
 AFTER_PREPOSITION = pattern(
     r"\b(?:of|in|on|to|at|by|over|from|with|under|than|between|into|given)(?: (?:the|an?|any"
@@ -66,10 +68,15 @@ class Formulas:
         """The statements or the expressions of a formula."""
         number = int(number)
         if number not in self._items:
-            self._items[number] = []
-            with suppress(Exception):
-                self._items[number] = list(lexed.items(self.scope)) if (lexed := self.lexed(number)) else []
+            self._items[number] = self.read(self.sentence.formulas[number].text)
         return self._items[number]
+
+    def read(self, text: str) -> list[Node]:
+        """Those of any LaTeX, as if the sentence had it."""
+        with suppress(Exception):
+            lexed = self.inlines.lexed(text, self.sentence.source.macros)
+            return list(lexed.items(self.scope)) if lexed else []
+        return []
 
     def value(self, number: str) -> Node | None:
         items = self.listed(number)

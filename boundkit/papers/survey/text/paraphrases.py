@@ -5,26 +5,26 @@ from collections.abc import Iterator
 
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role
-from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, Formulas, pattern
+from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ENDS, Formulas, pattern
 from boundkit.syntax import tree
+from boundkit.syntax.domains import membership
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.symbols import indexed, is_symbol
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage, family_of_symbol
 
-_ENDS = r"(?=[,.;:)]|$| (?:and|for|where|so|since|then|we|if|when|to (?:get|obtain))\b)"
 _NAMINGS = [
-    pattern(r"\b(?:let|letting) #(?P<name>\d+) (?:be|denote|equal) (?:the \w+ )?#(?P<value>\d+)" + _ENDS),
+    pattern(r"\b(?:let|letting) #(?P<name>\d+) (?:be|denote|equal) (?:the \w+ )?#(?P<value>\d+)" + ENDS),
     pattern(
         r"\b(?:defin|sett?|choos|tak|pick)(?:e|ing)?(?: the(?: \w+){1,2})? #(?P<name>\d+) (?:as|to be"
         r"|to|equal to) "
-        r"#(?P<value>\d+)" + _ENDS
+        r"#(?P<value>\d+)" + ENDS
     ),
-    pattern(r"\b(?:writ(?:e|ing)|use) #(?P<name>\d+) (?:for|to denote) #(?P<value>\d+)" + _ENDS),
-    pattern(r"\b(?:denot|abbreviat)(?:e|ing)(?: the \w+)? #(?P<value>\d+) (?:by|as) #(?P<name>\d+)" + _ENDS),
-    pattern(r"\bdenot(?:e|ing) by #(?P<name>\d+)(?: the \w+)? #(?P<value>\d+)" + _ENDS),
+    pattern(r"\b(?:writ(?:e|ing)|use) #(?P<name>\d+) (?:for|to denote) #(?P<value>\d+)" + ENDS),
+    pattern(r"\b(?:denot|abbreviat)(?:e|ing)(?: the \w+)? #(?P<value>\d+) (?:by|as) #(?P<name>\d+)" + ENDS),
+    pattern(r"\bdenot(?:e|ing) by #(?P<name>\d+)(?: the \w+)? #(?P<value>\d+)" + ENDS),
     pattern(
-        r"#(?P<name>\d+) (?:denotes|stands for|is (?:defined as|short(?:hand)? for)) #(?P<value>\d+)" + _ENDS
+        r"#(?P<name>\d+) (?:denotes|stands for|is (?:defined as|short(?:hand)? for)) #(?P<value>\d+)" + ENDS
     ),
 ]
 _DEPENDS = pattern(
@@ -42,16 +42,17 @@ _COMPARISONS = {
     "equal to": "=",
 }
 _COMPARED = {
-    pattern(rf"#(\d+) (?:is|be) (?:(?:#\d+-)?[a-z]+,? and )?(?:{words}) #(\d+){_ENDS}"): sign
+    pattern(rf"#(\d+) (?:is|be) (?:(?:#\d+-)?[a-z]+,? and )?(?:{words}) #(\d+){ENDS}"): sign
     for words, sign in _COMPARISONS.items()
 }
 _BOUNDS = pattern(
-    r"#(\d+) (?:is|be|denotes?) (?:an?|the|any) (upper|lower) bound (?:on|for|of) #(\d+)" + _ENDS
+    r"#(\d+) (?:is|be|denotes?) (?:an?|the|any) (upper|lower) bound (?:on|for|of) #(\d+)" + ENDS
 )
 _OPTIMAL = (
     r" (?:an?|the|any) (?P<adjectives>(?:(?:unique|global) )*)(?P<sense>minimi[sz]|maximi[sz]"
     r"|optimi[sz]|(?<=global )minim(?=um)|(?<=global )maxim(?=um))(?:er|um) of "
-    r"(?:the (?:function|objective) )?#(?P<function>\d+)(?: (?:over|on|in) #(?P<set>\d+))?" + _ENDS
+    r"(?:the (?:(?:differentiable|convex|smooth) )?(?:function|objective) )?#(?P<function>\d+)"
+    r"(?: (?:over|on|in) #(?P<set>\d+))?" + ENDS
 )
 _MINIMISER = r"(?P<adjectives>(?:(?:unique|global) )*)(?P<sense>minimi[sz])er"
 _OPTIMA = [
@@ -59,18 +60,19 @@ _OPTIMA = [
     pattern(r"denote by #(?P<point>\d+)" + _OPTIMAL),
     pattern(
         r"#(?P<point>\d+) (?P<adjectives>)(?P<sense>minimi[sz]|maximi[sz])es #(?P<function>\d+)"
-        r"(?: (?:over|on) #(?P<set>\d+))?" + _ENDS
+        r"(?: (?:over|on) #(?P<set>\d+))?" + ENDS
     ),
     *(
-        pattern(r"^[^#]*#(?P<function>\d+) (?:is|be) (?:[a-z ,-]|#\d+-)*" + words + r"(?P<set>)" + _ENDS)
+        pattern(r"^[^#]*#(?P<function>\d+) (?:is|be) (?:[a-z ,-]|#\d+-)*" + words + r"(?P<set>)" + ENDS)
         for words in (
             rf"with (?:an? |the )?{_MINIMISER} #(?P<point>\d+)",
             rf"let #(?P<point>\d+) be its {_MINIMISER}",
         )
     ),
 ]
+_SCRIPTED = ("indexed", "power", "apply")
 _DIAMETERS = [
-    pattern(words + _ENDS)
+    pattern(words + ENDS)
     for words in (
         r"#(?P<set>\d+) (?:has|have|(?:is|be) [a-z ,-]+ (?:of|with)) (?:an? )?diameter "
         r"(?:at most |bounded by )?#(?P<size>\d+)",
@@ -132,12 +134,20 @@ def _compared(left: Node, sign: str, right: Node, scope: Usage) -> Node | None:
     return tree.bind("forall", tree.relation(tree.apply(left, x), sign, right), [x.text])
 
 
+def _letter(symbol: Node) -> str:
+    return Spelling.of(shapes.head_of(symbol) or "").base
+
+
 def _optimum(match: re.Match[str], formulas: Formulas) -> Node | None:
     """A minimiser over a set that is not named is one over the function's domain, or all space if none is."""
     point, function = formulas.value(match["point"]), formulas.value(match["function"])
-    if not (point and function and is_symbol(point) and is_symbol(function)):
+    if not (point and function and is_symbol(point)):
         return None
-    if Spelling.of(shapes.head_of(point) or "").base == Spelling.of(shapes.head_of(function) or "").base:
+    # In "b_hat minimises Q(b)", it is the b that varies.
+    is_applied = function.kind == "apply" and function.args[1:] == (tree.name(_letter(point)),)
+    if not is_symbol(function := function.args[0] if is_applied else function):
+        return None
+    if _letter(point) == _letter(function):
         return None  # The minimum f^* is a value, and no point.
     domain = formulas.value(match["set"]) if match["set"] else formulas.inlines.domains.get(function)
     is_global = "global" in match["adjectives"] or not formulas.inlines.has_constraint
@@ -152,10 +162,45 @@ def _optimum(match: re.Match[str], formulas: Formulas) -> Node | None:
     return Node("member", (point, tree.bind(binder, tree.apply(function, x), [x.text], *clauses)))
 
 
+def _at_each_point(statement: Node, scope: Usage) -> list[Node]:
+    """|f| <= M and a bound on the sup norm of f are bounds on each |f(u)|."""
+    size = shapes.smaller_side(statement)
+    if not size or not (size.text == "abs" or (shapes.is_norm(size) and size.args[-1].kind == "infinity")):
+        return []
+    function = size.args[0]
+    if not is_symbol(function) or family_of_symbol(function) not in scope.applied:
+        return []
+    x = tree.name(tree.fresh_letter("u", statement.names()))
+    bound = statement.replace_outermost({size: tree.call("abs", tree.apply(function, x))}.get)
+    return [tree.bind("forall", bound, [x.text])]
+
+
+def _by_uniform_law(draw: Node) -> list[Node]:
+    """One on [a, b] is the continuous law, though [1, n] may be whole numbers. One on {-1, 1} has mean 0."""
+    x, law = draw.args
+    region = law.args[0] if law.text == "uniform" and len(law.args) == 1 else law
+    if (region.kind, region.text) == ("set", "[]") and region.args[0] != tree.number(1):
+        return [tree.with_args(draw, [x, tree.operator("uniform", *region.args)])]
+    if (region.kind, region.text, {*region.args}) == ("set", "list", {tree.number(1), tree.number(-1)}):
+        return [draw, membership(x, region), tree.relation(tree.bind("expectation", x), "=", tree.number(0))]
+    return [draw]
+
+
+def values_of(function: Node, count: int, region: Node) -> list[Node]:
+    """That a function of so many arguments takes its values in an interval or a list."""
+    if region.kind != "set" or region.text not in ("[]", "[)", "(]", "()", "list") or count > len("uvw"):
+        return []
+    letters = [tree.fresh_letter(x, {*function.names(), *region.names()}) for x in "uvw"[:count]]
+    value = tree.apply(function, *map(tree.name, letters))
+    return [tree.bind("forall", membership(value, region), letters)]
+
+
 def by_custom(statement: Node, formulas: Formulas) -> list[Node]:
     """What it means to lie in a subdifferential, or in Delta_K where the paper speaks of a simplex."""
+    if statement.kind == "draw":
+        return _by_uniform_law(statement)
     if statement.kind != "member" or not is_symbol(statement.args[0]):
-        return [statement]
+        return [statement, *_at_each_point(statement, formulas.scope)]
     element, container = statement.args
     if container.kind == "unread" and re.fullmatch(
         r"\\partial #0(_\{#1\})? \(#\d(_\{#\d\})?\)", container.text
@@ -165,8 +210,9 @@ def by_custom(statement: Node, formulas: Formulas) -> list[Node]:
             names.pop(0), *([names.pop(0)] if container.text.startswith(r"\partial #0_") else [])
         )
         return [Node("declare", (element, function, indexed(*names)), "subgradient")]
-    head = container.args[0] if container.kind in ("indexed", "power") and len(container.args) == 2 else None
-    if not head or head.text != "Delta" or not formulas.inlines.has_simplex:
+    head = container.args[0] if container.kind in _SCRIPTED and len(container.args) == 2 else None
+    is_simplex = formulas.inlines.has_simplex or _letter(element) in ("p", "q")
+    if not head or head.text != "Delta" or not is_simplex:
         return [statement]
     size = container.args[1]
     size = size.args[0] if size.kind == "add" and size.args[1:] == (tree.number(-1),) else size

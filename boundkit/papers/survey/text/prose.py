@@ -12,9 +12,11 @@ from boundkit.papers.survey.text.discourse import Role, Sentence
 from boundkit.papers.survey.text.glosses import glosses_in
 from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ASSIGNS, SLOT, Formulas, Inlines, pattern
 from boundkit.papers.survey.text.limits import ANOTHER, Wording
-from boundkit.papers.survey.text.paraphrases import by_custom, in_words
+from boundkit.papers.survey.text.orderings import in_order
+from boundkit.papers.survey.text.paraphrases import by_custom, in_words, values_of
 from boundkit.papers.survey.text.roles import is_spoken_of
 from boundkit.papers.survey.text.settling import has_defining_shape, quantified
+from boundkit.papers.survey.text.stock_phrases import StockPhrases
 from boundkit.syntax import tree
 from boundkit.syntax.domains import subjects_of
 from boundkit.syntax.ellipses import DOTS
@@ -25,6 +27,7 @@ from boundkit.syntax.phrases.ranges import is_range
 from boundkit.syntax.phrases.sentences import sentence as parsed
 from boundkit.syntax.reading import as_hypotheses
 from boundkit.syntax.refusal import Refusal
+from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import NO_USAGE, Usage, declared_in
 
@@ -58,7 +61,8 @@ _ADJECTIVES = {
 }
 _PROPERTY = pattern(
     rf"(?:^|\b(?:by|from|using|uses?|used|due to|and) )(?:the )?(?P<constant>(?:#\d+-)?)"
-    rf"(?P<noun>{'|'.join(_ADJECTIVES)}) of (?P<subjects>RUN)(?=[,.;:)]|$| (?:and|we|implies|gives|yields)\b)"
+    rf"(?P<noun>{'|'.join(_ADJECTIVES)}) of (?:the )?(?P<subjects>RUN)"
+    r"(?=[,.;:)]|$| (?:and|we|implies|gives|yields|to (?:get|obtain))\b)"
 )
 _APPOSITION = pattern(r"(?<![\w-])((?:(?:#\d+-|[a-z])[\w.-]*,? ){1,6})(RUN)")
 _SET_AS_VERB = pattern(r"(?:^|, |\b(?:we|and|is|are|be|then|now|us|to|can|may|also|first|simply|just) )set $")
@@ -70,6 +74,7 @@ _STATES = re.compile(
     r"[<>=:]|\\(?:[lg]eq?|n?e\b|neq|(?:not)?in\b|sim|colon|triangleq|su[bp]set|prec|succ|gets|lefta)"
 )
 _SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
+_SKIPS_STEPS = re.compile(r"(?:dots[bc]?|\.\.\.)\s*(?:[<>]|\\[lg]e)")
 _MAPS = re.compile(r"(?::|\\colon)(.+?)\\(?:to|rightarrow)\b", re.DOTALL)
 
 
@@ -114,7 +119,9 @@ class Prose:
             return (), ()
         self._formulas = Formulas(self.sentence, self._inlines, usage | self.usage)
         paraphrased = (
-            fact for at, node, role in in_words(self._formulas) for fact in self._stated(at, [node], role)
+            fact
+            for at, node, role in (*in_words(self._formulas), *StockPhrases(self._formulas))
+            for fact in self._stated(at, by_custom(node, self._formulas), role)
         )
         uniform = _QUANTIFIER.finditer(self._words, self.sentence.chance_at or 0)
         scopes = [(match, self._quantifiers(match)) for match in uniform]
@@ -228,7 +235,18 @@ class Prose:
                 role is Role.ASSERTS and _MAPS.search(text) and items and items[0].kind == "declare"
             )
             items = [meant for item in items for meant in by_custom(item, self._formulas)]
+            items += self._values(text, items)
+            if len(items) == 1 and _SKIPS_STEPS.search(text):
+                items += in_order(items[0].links())
             yield from self._stated(slot.start(), items, Role.SPECIFIES if is_signature else role)
+
+    def _values(self, text: str, items: Sequence[Node]) -> list[Node]:
+        """The range of f: X -> [0, 1]."""
+        mapping, functions = _MAPS.search(text), [item.args[0] for item in items if item.text == "function"]
+        if not mapping or len(functions) != 1 or not is_symbol(functions[0]):
+            return []
+        regions = self._formulas.read(text[mapping.end() :])
+        return values_of(functions[0], mapping[1].count(r"\times") + 1, *regions) if len(regions) == 1 else []
 
     def _note_domain(self, text: str, items: Sequence[Node]) -> None:
         mapping = _MAPS.search(text)

@@ -245,7 +245,8 @@ def _may_be_power_of_mean(body: Row, operands: "Operands") -> bool:
     if body[0].text != "( )" or (not body[0].sup and len(body) == 1):
         return False
     is_before_letter = not body[0].sup and body[1].kind == "name"
-    return is_before_letter or not holds(body[0].parts[0], known.SIGNS) or operands.has_round_means
+    is_sum = holds(body[0].parts[0], {*known.SIGNS, r"\sum"})
+    return is_before_letter or not is_sum or operands.has_round_means
 
 
 def _may_be_outside(body: Row) -> bool:

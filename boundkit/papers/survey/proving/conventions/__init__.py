@@ -5,7 +5,15 @@ Each convention is a guess at the kind of a symbol. A proof that needs one lists
 
 from collections.abc import Callable, Iterable, Sequence
 
-from boundkit.papers.survey.proving.conventions import functions, masses, matrices, rounds, sections, spaces
+from boundkit.papers.survey.proving.conventions import (
+    draws,
+    functions,
+    masses,
+    matrices,
+    rounds,
+    sections,
+    spaces,
+)
 from boundkit.papers.survey.proving.conventions.convention import Convention
 from boundkit.syntax.tree import Node
 
@@ -15,17 +23,20 @@ _FINDERS = (
     sections.estimated_gradients,
     functions.nearest_points,
     functions.centred_noise,
+    draws.as_sums,
     rounds.fixed_start,
     rounds.within_one_round,
     rounds.given_the_past,
     masses.densities,
     spaces.pointwise,
+    spaces.applied_vectors,
     spaces.coordinates,
     spaces.euclidean_norms,
     spaces.tables,
     masses.masses,
     spaces.hilbert_space,
     spaces.counted_from_one,
+    spaces.unstated_ranges,
     functions.divergence_of_coins,
     functions.metric,
     functions.bregman_divergences,

@@ -62,8 +62,8 @@ def densities(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
         yield Convention(said(subject, "is a probability mass function"), totals, in_each_part(rewritten))
 
 
-def _factors(body: Node) -> list[Node]:
-    return [f for arg in body.args for f in _factors(arg)] if body.kind == "multiply" else [body]
+def factors_of(body: Node) -> list[Node]:
+    return [f for arg in body.args for f in factors_of(arg)] if body.kind == "multiply" else [body]
 
 
 def _is_outcome(x: Node, weight: Node) -> bool:
@@ -79,7 +79,7 @@ def masses(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
     totals: dict[Family | None, dict[tuple[Node, ...], Node]] = {}
     for total, binders in placed_parts(shapes.core(claim)):
         x = tree.name(total.letters[0]) if is_binder(total, "sum") and len(total.letters) == 1 else None
-        for weight in _factors(total.args[0]) if x and x.text not in ("t", "k") else ():
+        for weight in factors_of(total.args[0]) if x and x.text not in ("t", "k") else ():
             if family_of(weight) and letter_of(weight) in _MASSES and x and _is_outcome(x, weight):
                 mass = tree.relation(tree.bind("sum", weight, total.letters, *total.domain), "=", _ONE)
                 ranges = tuple(arg for clause in clauses_of(total) for arg in clause.args[1:])

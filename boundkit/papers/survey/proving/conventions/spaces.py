@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from boundkit.elaborate.families import Family, clauses_of, family_of, is_binder, occurrences
+from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import (
     Convention,
     in_each_part,
@@ -55,6 +56,31 @@ def coordinates(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
         subject = next(occurrences(whole.args[:1])).node
         yield Convention(said(subject, "is the vector of its values"), (), in_each_part(rewritten))
         return
+
+
+def applied_vectors(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
+    """Of a vector p with d coordinates, the p(i) of a sum from 1 to d is one of those."""
+    spaces = (
+        fact for fact in map(shapes.core, given) if fact.kind == "member" and fact.args[1].text == "power"
+    )
+    sizes = {family_of(fact.args[0]): fact.args[1].args[1:] for fact in spaces}
+    vectors: dict[Family, Node] = {}
+    for use in occurrences([claim]):
+        ranges = (clause.args for binder in use.binders for clause in binder.domain if clause.kind == "range")
+        if use.family.arguments == 1 and (use.node.args[1], _ONE, *sizes.get(use.family.head, ())) in ranges:
+            vectors[use.family] = use.node.args[0]
+
+    def rewritten(part: Node) -> Node:
+        return _coordinate(*part.args) if part.kind == "apply" and family_of(part) in vectors else part
+
+    for vector in list(vectors.values())[:1]:
+        yield Convention(said(vector, "is the vector of its values"), (), in_each_part(rewritten))
+
+
+def _coordinate(vector: Node, index: Node) -> Node:
+    if vector.kind != "indexed":
+        return indexed(vector, index)
+    return indexed(*vector.args, index, places=vector.text + LOWER)
 
 
 def _without_index(symbol: Node, letter: Node) -> Node | None:
@@ -167,3 +193,22 @@ def counted_from_one(claim: Node, given: Sequence[Node]) -> Iterator[Convention]
         x, first, _ = spelt[binder.domain[0]].args
         yield Convention(said(x, f"is an index from {to_text(first)} on"), (), in_each_part(rewritten))
         return
+
+
+def unstated_ranges(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
+    """Beside a maximum over i of a_i, with no range, a lone a_j may be one of its terms."""
+    extremes = [p for p in claim.walk() if is_binder(p, "max", "min", "sup", "inf") and not p.domain]
+    lone = {use.family for use in occurrences([claim]) if not use.binders and use.node.kind == "indexed"}
+    letters = {letter for part in extremes for letter in part.letters}
+    if len(letters) != 1 or lone.isdisjoint(use.family for use in occurrences(extremes)):
+        return
+    x = tree.name(letters.pop())
+    region = tree.name(tree.fresh_letter("I_range", {part.text for part in parts_in([claim, *given])}))
+
+    def rewritten(part: Node) -> Node:
+        is_bare = part.letters == (x.text,) and not part.domain
+        return (
+            tree.bind(part.text, part.args[0], part.letters, Node("member", (x, region))) if is_bare else part
+        )
+
+    yield Convention(said(region, "is the range that is left out"), (), in_each_part(rewritten))
