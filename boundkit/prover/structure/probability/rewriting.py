@@ -148,6 +148,8 @@ class Rewriter:
         found = self._rewrites(goal, everywhere) if rounds else []
         if not found:
             return then(goal)
+        # A hypothesis such as E X = 0 is spent when it is put in, and the other rewrites may yet bring E X.
+        found = [each for each in found if eq(each.old, each.new) not in goal.hypotheses] or found
         again = partial(self.rewritten, then, everywhere=everywhere, rounds=rounds - 1)
         pairs = [(rewrite.old, rewrite.new) for rewrite in found]
         return self._stating(
