@@ -274,13 +274,20 @@ class Attempt:
             return self._holds_as(said.args[1], used, guesses, level, seconds)
         if (smaller := shapes.smaller_side(said)) is None:
             return False
-        certain = said.rewrite(lambda part: tree.number(1) if is_binder(part, "probability") else part)
-        if is_binder(smaller, "probability") and self._holds_as(certain, used, guesses, level, seconds):
+
+        def bounds_by_one(claim: Node) -> bool:
+            certain = claim.rewrite(lambda part: tree.number(1) if is_binder(part, "probability") else part)
+            return is_binder(smaller, "probability") and self._holds_as(
+                certain, used, guesses, level, seconds
+            )
+
+        if bounds_by_one(said):
             return True
         turned = (edit.relation for edit in edits(said, ()) if edit.change is Change.SIGN)
         deadline = clock.now() + self.trial.seconds
         in_time = takewhile(lambda _: clock.now() < deadline, turned)
-        return any(self._holds_as(other, used, others, level, seconds) for other in in_time)
+        # No author meant a tail bound that is above 1.
+        return any(self._holds_as(o, used, others, level, seconds) and not bounds_by_one(o) for o in in_time)
 
     def _is_emptied(self, used: Sequence[int], guesses: Sequence[Node], level: int, seconds: float) -> bool:
         """Whether equations make the size that the link bounds 0, as u = v and a slipped u = -v do."""

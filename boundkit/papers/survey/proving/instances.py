@@ -76,6 +76,13 @@ class GeneralFact:
         tied = _tied_letters(fact, in_force)
         letters = self._take_apart() - tied
         self._quantified = [letter for letter in self._quantified if letter not in tied]
+        # After "for all eta > 0, ...", a proof goes on with "choosing eta = ...".
+        later = [
+            each.node for each in reversed(in_force) if each.order > fact.order and each.node.text == "="
+        ]
+        self._chosen = {
+            x: said.args[1] for said in later for x in self._quantified if said.args[0] == tree.name(x)
+        }
         # A "t > m" that is in force says nothing of the t under a sum.
         captured = bound.intersection(self.relation.names())
         self._here = here = {each.node for each in in_force if not _limits_any(each.node, captured)}
@@ -147,7 +154,7 @@ class GeneralFact:
         slots = {x for use in uses for part in parts_of(use.node) for x in plain_letters(part) - use.bound}
         # An m or an n is more often a size than a counter.
         letters = slots & RUNNING - (set() if defined_by(fact) else {*SIZES})
-        if defined_by(fact) and not self.relation.args[1].names():
+        if fact.defines and not self.relation.args[1].names():
             letters = set()  # The s of n_s = 100 may be a label.
         if self.relation.text == "=":  # After x = x_k - x_l, x changes with k and l.
             sides = (side for side in self.relation.args if shapes.head_of(side))
@@ -266,7 +273,7 @@ class GeneralFact:
                     self._complete(values, binders, targets)
                     if self._takes(values, binders):
                         found |= dict.fromkeys(filter(_makes_sense, [self.at(values, binders)]))
-        yield from found or [self.at({}, ())]
+        yield from found or [self.at(self._chosen, ())]
 
     def _unrolled_letter(self, targets: Sequence[Target]) -> str | None:
         """The t of a recursion from a_t to a_(t + 1), if the link goes all the way from a_0 to a_T."""
@@ -293,6 +300,7 @@ class GeneralFact:
                     break
         bound = {letter for binder in binders for letter in binder.letters}
         values |= {x: tree.name(x) for x in self.letters & bound - values.keys()}
+        values |= {x: instance(value, values) for x, value in self._chosen.items() if x not in values}
 
     def _patterns(self) -> list[Node]:
         """The parts that hold a general letter, the largest first."""
@@ -303,6 +311,10 @@ class GeneralFact:
         is_whole = is_algebra or defined_by(self.fact) is not None
         parts = [*whole.args] if is_whole else [*dict.fromkeys(shapes.atoms(whole))]
         parts += [part for part in whole.walk() if is_algebra and part.kind == "call" and part not in parts]
+        if has_average(whole):  # What is known of E[X_i] bears on E[X_1^2].
+            parts += dict.fromkeys(
+                part for part in whole.walk() if part.kind == "indexed" and part not in parts
+            )
         general = (part for part in parts if part.kind != "name" and self.letters & set(part.names()))
         return sorted(general, key=lambda part: -part.size)
 

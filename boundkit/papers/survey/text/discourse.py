@@ -53,7 +53,7 @@ _VARIES = re.compile(
 )
 _EXPLAINS = re.compile(
     r"\W*(?:where|since|because|as|by|using|with|for|here|due|provided|when|if|in which"
-    r"|which (?:holds|follows)"
+    r"|which (?:holds|follows)|(?:taking|setting|choosing|letting)(?= #\d+\W*$)"
     r"|(?:in )?the (?:\w+ ){1,3}(?:in)?equalit|(?:in )?the (?:\w+ ){1,2}(?:step|line))",
     re.IGNORECASE,
 )

@@ -39,6 +39,7 @@ from boundkit.papers.survey.text.settling import (
     settled,
     without_definitions,
 )
+from boundkit.papers.survey.text.tuning import tuned_values
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import Usage
 
@@ -166,7 +167,12 @@ class _Display:
             each for each in properties_meant(". ".join(words), node) if all(f.node != each for f in facts)
         )
         named += (replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True) for n in meant)
-        named += self.norms
+        tuned = [
+            replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True)
+            for n in tuned_values(". ".join(words), node, facts)
+        ]
+        named += (*self.norms, *tuned)
+        facts += tuned
         valid = self.text.circumstances.valid_at(region)
         is_sure = bool(self.text.lead and self.text.lead.is_sure)
 

@@ -180,8 +180,11 @@ def is_applied(atom: Atom, bracket: Atom, own: Usage, scope: Usage) -> bool:
     if _is_always_function(atom) and (key not in own.bare or may_be_operator(atom, scope)):
         return True
     name = flat(atom) or atom.text
+    # As in v^T (y - x).
+    is_row = holds(atom.sup, [r"\top"]) and atom.text not in _FUNCTIONS and not is_shift(inside)
     for usage in (own, scope):
         is_function, is_value = key in usage.applied, key in usage.bare or usage.is_vector(key)
+        is_value |= is_row
         if is_function and (not is_value or is_shift(inside) or (_is_one_symbol(inside) and not bracket.sup)):
             return True
         if is_value and not is_function:
