@@ -94,7 +94,9 @@ class Sketch:
                 length,
                 symbol.name in self.outline.question.may_kink,
             )
-        if not symbol.is_known and symbol.sort == NUMBER and self.shape.style("unread", [True, True, False]):
+        # A letter that stands undeclared under a mean would show nothing as a constant.
+        is_unread = not symbol.is_known and bool(origin or not symbol.is_random)
+        if is_unread and symbol.sort == NUMBER and self.shape.style("unread", [True, True, False]):
             return self.unknowns.new()
         if origin and origin.kind == "mixture":  # Any law with all the atoms gives the same distance.
             atoms = tuple(atom for members in self._members.values() for atom in members)
