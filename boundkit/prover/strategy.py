@@ -11,6 +11,7 @@ from boundkit.prover.tactics import (
     lemmas,
     majorants,
     polynomials,
+    powers,
     reduce,
     series,
     squares,
@@ -63,6 +64,7 @@ FOR_INEQUALITIES = (
     holder.by_minkowski,  # z3 may never return from three roots.
     abstraction.by_algebra_alone,
     reduce.give_up_if_false,
+    powers.by_convex_power,
     squares.by_squares,
     # These need the symmetry that solving an equation for one variable would break.
     holder.by_holder,

@@ -110,6 +110,17 @@ def _at_bounds(goal: Goal, functions: list[Term]) -> Iterator[Instance]:
                 )
 
 
+def _in_logarithms(goal: Goal) -> Iterator[Instance]:
+    """For a hypothesis that compares two positive products with an exponential in them, as exp(a) <= n m."""
+    for prop in goal.hypotheses:
+        pair = (
+            terms.summands(prop.term) if isinstance(prop, props.Rel) and prop.op in (">", ">=", "=") else ()
+        )
+        if len(pair) == 2 and any(factor.op == "exp" for side in pair for factor in terms.factors(side)):
+            sizes = tuple(-side if terms.leads_negative(side) else side for side in pair)
+            yield from (Instance("log.concave", order) for order in (sizes, sizes[::-1]))
+
+
 def _touching(functions: list[Term], model: Point) -> Iterator[Instance]:
     """Tangents near the place where the solver's answer puts each argument."""
     for function in functions:
@@ -125,7 +136,7 @@ def _tiers(search: Search, goal: Goal, depth: int, model: Point) -> Iterator[Ite
     yield (*_of_sums(functions), *_single(extended, _BASIC))
     yield (*_paired(functions, _PAIRS), *_inverse(functions))
     if depth != DIRECT:
-        yield _at_bounds(goal, functions)
+        yield (*_in_logarithms(goal), *_at_bounds(goal, functions))
         yield _paired(functions, _TANGENTS)
         yield _single(extended, _SHARP)
     if depth > 0:
