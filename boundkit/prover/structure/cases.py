@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, starmap
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
@@ -14,13 +14,18 @@ from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.preparing import at_once, expand
+from boundkit.prover.structure.ranges import has_recursion
 from boundkit.prover.structure.search import (
     StructureSearch,
     atoms,
     ground,
     is_opened,
+    is_over_coordinates,
     sides,
 )
+
+_PATIENT = 2  # The level from which guesses that seldom help are made too.
+_BY_BOUNDS = frozenset(["sup", "forall", "series", "area"])
 
 
 def _has_binder(term: Term) -> bool:
@@ -105,9 +110,19 @@ def by_inclusion(search: StructureSearch, goal: Goal, depth: int) -> Proof | Non
     return unless(events[1], goal) or search.by(rules.Cases(cause), goal, implied, done)
 
 
+def _may_be_squeezed(goal: Goal) -> bool:
+    """Whether the halves of an equation may have proofs of their own. Most often they repeat its search."""
+    asked = [atom for atom in atoms(*sides(goal.conclusion)) if atom.op in terms.BINDERS]
+    bounded = atoms(*sides(*(prop for prop in ground(goal) if prop.op == ">=" and prop.term.op == "add")))
+    inner = (part.op for atom in asked for part in binders.all_parts(atom))
+    return has_recursion(goal) or not set(asked).isdisjoint(bounded) or not _BY_BOUNDS.isdisjoint(inner)
+
+
 def both_ways(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """An equation as two inequalities, a disequation or a disjunction as one of its cases."""
     conclusion = goal.conclusion
+    if conclusion.op == "=" and search.level < _PATIENT and not _may_be_squeezed(goal):
+        return None
     if isinstance(conclusion, Rel):
         ways = {
             "=": [props.all_of(ge(conclusion.term), ge(-conclusion.term))],
@@ -167,21 +182,41 @@ def _zeroed(search: StructureSearch, pairs: list[tuple[Term, Term]], depth: int,
     return close(search, goal) or search.replacing(pairs, search.at(depth), goal)
 
 
-def congruences(goal: Goal) -> Iterator[Congruence]:
+def _is_polynomial(term: Term) -> bool:
+    """In symbols and their coordinates. Two of these in normal form are equal only by some hypothesis."""
+    if term.op == "pow":
+        return term.args[1].is_whole_number and term.args[1].value > 0 and _is_polynomial(term.args[0])
+    is_plain = term.op in ("num", "var", "add", "mul", "apply", "at", "tuple") or is_over_coordinates(term)
+    return is_plain and all(map(_is_polynomial, term.args))
+
+
+def _has_equation(*whole: Term) -> bool:
+    return any(part.op == "=" for term in whole for part in binders.all_parts(term))
+
+
+def congruences(goal: Goal, depth: int) -> Iterator[Congruence]:
     """Pairs of terms that may be equal because their insides are."""
+    equations = (p for p in goal.hypotheses if p.op == "=" or _has_equation(*sides(p)))
+    equated = props.variables_of(*equations)
+
+    def may_be_equal(a: Term, b: Term) -> bool:
+        if (a - b).op == "num" or not (has_equations or a.args or b.args):
+            return False
+        is_free = equated.isdisjoint(a.variables | b.variables)
+        return depth >= _PATIENT or not (is_free and _is_polynomial(a) and _is_polynomial(b))
+
     found = [part for part in props.subterms_of([goal.conclusion, *ground(goal)]) if not part.is_scalar]
     has_equations = any(prop.op == "=" for prop in goal.hypotheses)
+    asked = props.subterms_of([goal.conclusion])
     for left, right in combinations(found, 2):
-        if left.op != right.op or left.op in terms.TRUTHS:
+        if left.op != right.op or left.op in terms.TRUTHS or (depth < _PATIENT and left not in asked):
             continue
         if left.op in terms.BINDERS:
             is_alike = binders.range_of(left) is binders.range_of(right) and left.op not in binders.INTEGRALS
         else:
             differing = [(a, b) for a, b in zip(left.args, right.args, strict=False) if a is not b]
             is_alike = (
-                left.op == "apply"
-                and left.name == right.name
-                and all((a - b).op != "num" and (has_equations or a.args or b.args) for a, b in differing)
+                left.op == "apply" and left.name == right.name and all(starmap(may_be_equal, differing))
             )
         if is_alike:
             yield Congruence(left, right)

@@ -1,7 +1,7 @@
 """Closing a structured goal as one about plain numbers, with an unknown for each of its atoms."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from boundkit.certified.point import Point
 from boundkit.kernel import rules
@@ -38,6 +38,7 @@ def _plain(statements: Sequence[Prop], names: dict[Term, Term]) -> list[Prop]:
     return [props.map_terms(prop, lambda term: with_atoms(term, names)) for prop in statements]
 
 
+@lru_cache(maxsize=1024)
 def abstracted(goal: Goal) -> tuple[Goal, dict[Term, Term]]:
     """A goal about plain numbers of which this one is an instance, and the variable for each atom."""
     hypotheses = _with_evident_facts(goal)

@@ -15,15 +15,23 @@ from boundkit.logic.props import Rel, eq, ge, gt
 from boundkit.logic.terms import ZERO, Term
 from boundkit.prover.search import DIRECT, first
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.matrices.arrays import has_matrix
 from boundkit.prover.structure.merging import tangent
-from boundkit.prover.structure.search import StructureSearch, atoms, ground, integrals_by_range, sides
+from boundkit.prover.structure.search import (
+    StructureSearch,
+    atoms,
+    ground,
+    integrals_by_range,
+    is_over_coordinates,
+    sides,
+)
 
 _GOALS = 150  # What is true at a point is seldom hard there.
 
 
-def _is_over_coordinates(integral: Term) -> bool:
-    lengths = {part.args[2] for part in binders.all_parts(integral) if part.op == "at"}
-    return integral.op == "sum" and integral.args[2] in lengths
+def is_operator_norm(term: Term) -> bool:
+    """Two of them are seldom compared at one vector."""
+    return term.op == "sup" and term.args[0].op == "pow" and has_matrix(term.args[0])
 
 
 def _laws(goal: Goal, claim: Rel) -> Iterator[Integrate]:
@@ -31,7 +39,7 @@ def _laws(goal: Goal, claim: Rel) -> Iterator[Integrate]:
     spoken_of = set(atoms(*sides(*(prop for prop in ground(goal) if prop.op == "="))))
     for group in integrals_by_range(claim.term):
         is_nested = len(group) > 1 and any(integral.height > 1 for integral in group)
-        if is_nested and spoken_of.isdisjoint(group) and not any(map(_is_over_coordinates, group)):
+        if is_nested and spoken_of.isdisjoint(group) and not any(map(is_over_coordinates, group)):
             line = tangent(claim.term, group)
             if line and line[2] and (line[1] is ZERO or (group[0].op == "mean" and line[1].is_scalar)):
                 yield Integrate(tuple(line[0].items()), line[1], claim.op)
@@ -40,7 +48,8 @@ def _laws(goal: Goal, claim: Rel) -> Iterator[Integrate]:
 def _under_suprema(search: StructureSearch, goal: Goal, claim: Rel, depth: int) -> Proof | None:
     """sup f <= sup g + sup h, from f <= g + h at each point."""
     suprema = [atom for atom in atoms(claim.term) if atom.op == "sup" and atom.height > 1]
-    line = tangent(claim.term, suprema) if len(set(map(binders.range_of, suprema))) == 1 else None
+    is_alike = len(set(map(binders.range_of, suprema))) == 1 and not all(map(is_operator_norm, suprema))
+    line = tangent(claim.term, suprema) if is_alike else None
     if not line or not line[2]:
         return None
     larger = [each for each, share in line[0].items() if goal.shows(ge(share))]
@@ -75,7 +84,7 @@ def _with_mean_outside(total: Term) -> Term | None:
 def _with_means_outside(search: StructureSearch, goal: Goal, claim: Rel, depth: int) -> Proof | None:
     """Where one side has a sum under a mean and the other a mean under a sum."""
     found = atoms(claim.term)
-    ranges = {binders.range_of(atom) for atom in found if atom.op == "mean" and atom.height > 2}
+    ranges = {binders.range_of(atom) for atom in found if atom.op == "mean" and atom.height > 1}
     for total in (atom for atom in found if atom.op in ("sum", "total") and ranges):
         if (mean := _with_mean_outside(total)) and binders.range_of(mean) in ranges:
             rest = partial(search.replacing, [(total, mean)], partial(by_descent, search, depth=depth))

@@ -16,7 +16,7 @@ from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, matching, terms
 from boundkit.logic.calculus import derivative, has_derivative
 from boundkit.logic.polynomials import multiplied_out
-from boundkit.logic.props import Prop, Rel, Sign, ge
+from boundkit.logic.props import Prop, Rel, Sign, ge, gt
 from boundkit.logic.ring import collected
 from boundkit.logic.solving import roots
 from boundkit.logic.terms import HALF, ONE, ZERO, Term
@@ -301,6 +301,17 @@ def _is_linear_in(claim: Prop, integral: Term) -> bool:
 def by_tangent(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     ranges = _ranges(goal) if depth >= 1 else []
     return first(_merge(search, goal, _slack(goal), over, depth - 1, False) for over in ranges)
+
+
+def by_power_tangent(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Jensen's inequality for a power that is a letter. It has a tangent only where its base is not 0."""
+    for power in terms.subterms([_slack(goal)]) if goal.is_inequality else ():
+        if power.op == "pow" and power.args[1].variables and goal.shows(ge(power.args[1], 1)):
+            base, means = power.args[0], integrals_by_range(power.args[0])
+            if means and goal.shows(ge(base)) and (over := binders.range_of(means[0][0])) in _ranges(goal):
+                inside = partial(_merge, search, slack=_slack(goal), over=over, depth=0, linear=False)
+                return search.by(rules.Cases(gt(base)), goal, inside, partial(close, search))
+    return None
 
 
 def with_hypotheses(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:

@@ -1,21 +1,22 @@
-"""The triangle inequality, along the vectors whose norms stand on the larger side."""
+"""Norms: the triangle inequality along the vectors on the larger side, Hölder's, and homogeneity."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations, product
 
 from boundkit.kernel import rules
 from boundkit.kernel.coordinates import Coordinates
 from boundkit.kernel.goal import Goal
-from boundkit.kernel.laws import new_point
+from boundkit.kernel.laws import Instantiate, Integrate, UpperBound, new_point
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
 from boundkit.logic.polynomials import apart, multiplied_out
 from boundkit.logic.props import Prop, ge, variables_of
 from boundkit.logic.terms import HALF, ONE, ZERO, Term
 from boundkit.prover.search import DIRECT
-from boundkit.prover.structure.closing import by_algebra
+from boundkit.prover.structure.closing import by_algebra, close
 from boundkit.prover.structure.gram import new_stem
-from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides
+from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
 
 
 def _vectors(goal: Goal, x: Term, *statements: Prop) -> dict[Term, Term]:
@@ -92,3 +93,55 @@ def _having(
 
 def _has_root(prop: Prop) -> bool:
     return any(part.op == "pow" and part.args[1] is HALF for part in terms.subterms(sides(prop)))
+
+
+def _sizes(op: str, goal: Goal, x: Term) -> Iterator[tuple[Term, Term]]:
+    """The sums or the suprema of absolute values, each with what stands between the bars."""
+    for atom in atoms(*sides(goal.conclusion, *ground(goal))):
+        if atom.op == op and atom.args[0].op == "abs":
+            yield atom, binders.body_at(atom, x).args[0]
+
+
+def by_holder(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Beside |u|_1 and |v|_oo, bounds <u, v>, however the claim has written that."""
+    if depth == DIRECT or not goal.is_inequality:
+        return None
+    x, asked = new_point(goal), atoms(goal.inequality.term)
+    largest = {}
+    for (total, u), (supremum, v) in product(_sizes("sum", goal, x), _sizes("sup", goal, x)):
+        if binders.membership(total, x) == binders.membership(supremum, x) and (
+            total in asked or supremum in asked
+        ):
+            for way in (ONE, -ONE):
+                law = Integrate(((total, supremum), (binders.with_body(total, x, u * v), way)))
+                largest[search.named(law, "by Hölder's inequality")] = supremum
+
+    def at_point(supremum: Term, rest: Goal) -> Proof | None:
+        if x.name not in rest.variables:
+            return search.prove(rest, DIRECT)
+        return search.using([UpperBound(supremum, x)], rest, partial(close, search, depth=DIRECT), DIRECT)
+
+    finish = partial(search.expanded, then=partial(close, search))
+    if not largest or not finish(goal.assuming(*(law.statement for law in largest))):
+        return None
+    laws = [law for law in largest if search.usable([law], goal, partial(at_point, largest[law]))]
+    return search.using(laws, goal, finish)
+
+
+def _scalings(goal: Goal, x: Term) -> Iterator[Instantiate]:
+    """That |c u| = |c| |u|, for two vectors whose norms occur."""
+    found = atoms(*sides(goal.conclusion, *ground(goal)))
+    norms = [atom for atom in found if atom.name.startswith("norm#") and atom.args[-1].op == "tuple"]
+    for one, other in combinations(norms, 2):
+        u, v = (apart(binders.body_at(norm.args[-1], x), x.name) for norm in (one, other))
+        ratios = {v[part] / u[part] for part in u} if one.name == other.name and u.keys() == v.keys() else ()
+        for law in universals(goal) if len(ratios) == 1 else ():
+            if one.name in law.variables and law.args[0].op == "forall" and law.args[0].args[0].op == "=":
+                yield Instantiate(law, (*ratios, one.args[-1]))
+
+
+def by_scaling(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """For any norm, of which |u - v| and |v - u| are two values."""
+    laws = search.usable(_scalings(goal, new_point(goal)), goal, search.at(DIRECT))
+    laws = [search.named(law, "since a norm is homogeneous") for law in laws]
+    return search.using(laws, goal, partial(search.expanded, then=partial(close, search))) if laws else None

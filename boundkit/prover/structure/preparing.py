@@ -1,7 +1,7 @@
 """Steps that lose nothing: opening quantifiers, putting in definitions, and taking instances."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import filterfalse, islice, takewhile
 
 from boundkit.kernel import rules
@@ -183,7 +183,8 @@ def _gives_integral(universal: Term) -> bool:
     return universal.op == "=" and len(found) == 1 and found[0].op in SPLIT
 
 
-def _defined_by(universal: Term) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def _defined_by(universal: Term) -> tuple[str, ...]:
     """The functions that stand by themselves on one side of a "for all" equation, at its variables."""
     body, points = universal, list[Term]()
     while body.op == "forall":
@@ -192,12 +193,14 @@ def _defined_by(universal: Term) -> Iterator[str]:
     summands = (
         [terms.split_coefficient(part) for part in terms.summands(body.args[0])] if body.op == "=" else []
     )
+    names = []
     for share, core in summands:
         others = [(other_share, other) for other_share, other in summands if other is not core]
         is_alone = all(other_share * share < 0 for other_share, _ in others) or abs(share) == 1
         is_general = core.op == "apply" and _is_plain(core) and set(core.args) == set(points)
         if is_alone and is_general and not any(core.name in other.variables for _, other in others):
-            yield core.name
+            names.append(core.name)
+    return tuple(names)
 
 
 def expand(search: StructureSearch, then: Prover, goal: Goal) -> Proof | None:

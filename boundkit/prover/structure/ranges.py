@@ -1,7 +1,8 @@
 """Sums and products over ranges that differ: shifting and splitting them, and induction."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import permutations
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
@@ -13,6 +14,7 @@ from boundkit.logic.props import Prop, Rel, eq, ge, is_integer
 from boundkit.logic.terms import ZERO, Term
 from boundkit.prover.search import DIRECT, Prover, first
 from boundkit.prover.structure.closing import close
+from boundkit.prover.structure.preparing import instantiate
 from boundkit.prover.structure.recursions import by_multiples
 from boundkit.prover.structure.search import StructureSearch, atoms, ground, sides, universals
 
@@ -47,6 +49,7 @@ def _split(search: StructureSearch, then: Prover, goal: Goal, cuts_left: int = _
     return then(goal)
 
 
+@lru_cache(maxsize=4096)
 def _reindexed(total: Term) -> Reindex | None:
     """So that the earliest member of a sequence is taken at the index itself."""
     x = terms.unique_variable()
@@ -88,14 +91,32 @@ def exchange(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     return search.using(laws, goal, rest)
 
 
-def empty_range(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    for total in _sums(goal) if depth >= 1 else ():
+def _empty_or_not(
+    search: StructureSearch, sums: Iterable[Term], if_empty: Prover, otherwise: Prover, goal: Goal
+) -> Proof | None:
+    for total in sums:
         if total.op in terms.SERIES and not goal.context.has_mass(total):
             is_empty = eq(total.args[2] + 1, total.args[1])
             if is_empty not in goal.hypotheses and props.negation(is_empty) not in goal.hypotheses:
-                has_terms = partial(search.having, [ge(total.args[2], total.args[1])], search.at(depth))
-                return search.by(rules.Cases(is_empty), goal, search.at(depth - 1), has_terms)
+                has_terms = partial(search.having, [ge(total.args[2], total.args[1])], otherwise)
+                return search.by(rules.Cases(is_empty), goal, if_empty, has_terms)
     return None
+
+
+def empty_range(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    sums = _sums(goal) if depth >= 1 else []
+    return _empty_or_not(search, sums, search.at(depth - 1), search.at(depth), goal)
+
+
+def empty_telescope(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """Sums of the same terms, one step apart, can be cut to cancel only if they have a term."""
+    sums = [atom for atom in atoms(*sides(goal.conclusion)) if atom.op in terms.SERIES]
+    shifted = (
+        total
+        for total, other in permutations(sums, 2)
+        if other.args == (total.args[0], total.args[1] + 1, total.args[2] + 1)
+    )
+    return _empty_or_not(search, shifted, search.at(0), search.at(depth), goal)
 
 
 def _levels(goal: Goal) -> Iterator[Term]:
@@ -161,20 +182,25 @@ def _moved(term: Term, old: Term, new: Term) -> Term:
     )
 
 
-def _has_recursion(goal: Goal) -> bool:
-    return any(shift is not ZERO for term in _levels(goal) for _, shift in matching.patterns(term))
+def has_recursion(goal: Goal) -> bool:
+    """A hypothesis that has one member alone, as a_(t + 1) > 0 does, is none."""
+    found = map(matching.patterns, _levels(goal))
+    return any(slots[1:] and any(shift is not ZERO for _, shift in slots) for slots in found)
 
 
 def by_recursion(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     """An induction whose step is found without a search."""
-    if depth == DIRECT or not _has_recursion(goal):
+    if depth == DIRECT or not has_recursion(goal):
         return None
 
     def remainder(rest: Goal) -> Proof | None:
         """Most often it vanishes once the last term of each sum stands apart."""
         return _split(search, search.at(DIRECT), rest) or search.prove(rest, 0)
 
-    step = partial(by_multiples, search, remainder)
+    # An equation needs no multiples: it follows by putting in the recursion and the hypothesis.
+    is_equation = goal.conclusion.op == "="
+    peeled = partial(instantiate, search, partial(_split, search, search.at(DIRECT)))
+    step = peeled if is_equation else partial(by_multiples, search, remainder)
     inductions = (rules.Induct(name, least) for name, least in _counters(goal))
     return first(
         search.by(rule, goal, search.at(0), step, sides=search.at(DIRECT), last_first=True)
@@ -190,7 +216,7 @@ def unroll(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
         if total.op == "sum"
         for slot, _ in matching.patterns(total)
     )
-    is_recursive = depth >= 1 and (_has_recursion(goal) or any(slot[0] == "@last" for slot in slots))
+    is_recursive = depth >= 1 and (has_recursion(goal) or any(slot[0] == "@last" for slot in slots))
     with search.limited(search.budget):
         return induct(search, goal, depth) if is_recursive else None
     return None

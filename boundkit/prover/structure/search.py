@@ -175,6 +175,11 @@ def is_about_vectors(integral: Term) -> bool:
     return all(base.op == "at" for base, _ in powers) and sum(count for _, count in powers) == 2
 
 
+def is_over_coordinates(term: Term) -> bool:
+    lengths = (part.args[2] for part in binders.all_parts(term) if part.op == "at")
+    return term.op == "sum" and term.args[2] in lengths
+
+
 def integrals_by_range(*whole: Term) -> list[list[Term]]:
     groups: dict[Term, list[Term]] = {}
     for atom in atoms(*whole):

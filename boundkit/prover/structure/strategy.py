@@ -15,6 +15,7 @@ from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, Prover, Search
 from boundkit.prover.structure import (
     cases,
+    differing,
     events,
     gram,
     integrating,
@@ -31,7 +32,7 @@ from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.descending import by_descent
 from boundkit.prover.structure.matrices.arrays import has_matrix
 from boundkit.prover.structure.matrices.tactics import by_words
-from boundkit.prover.structure.probability.averaging import by_total_mean
+from boundkit.prover.structure.probability.averaging import by_total_mean, by_tower
 from boundkit.prover.structure.probability.distributions import with_supports
 from boundkit.prover.structure.probability.strategy import around, unwritten_symbols
 from boundkit.prover.structure.search import StructureSearch, StructureTactic, atoms, sides
@@ -77,7 +78,7 @@ def _with_integrated_facts(search: StructureSearch, goal: Goal, depth: int) -> P
 def _with_congruences(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
     laws = (
         search.usable(
-            islice(cases.congruences(goal), _MAX_CONGRUENCES), goal, partial(preparing.at_once, search)
+            islice(cases.congruences(goal, depth), _MAX_CONGRUENCES), goal, partial(preparing.at_once, search)
         )
         if depth >= 1
         else []
@@ -91,9 +92,11 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     existence.is_finite,
     comparing.evaluate,
     close,
+    norms.by_scaling,
     cases.split_conditions,
     suprema.bound_each_point,
     merging.pointwise,
+    ranges.empty_telescope,
     ranges.align,
     comparing.compare,
     merging.by_cancelling,
@@ -101,6 +104,7 @@ _ON_NORMAL_FORM: tuple[StructureTactic, ...] = (
     gram.in_coordinates,
     cases.by_inclusion,
     cases.open_absolute_values,
+    merging.by_power_tangent,
     suprema.attain,
     cases.both_ways,
     suprema.at_maximisers,
@@ -145,10 +149,13 @@ TACTICS = (
     preparing.focus,
     preparing.put_in_definitions,
     ranges.exchange,
+    by_tower,
+    differing.by_what_differs,
     by_total_mean,
     ranges.by_recursion,
     by_descent,
     ranges.unroll,
+    norms.by_holder,
     by_words,
     _normalised,
 )

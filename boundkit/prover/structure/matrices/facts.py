@@ -87,6 +87,8 @@ def from_facts(
     (supposed,) = rules.premises(MatrixAlgebra(), goal.assuming(*statements))
     if not (trial := _closed(search, always, supposed)):
         return None
+    if supposed == goal:
+        return trial[0]
     taken, needed = trial[1], []
     for fact in (*sure, *facts):
         if not taken.isdisjoint(conjuncts(fact.statement)):

@@ -4,7 +4,7 @@ That |Px| <= N|x| is the form of N^2 I - P'P. A form of a matrix is the sum of t
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import combinations, starmap
 
@@ -39,11 +39,12 @@ class Form:
 
 @dataclass(frozen=True)
 class Norm:
-    """|matrix x| <= value |x|, which `form` says."""
+    """|matrix x| <= value |x|, which `form` says. `defined` is what gives the value, if that is a root."""
 
     matrix: Array
     value: Term
     form: Form
+    defined: tuple[Fact, ...] = ()
 
 
 class Forms:
@@ -262,7 +263,8 @@ class Forms:
                     goal,
                 )
 
-            yield self._norm(matrix, self.square(whole) ** HALF, bounded)
+            norm = self._norm(matrix, self.square(whole) ** HALF, bounded)
+            yield replace(norm, defined=(self.nonnegative(self.euclidean(whole.rows), whole),))
 
     def _of_outer_products(self, letter: words.Letter) -> Form | None:
         """A sum or a mean of outer products. With that outermost, its form is evidently not negative."""

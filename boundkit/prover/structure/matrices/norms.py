@@ -83,7 +83,7 @@ class Bounds:
         for norm in reversed(product.norms):
             image = norm.matrix.times(forms.reader, p)
             squares = [forms.nonnegative(forms.euclidean(each.rows), each) for each in (p, image)]
-            facts = [*squares, forms.nonnegative(norm.form, p)]
+            facts = [*squares, *norm.defined, forms.nonnegative(norm.form, p)]
             yield self._instance(_STRETCH, facts, k=norm.value, u=self._length(p), v=self._length(image))
             p = image
 

@@ -103,14 +103,27 @@ class _Candidates:
         bases = [p for p in bases if p.length <= 1 or not any(p == image for image, _ in self._attained())]
         bounds = Bounds(forms, self.norms, bases, slack)
         facts = [
-            fact for image, own in self._attained() if own in atoms(slack) for fact in bounds.of(image, own)
+            fact
+            for image, own in self._attained()
+            if own in atoms(slack) and not self._is_on_larger_side(own)
+            for fact in bounds.of(image, own)
         ]
         for p, q in dict.fromkeys(self.asked):
             if p != q:
                 facts += [bounds.inner(p, q), *bounds.of(p), *bounds.of(q)]
-            elif not set(atoms(forms.square(p))).isdisjoint(atoms(slack)):
-                facts += bounds.of(p, forms.square(p) ** terms.HALF)
+            elif not set(atoms(square := forms.square(p))).isdisjoint(atoms(slack)):
+                facts += [] if self._is_on_larger_side(square) else bounds.of(p, square**terms.HALF)
         return facts
+
+    def _is_on_larger_side(self, size: Term) -> bool:
+        """Whether the slack grows with it. A bound on it is then no help, and is slow to derive."""
+        if not self.goal.is_inequality:
+            return False
+        ours, its = (merging.tangent(whole, atoms(size)) for whole in (self.goal.inequality.term, size))
+        ratios = (
+            {ours[0].get(atom, terms.ZERO) / share for atom, share in its[0].items()} if ours and its else ()
+        )
+        return len(ratios) == 1 and self.goal.shows(ge(*ratios))
 
     def _attained(self) -> Iterator[tuple[Array, Term]]:
         """Each vector whose length is known to be an operator norm."""

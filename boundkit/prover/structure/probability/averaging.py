@@ -8,11 +8,12 @@ from boundkit.kernel.laws import Integrate, new_point
 from boundkit.kernel.probability.conditioning import Tower
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
+from boundkit.logic.probability import space_of
 from boundkit.logic.props import Rel
 from boundkit.logic.terms import Term
 from boundkit.prover.search import DIRECT, first
 from boundkit.prover.structure.preparing import at_once
-from boundkit.prover.structure.probability.conditioning import key_of
+from boundkit.prover.structure.probability.conditioning import agree, key_of
 from boundkit.prover.structure.probability.looking import marks, marks_in
 from boundkit.prover.structure.search import StructureSearch, atoms, sides, universals
 
@@ -61,3 +62,17 @@ def by_total_mean(search: StructureSearch, goal: Goal, depth: int) -> Proof | No
         return search.using([law, *named], goal, then, sides=partial(at_once, search))
 
     return first(by_laws(*pair) for pair in _laws(goal, means))
+
+
+def by_tower(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
+    """One side has a mean, and the other the mean of a conditional one of the same. That is not opened."""
+    found = atoms(*sides(goal.conclusion)) if depth != DIRECT else []
+    means = [atom for atom in found if atom.op in binders.PROBABILITIES]
+    for nested in (mean for mean in means if mean.args[0].op == "conditional"):
+        key = key_of(binders.body_at(nested, x := new_point(goal)))
+        for law in (Tower(mean, key) for mean in means if mean is not nested and x.name not in key.variables):
+            if nested in law.sides:
+                then = partial(search.replacing, [(nested, law.outer)], search.at(depth))
+                agreeing = partial(agree, search, space_of(nested))
+                return search.using([search.named(law, "by the tower property")], goal, then, sides=agreeing)
+    return None

@@ -65,7 +65,7 @@ def _chain(
     return None
 
 
-def _agree(search: StructureSearch, space: Term, goal: Goal) -> Proof | None:
+def agree(search: StructureSearch, space: Term, goal: Goal) -> Proof | None:
     """Proves that a variable, or a coordinate of one, is the same at two outcomes of one cell."""
     outcomes = [fact.args[0] for fact in looking.stated(goal, "@in") if fact.args[1] is space]
     pair = [x for x in outcomes if x.name in props.variables_of(goal.conclusion)][-2:]
@@ -109,7 +109,7 @@ def pull_out(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
         return None
     law = PullOut(binders.function([x.name, v.name], known), key, w, space)
     rule = Use((law,), ("by taking out what is known",))
-    return Rewrite(*law.sides, rule, partial(_agree, rewriter.search, space))
+    return Rewrite(*law.sides, rule, partial(agree, rewriter.search, space))
 
 
 def forget(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:
@@ -185,7 +185,7 @@ def _opened_near(goal: Goal, level: Term, body: Term, space: Term, w: Term) -> I
 def tower(rewriter: Rewriter, average: Term, key: Term) -> Rewrite:
     law = Tower(average, key)
     rule = Use((law,), ("by the tower property",))
-    return Rewrite(*law.sides, rule, partial(_agree, rewriter.search, space_of(average)))
+    return Rewrite(*law.sides, rule, partial(agree, rewriter.search, space_of(average)))
 
 
 def through_condition(rewriter: Rewriter, goal: Goal, average: Term) -> Rewrite | None:

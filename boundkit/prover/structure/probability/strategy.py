@@ -21,7 +21,7 @@ from boundkit.prover.structure.probability import (
 )
 from boundkit.prover.structure.probability.looking import marks, marks_of
 from boundkit.prover.structure.probability.rewriting import averages
-from boundkit.prover.structure.search import StructureSearch, sides
+from boundkit.prover.structure.search import StructureSearch, atoms, sides
 
 _CONCENTRATION = (chernoff.bound_tails, chernoff.bound_generating, maxima.bound_maxima)
 
@@ -59,8 +59,12 @@ def _around(search: StructureSearch, depth: int, others: Prover, goal: Goal) -> 
     if not averages(*sides(goal.conclusion)):
         # Most such goals are side conditions, to which the means in the hypotheses do not matter.
         return others(goal) or (normalising.in_normal_form(search, others, goal) if depth >= 1 else None)
+    # Beside an integral, it is no guess that a mean under a named law should be written as one.
+    is_written_out = depth >= 1 or any(
+        atom.op in ("area", "series") for atom in atoms(*sides(goal.conclusion))
+    )
     return (
-        (normalising.written_out(search, search.at(depth - 1), goal) if depth >= 1 else None)
+        (normalising.written_out(search, search.at(max(depth - 1, 0)), goal) if is_written_out else None)
         or symmetry.by_symmetry(search, others, goal)
         or divergences.by_change_of_measure(search, goal, depth)
         or normalising.in_normal_form(search, others, goal)
