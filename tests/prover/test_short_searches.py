@@ -37,6 +37,19 @@ STEPS = {
         r"\|v\|",
         r"\|v\|^2",
     ),
+    "two parts at once": (
+        r"\sqrt{\mathbb{E}[X^2]} + \log \mathbb{E}[e^{X+Y}]"
+        r" \le \sqrt{\mathbb{E}[X^2 + Y^2]} + \log \mathbb{E}[e^{|X| + |Y|}]",
+        "X, Y are random",
+        "X^2 + Y^2",
+        "Y^2",
+    ),
+    "a power of an average": (
+        r"(\frac{1}{n} \sum_{i=1}^n a_i)^p \le \frac{1}{n} \sum_{i=1}^n a_i^p",
+        f"{N}; $a_i > 0$ for all $i$; p >= 1",
+        "p >= 1",
+        "p > 0",
+    ),
     "tower": (
         r"\mathbb{E}[\|M x\|^2 \mid F] = \mathbb{E}[\mathbb{E}[\|M x\|^2 \mid G] \mid F]",
         "M is a random matrix; x is a random vector; F, G are random; F is G-measurable",

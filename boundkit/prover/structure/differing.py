@@ -4,21 +4,22 @@ In c/Pr[A] = c/Pr[B] only the events need comparing, and in E max_i exp(a_i) <= 
 """
 
 from functools import lru_cache, partial
-from itertools import combinations
+from itertools import combinations, product
 
 from boundkit.kernel import rules
 from boundkit.kernel.goal import Goal
 from boundkit.kernel.laws import Congruence, Integrate, LeastBound, UpperBound, new_point
 from boundkit.kernel.theorem import Proof
 from boundkit.logic import binders, terms
-from boundkit.logic.props import Prop, Rel, eq, ge
-from boundkit.logic.terms import ONE, ZERO, Term
+from boundkit.logic.props import Prop, Rel, eq, ge, rel
+from boundkit.logic.terms import ONE, Term
 from boundkit.prover.search import DIRECT, Prover
 from boundkit.prover.structure.closing import close
 from boundkit.prover.structure.descending import is_operator_norm
 from boundkit.prover.structure.search import StructureSearch, is_over_coordinates
 
 _GOALS = 120  # A part that resists for longer is seldom all that matters.
+_MAX_SUMMANDS = 8
 _FUNCTIONS = ("exp", "log", "pow", "max", "abs", "apply")
 _MONOTONE = ("exp", "log", "pow", "max", "sup", *binders.INTEGRALS)
 
@@ -44,18 +45,20 @@ def _insides(one: Term, other: Term) -> tuple[Term, Term] | None:
 @lru_cache(maxsize=4096)
 def _change(claim: Prop) -> tuple[Term, Term] | None:
     """The innermost two parts, outside all binders, that leave no slack if one is put for the other."""
-    if not isinstance(claim, Rel) or claim.op not in (">=", "=") or len(terms.summands(claim.term)) != 2:
+    summands = terms.summands(claim.term) if isinstance(claim, Rel) and claim.op in (">=", "=") else ()
+    shares = [terms.split_coefficient(summand) for summand in summands]
+    if len(shares) != 2 or shares[0][0] != -shares[1][0]:
         return None
-    found = (part for part in terms.subterms([claim.term]) if part.height)
-    parts = [part for part in found if not _is_whole(part, claim.op == "=")]
-    for one, other in combinations(parts, 2):
-        if (pair := _insides(one, other)) and _cancels(claim.term, one, other):
+    (_, left), (_, right) = shares
+    own, others = (terms.subterms([side]) for side in (left, right))
+
+    def changed(parts: dict[Term, None], rest: dict[Term, None]) -> list[Term]:
+        return [p for p in parts if p.height and p not in rest and not _is_whole(p, claim.op == "=")]
+
+    for one, other in product(changed(own, others), changed(others, own)):
+        if (pair := _insides(one, other)) and terms.replace(left, {one: other}) is right:
             return pair
     return None
-
-
-def _cancels(slack: Term, one: Term, other: Term) -> bool:
-    return terms.replace(slack, {one: other}) is ZERO
 
 
 def _at_each_point(
@@ -109,9 +112,27 @@ def _is_hidden(claim: Prop) -> bool:
     return _is_hidden((eq if claim.op == "=" else ge)(larger, smaller))
 
 
+@lru_cache(maxsize=4096)
+def _changes(claim: Prop) -> list[Prop]:
+    """The claim as a sum of some with one change each, if it is one and linearity would not do as well."""
+    if not isinstance(claim, Rel) or len(summands := terms.summands(claim.term)) > _MAX_SUMMANDS:
+        return []
+    pairs = [pair for pair in combinations(summands, 2) if _change(rel(claim.op, terms.add(*pair)))]
+    parts = [rel(claim.op, terms.add(*pair)) for pair in pairs]
+    is_paired_off = len({each for pair in pairs for each in pair}) == len(summands) == 2 * len(pairs)
+    return parts if is_paired_off and any(map(_is_hidden, parts)) else []
+
+
 def by_what_differs(search: StructureSearch, goal: Goal, depth: int) -> Proof | None:
-    if depth == DIRECT or not _is_hidden(goal.conclusion):
+    if depth == DIRECT or not (parts := _changes(goal.conclusion)):
         return None
+    inwards, direct = partial(_inwards, search, depth), search.at(DIRECT)
+
+    def in_turn(waiting: list[Prop], rest: Goal) -> Proof | None:
+        if not waiting:
+            return direct(rest)
+        return search.by(rules.Have(waiting[0]), rest, inwards, partial(in_turn, waiting[1:]), sides=direct)
+
     with search.limited(_GOALS * (1 + 2 * depth)):
-        return _inwards(search, depth, goal)
+        return in_turn(parts, goal) if parts[1:] else inwards(goal)
     return None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeAlias, TypeVar, cast
 
 from boundkit.kernel import rules
@@ -123,13 +123,12 @@ def sides(*statements: Prop) -> list[Term]:
 
 def ground(goal: Goal) -> list[Prop]:
     """The hypotheses that are about numbers: no "for all", and nothing about sets or laws."""
+    return list(filter(_is_about_numbers, goal.known))
 
-    def is_about_numbers(term: Term) -> bool:
-        return term.op not in ("forall", "finite") and not (
-            term.op == "apply" and term.name[0] == "@" and term.name in _STATEMENTS
-        )
 
-    return [prop for prop in goal.known if all(map(is_about_numbers, sides(prop)))]
+@lru_cache(maxsize=terms.REMEMBERED)
+def _is_about_numbers(prop: Prop) -> bool:
+    return not any(term.op in ("forall", "finite") or term.name in _STATEMENTS for term in sides(prop))
 
 
 _STATEMENTS = ("@in", "@finite", "@independent", "@has_law", "@dominated", "@gradient")

@@ -26,10 +26,21 @@ def _tangent(search: Search, goal: Goal) -> Proof | None:
     return search.by(rules.Cases(gt(_x)), goal, *cases)
 
 
-def _below_tangents(search: Search, smaller: Term, larger: list[Term], goal: Goal) -> Proof | None:
-    """The tangents touch where the larger bases are equal, and add up to the smaller."""
-    base, exponent = smaller.args
-    values = {power: {"x": power.args[0], "y": base / len(larger), "p": exponent} for power in larger}
+def _as_power(part: Term) -> tuple[Term, Term] | None:
+    """Its base and exponent. Where the base is positive, the normal form has made it exp(p log(x))."""
+    if part.op == "pow":
+        return part.args[0], part.args[1]
+    logs = (
+        [factor for factor in terms.factors(part.args[0]) if factor.op == "log"] if part.op == "exp" else []
+    )
+    return (logs[0].args[0], part.args[0] / logs[0]) if len(logs) == 1 else None
+
+
+def _below_tangents(
+    search: Search, larger: dict[Term, Term], base: Term, exponent: Term, goal: Goal
+) -> Proof | None:
+    """`larger` are powers with their bases. The tangents touch at equal shares of the smaller `base`."""
+    values = {power: {"x": own, "y": base / len(larger), "p": exponent} for power, own in larger.items()}
     lines = {power: terms.substitute(_LINE, each) for power, each in values.items()}
     if not plausible(goal, ge(terms.replace(goal.inequality.term, lines))):
         return None
@@ -44,27 +55,29 @@ def _with_tangent(search: Search, rule: rules.Apply, then: Prover, goal: Goal) -
     return search.by(rule, goal, partial(_tangent, search), then)
 
 
-def _at_zero(search: Search, powers: list[Term], goal: Goal) -> Proof | None:
-    facts = (Instance(name, power.args) for power in powers for name in ("power.zero", "power.positive"))
-    return search.by(rules.Polynomial(tuple(facts)), goal)
-
-
 def by_convex_power(search: Search, goal: Goal, depth: int) -> Proof | None:
     """As in |a - b|^p <= 2^(p - 1) (|a|^p + |b|^p)."""
     slack = goal.inequality.term
-    found = (
-        part for part in terms.subterms([slack]) if part.op == "pow" and all(x.variables for x in part.args)
-    )
-    powers = [power for power in found if goal.shows(ge(power.args[0])) and goal.shows(ge(power.args[1], 1))]
-    if depth == DIRECT or len(powers) < 2 or len({power.args[1] for power in powers}) > 1:
+    powers = {
+        part: pair
+        for part in (terms.subterms([slack]) if depth != DIRECT else ())
+        if (pair := _as_power(part)) and all(each.variables for each in pair)
+        if goal.shows(ge(pair[0])) and goal.shows(ge(pair[1], 1))
+    }
+    if len(powers) < 2 or len({exponent for _, exponent in powers.values()}) > 1:
         return None
-    larger = [
-        power for power in powers if plausible(goal, ge(terms.replace(slack, {power: power + 1}), slack))
-    ]
-    others = [power for power in powers if power not in larger]
+    larger = {
+        power: base
+        for power, (base, _) in powers.items()
+        if plausible(goal, ge(terms.replace(slack, {power: power + 1}), slack))
+    }
+    others = [pair for power, pair in powers.items() if power not in larger]
     if len(others) != 1:
         return None
-    inside, is_positive = partial(_below_tangents, search, others[0], larger), gt(others[0].args[0])
+    inside, is_positive = partial(_below_tangents, search, larger, *others[0]), gt(others[0][0])
     if goal.shows(is_positive):
         return inside(goal)
-    return search.by(rules.Cases(is_positive), goal, inside, partial(_at_zero, search, powers))
+    facts = (Instance(name, pair) for pair in powers.values() for name in ("power.zero", "power.positive"))
+    return search.by(
+        rules.Cases(is_positive), goal, inside, partial(search.by, rules.Polynomial(tuple(facts)))
+    )
