@@ -11,7 +11,7 @@ from boundkit.syntax.tree import Node
 
 INFINITY = Node("infinity")
 _LOWEST = Node("negate", (INFINITY,))
-_INTERVALS = ("[]", "[)", "(]", "()")
+INTERVALS = ("[]", "[)", "(]", "()")
 _SIGNS = ("<", "<=", ">", ">=", "!=")
 _LAWS = {
     **dict.fromkeys(["N", "N_cal", "Normal", "Gaussian"], ("normal", (2,))),
@@ -216,7 +216,7 @@ def _as_relations(element: Node, container: Node) -> list[Node]:
         return [Node("in", (element, *ends))]
     if kind == "range":
         return _between(element, "[]", *ends) + whole
-    if kind in _INTERVALS:
+    if kind in INTERVALS:
         return _between(element, kind, *ends) or [tree.relation(element, "=", element)]
     return {
         "integers": whole,

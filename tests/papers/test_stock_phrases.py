@@ -8,6 +8,9 @@ import boundkit as bk
 
 PREAMBLE = r"\documentclass{article} \newcommand{\E}{\mathbb{E}} \begin{document}"
 
+REGRET = r"\[ R \le \frac{D^2}{\eta} + \eta T. \]"
+TAIL = r"\[ \Pr[X \ge t] \le e^{-\lambda t + \lambda^2}. \]"
+
 CASES = [
     (r"Let $X'$ be ⟦an independent¦a⟧ copy of $X$.", r"\E[X X'] = (\E X)^2"),
     (r"Let $X'$ be an independent copy of $X$⟦¦ given $Z$⟧.", r"\E[X X'] = (\E X)^2"),
@@ -53,6 +56,37 @@ CASES = [
         r"Let $i$ be drawn uniformly from $\{1, \dots, n\}$.",
         r"\E_i [f_i(x)] = \frac{1}{⟦n¦m⟧} \sum_{j=1}^n f_j(x)",
     ),
+    (r"Let $X, Y$ be independent r.v.'s with mean $a$⟦¦ and $b$⟧.", r"\E[X] = \E[Y]"),
+    (r"Let $X$ and $Y$ be Poisson with means $a$⟦¦, $b$⟧.", r"\E[Y] = a"),
+    (r"Let $X$ and $Y$ be drawn independently from $P$⟦¦ and $Q$⟧.", r"\E[X] = \E[Y]"),
+    (r"Let $X$ be Poisson with mean $\lambda$⟦¦, truncated at $M$⟧.", r"\E[X] = \lambda"),
+    (r"⟦Let¦Given $Z$, let⟧ $X'$ be an independent copy of $X$.", r"\E[X X'] = (\E X)^2"),
+    (r"Let $G$ be the event that $X > t$⟦¦, and that $Y > t$⟧.", r"\Pr[G] = \Pr[X > t]"),
+    (r"Suppose that $\hat b$ minimizes $Q(b)$⟦¦ for $b \in B$⟧.", r"Q(\hat b) \le Q(c)"),
+    (r"Let $h : X \to \{0, 1\}$.⟦¦ Now let $h : X \to \mathbb{R}$.⟧", r"h(x)^2 = h(x)"),
+    (r"Let $\ell : Z \to [0, 1]$.⟦¦ Now let $\ell$ be the hinge loss.⟧", r"\ell(z) \le 1"),
+    (r"Let $f : [0, 1] \to [0, 1]$.", r"f(⟦1/2¦2⟧) \le 1"),
+    (r"Assume $|f| \le 1$⟦¦ on $[-1, 1]$⟧.", r"f(2) \le 1"),
+    (r"Let $b$ be drawn uniformly from $[0, ⟦2¦n⟧]$.", r"3 \E[b^2] = ⟦2¦n⟧^2"),
+    (r"Let $f$ be ⟦smooth¦concave⟧. By convexity,", r"f((x + y)/2) \le (f(x) + f(y))/2"),
+    (r"Let $X, Y$ be i.i.d.⟦¦ and let $u = X + 3Y$.⟧", r"\Pr[X > u] = \Pr[Y > u]"),
+    (r"Let $D_t$ be a martingale difference sequence and $\tau$ a stopping time.", r"\E[D_⟦t¦\tau⟧] = 0"),
+    (r"Let $⟦n > 1¦\Delta_n$ be a cell, $n > 1⟧$ and $p \in \Delta_n$.", r"\sum_{i=1}^n p_i = 1"),
+    (r"Let $a_1 \ge \dots \ge a_r > 0$.", r"\sum_{i=1}^⟦r¦n⟧ |a_i| = \sum_{i=1}^⟦r¦n⟧ a_i"),
+    (r"Let $p \in \Delta_n$.", r"\E_{i \sim p} \ell_i = \sum_{j=1}^⟦n¦k⟧ p_j \ell_j"),
+    (
+        r"Let $i$ be drawn uniformly from $\{1, \dots, n\}$ and $y = x - \nabla f_⟦1¦i⟧(x)$.",
+        r"\E_i [f_i(y)] = \frac1n \sum_{j=1}^n f_j(y)",
+    ),
+    (
+        r"Let $X_1, \dots, X_n$ be i.i.d. with $\E[X_i] = 0$ and $\E[X_i^2] = v$.",
+        r"\E[(X_1 + 1)^2] = v + ⟦1¦2⟧",
+    ),
+    (r"Let $v$ be a subgradient of $g$ at $x$.", r"g(y) \ge g(x) + v^T (⟦y - x¦x - y⟧)"),
+    (rf"For any $\eta ⟦> 0¦\in (0, 1)⟧$, {REGRET} Setting $\eta = D/\sqrt{{T}}$,", r"R \le 2 D \sqrt{T}"),
+    (rf"For any $\eta > 0$, {REGRET} Optimizing over $\eta$,", r"R \le ⟦2¦⟧ D \sqrt{T}"),
+    (rf"Let $\lambda ⟦> 0¦\in (0, 1)⟧$. Then {TAIL} Minimizing this,", r"\Pr[X \ge t] \le e^{-t^2/4}"),
+    (rf"Then {TAIL} The optimal choice is $\lambda^* = t/⟦2¦3⟧$, so,", r"\Pr[X \ge t] \le e^{-t^2/4}"),
     ("", r"\mu_j \le \⟦max¦min⟧_i \mu_i"),
     ("", r"⟦t¦\alpha⟧^2 \le \sum_{i=1}^t i^2"),
 ]

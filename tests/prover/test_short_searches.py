@@ -157,3 +157,9 @@ def test_an_event_of_an_undeclared_letter_has_an_instance():
     claim = rf"\mathbb{{E}}[{size}] = " + " + ".join(parts)
     assert bk.check(claim, given="X is random", timeout=60).status == "proved"
     assert bk.check(claim.replace("+", "-"), given="X is random", timeout=2).status != "proved"
+
+
+def test_an_implication_whose_condition_needs_a_domain_is_used():
+    given = ["1/sqrt(T) > 0 implies R <= D"]
+    assert bk.check("R <= D", given=[*given, "T > 0"]).status == "proved"
+    assert bk.check("R <= D", given=[*given, "T > -1"]).status != "proved"

@@ -225,10 +225,18 @@ def instances_of(goal: Goal, universal: Term, nearby: list[Term]) -> Iterator[In
         if is_settled:
             yield Instantiate(universal, values)
 
+    if _is_implication(universal):
+        return iter([Instantiate(universal, (ZERO,))])
     if _is_about_pairs(universal):
         # Where a gradient is taken, the function's value matters too.
         nearby = [*nearby, *(binders.body_at(universal, x) for x in matching.points(universal, nearby))]
     return inwards(universal, ())
+
+
+def _is_implication(universal: Term) -> bool:
+    """One whose terms need not be defined is kept as a "for all" over a letter that it does not have."""
+    x = terms.unique_variable()
+    return all(x.name not in part.variables for part in terms.opened(universal, x))
 
 
 def _is_about_pairs(universal: Term) -> bool:

@@ -1,14 +1,16 @@
 """Which hypotheses a fact rests on, and which of them only give a letter its usual range."""
 
 import re
+from collections.abc import Sequence
 
-from boundkit.elaborate.families import single_clauses
+from boundkit.elaborate.families import clauses_of, single_clauses
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.matching import plain_index
 from boundkit.papers.survey.shapes import RUNNING
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.syntax import tree
+from boundkit.syntax.domains import INTERVALS
 from boundkit.syntax.tree import Node
 
 SIZES = (*"dmnKMNT",)
@@ -101,11 +103,19 @@ def is_no_guess(condition: Node) -> bool:
     return plain_index(Node("add", (last, Node("negate", (element,))))).kind != "number"
 
 
+def leaves_some_out(condition: Node, binders: Sequence[Node]) -> bool:
+    """What holds up to a rank r is not guessed of all the n terms of a sum."""
+    own = (c for binder in binders for c in clauses_of(binder) if c.args[:1] == condition.args[:1])
+    ends = {name for clause in own for name in clause.args[-1].names()}
+    other = {*condition.args[-1].names()} - ends
+    return bool(ends & {*SIZES} and other & {*"krs"})
+
+
 def is_range(condition: Node) -> bool:
     """Whether it says only which set a symbol is from, or gives its sign."""
     if condition.kind == "relation":
         return bool(shapes.subjects(condition)) and tree.number(0) in condition.args
-    if condition.kind == "member" and condition.args[1].text in ("[]", "[)", "(]", "()"):
+    if condition.kind == "member" and condition.args[1].text in INTERVALS:
         return False
     return condition.kind in ("member", "range", "integer") and shapes.head_of(condition.args[0]) is not None
 

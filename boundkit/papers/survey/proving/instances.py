@@ -1,5 +1,6 @@
 """A fact at the values that a link needs, such as an update rule at t - 1, or a bound under a sum."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from functools import cached_property
 
 from boundkit.elaborate.families import clauses_of, occurrences, parts_of, plain_letters
 from boundkit.elaborate.quantifiers import singled_out
-from boundkit.elaborate.randomness import has_average
+from boundkit.elaborate.randomness import has_average, is_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conditions import (
     SIZES,
@@ -19,6 +20,7 @@ from boundkit.papers.survey.proving.conditions import (
     is_counting,
     is_no_guess,
     is_range,
+    leaves_some_out,
     selects,
     subject_of,
 )
@@ -38,6 +40,7 @@ from boundkit.syntax.symbols import indexed
 from boundkit.syntax.tree import Node
 
 _MOST_INSTANCES = 4
+_ALIKE = re.compile(r"\bi\.?i\.?d\b|\bindependent\b|\bidentically")
 _POINTS = frozenset([*"ahsuvwxyz", "theta", "xi"])
 
 Target = tuple[Node, tuple[Node, ...]]  # A canonical part of a formula, and the binders around it.
@@ -156,7 +159,10 @@ class GeneralFact:
         letters = slots & RUNNING - (set() if defined_by(fact) else {*SIZES})
         if fact.defines and not self.relation.args[1].names():
             letters = set()  # The s of n_s = 100 may be a label.
-        if self.relation.text == "=":  # After x = x_k - x_l, x changes with k and l.
+        is_common_mean = (
+            _ALIKE.search(fact.words) and fact.role is not Role.ASSERTS and is_average(self.relation.args[0])
+        )
+        if self.relation.text == "=" and not is_common_mean:  # After x = x_k - x_l, x changes with k and l.
             sides = (side for side in self.relation.args if shapes.head_of(side))
             letters = letters.intersection(*(side.names() for side in sides))
         is_standing = is_stipulated(fact.region) or (is_setting(fact.region) and is_running_text(fact.region))
@@ -199,7 +205,7 @@ class GeneralFact:
         # Of a letter that the link binds, the link itself says where it lies.
         ranges = [c for c in unmet if c in of_indices or (is_range(c) and not is_about(c, bound))]
         selecting = {instance(h.node, values) for h in self.fact.hypotheses if selects(h, self.fact)}
-        ranges = [c for c in ranges if c not in selecting]
+        ranges = [c for c in ranges if c not in selecting and not leaves_some_out(c, outer)]
         ranges = [c for c in ranges if set(c.names()).isdisjoint(left_open) and not is_no_guess(c)]
         rest = tuple(c for c in unmet if c not in ranges)
         guessed = tuple(throughout(c, outer) for c in ranges)

@@ -186,7 +186,7 @@ def _levels(claim: Node) -> Iterator[Node]:
     for event in filter(shapes.is_comparison, (link for each in events for link in each.links())):
         for level, other in (event.args, event.args[::-1]):
             is_random = any(name[0] in _RANDOM_BY_CUSTOM for name in other.names())
-            yield from [level] if is_random and level.text in _LEVELS else []
+            yield from [level] if is_random and level.kind == "name" and level.text in _LEVELS else []
 
 
 def _is_fixed(family: Family) -> bool:

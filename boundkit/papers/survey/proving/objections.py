@@ -1,5 +1,6 @@
 """The guesses that a paper itself speaks against. No proof may rest on one of those."""
 
+import re
 from collections.abc import Iterator
 
 from boundkit.elaborate.families import Occurrence, clauses_of, indices_of, is_binder, occurrences
@@ -19,9 +20,10 @@ _SIGNED = head_noun(
 _POSITIVE = r"positive|non-?negative|variance|level|norm\b|bound|size|rate|constant|parameter"
 _RANDOM = head_noun(
     r"\(?random|stopping|first (?:time|round|step)|number of (?:pulls|times|visits)|sampled|i\W?i\W?d"
+    r"|index of the (?:large|small|max|min)"
 )
 _OF_THE_DATA = head_noun(
-    r"noise(?! \w)|martingale|estimator|empirical (?:mean|average|risk minimi)|posterior"
+    r"noise(?! \w)|martingale|estimator|(?:empirical|sample) (?:mean|average|risk minimi)|posterior"
 )
 _OF_THE_DATA += r"|data-dependent|depends on|learned|active|collected|adaptive"
 _NO_COUNT = head_noun(
@@ -144,7 +146,11 @@ class Objections:
         ):
             return True
         values = (value for defined, value in self._glossary.values(head) if defined in self._claim.walk())
-        members = (use for use in self._averaged if use.family.base != head and indices_of(use.node))
+        members = (
+            use
+            for use in self._averaged
+            if use.family.base != head and (indices_of(use.node) or use.family.base[0] in "XYZ")
+        )
         unknown = [use for use in members if use.node not in self._outside]
         for use in (use for use in occurrences(list(values)) if not _is_averaged(use)):
             # A sum up to t has the member of round t too, and one up to t - 1 does not.
@@ -169,8 +175,14 @@ class Objections:
             return not values
         if "names a norm" in guess:
             return not any(map(self._is_below_one, subject.walk()))
+        if "the mean is over" in guess or "of its law" in guess:
+            return (
+                not self._hides_draw()
+                and self._is_whole_law(subject)
+                and all(map(_may_add_up_to_one, values))
+            )
         if "mass function" in guess:
-            return all(map(_may_add_up_to_one, values))
+            return all(map(_may_add_up_to_one, values)) and self._is_whole_law(subject)
         if "exists" in guess:
             return not any(says(x, _SINGULAR) for x in subject.names()) and not says(
                 INVERSE, "pseudo|general"
@@ -178,6 +190,34 @@ class Objections:
         if "operator norm" in guess:
             return not says(NORM, "max|entry|element|nuclear|trace") or says(NORM, "operator|spectral")
         return "eigenvalue" not in guess or not any(says(x, _NOT_SYMMETRIC) for x in subject.names())
+
+    def _hides_draw(self) -> bool:
+        """Whether a symbol under E_i is defined from that i, as the next iterate is."""
+        for mean in (part for part in self._claim.walk() if is_binder(part, "expectation") and part.domain):
+            subject = mean.domain[0].args[0]
+            drawn, inside = (
+                subject.args[0] if subject.kind == "unread" and subject.args else subject,
+                {*mean.args[0].walk()},
+            )
+            equations = (
+                said.args for said in self._said if said.text == "=" and drawn in said.args[1].walk()
+            )
+            if any(
+                symbol in inside or (symbol.kind == "apply" and symbol.args[0] in inside)
+                for symbol, _ in equations
+            ):
+                return True
+        return False
+
+    def _is_whole_law(self, weight: Node) -> bool:
+        """If the paper says where a law lives, a sum over another range may leave some of it out."""
+        head = shapes.head_of(weight)
+        homes = [s.args[1] for s in self._said if s.kind == "member" and shapes.head_of(s.args[0]) == head]
+        sizes = {name for home in homes for name in home.names()} - {"Delta"}
+        sizes |= {*re.findall(r"(?:on|over) \$\[(\w)\]\$", self._glossary.about(head))}
+        uses = (use for use in occurrences([self._claim]) if use.node == weight and _ranges(use))
+        names = [{x.lower() for each in _ranges(use) for x in each.names()} for use in uses]
+        return not sizes or not names or any(not each.isdisjoint(map(str.lower, sizes)) for each in names)
 
     def cautions(self) -> Iterator[Node]:
         """An index, a limit or a set under a mean that the paper makes random, as it does a stopping time."""

@@ -47,8 +47,9 @@ def definitions_after(items: Sequence[tuple[Region, Read]], position: int) -> Re
     return None
 
 
-def properties_meant(words: str, link: Node) -> Iterator[Node]:
-    """What "by convexity" and "by independence" say, where the link leaves no doubt of what."""
+def properties_meant(words: str, link: Node, stated: Sequence[Node]) -> Iterator[Node]:
+    """What "by convexity" and "by independence" say, where the link and the facts leave no doubt of what."""
+    known = {said.args[0] for said in map(shapes.core, stated) if said.text in _PROPERTIES.values()}
     for noun in dict.fromkeys(match[1].lower() for match in _BARE_PROPERTY.finditer(words)):
         if noun == "independence":
             totals = (part for part in link.walk() if is_binder(part, "product"))
@@ -62,7 +63,7 @@ def properties_meant(words: str, link: Node) -> Iterator[Node]:
         else:
             functions = {part.args[0] for part in link.walk() if part.kind == "apply"}
             subjects = list({part.args[0] for part in link.walk() if is_derivative(part)} or functions)
-        if len(subjects) == 1:
+        if len(subjects) == 1 and subjects[0] not in known:
             yield Node("declare", (subjects[0],), _PROPERTIES[noun])
 
 

@@ -40,7 +40,9 @@ _NOTATIONS = {
     PROJECTION: r"\\Pi_|.*[Pp]roj",
     INVERSE: r".*\^\{-1\}$",
 }
-_WORDS = r"(?P<words>(?:(?! (?:and|where|let) #\d+ (?:is|are|be|denotes?|the)\b)(?:[^;:.]|\.(?=\w| [a-z])))*)"
+_WORDS = (
+    r"(?P<words>(?:(?! (?:and|where|let) #\d+ (?:is|are|be|denotes?|the|an?)\b)(?:[^;:.]|\.(?=\w| [a-z])))*)"
+)
 _GLOSSES = [
     pattern(
         r"(?P<about>RUN),? (?:is|are|be|denotes?|stands? for|lies?(?= outside)|(?=the |an? )) ?" + _WORDS

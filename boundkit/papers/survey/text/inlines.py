@@ -20,6 +20,8 @@ def pattern(words: str) -> re.Pattern[str]:
 _LENIENT = Usage(is_lenient=True)
 # What may follow a phrase, and leave it as it is.
 ENDS = r"(?=[,.;:)]|$| (?:and|for|where|so|since|then|we|if|when|to (?:get|obtain))\b)"
+_SECOND_OF_TWO = re.compile(r"#\d+(?:,|,? and) #(\d+)(?![-\d]| (?:is|are|be|an?|the)\b)")
+SKIPS_STEPS = re.compile(r"(?:dots[bc]?|\.\.\.)\s*(?:[<>]|\\[lg]e)")  # As in a_1 >= ... >= a_n.
 SLOT = re.compile(r"#(\d+)")
 AFTER_PREPOSITION = pattern(
     r"\b(?:of|in|on|to|at|by|over|from|with|under|than|between|into|given)(?: (?:the|an?|any"
@@ -41,6 +43,7 @@ class Inlines:
     def __init__(self) -> None:
         self._lexed: dict[tuple[str, int], tuple[Latex | None, Macros]] = {}
         self.has_simplex = self.has_constraint = False  # Whether the words have occurred.
+        self.has_other_delta = False  # Whether a Delta was said to be something else than a simplex.
         self.domains: dict[Node, Node | None] = {}
 
     def lexed(self, text: str, macros: Macros) -> Latex | None:
@@ -77,6 +80,10 @@ class Formulas:
             lexed = self.inlines.lexed(text, self.sentence.source.macros)
             return list(lexed.items(self.scope)) if lexed else []
         return []
+
+    def has_one_for_each(self, words: str) -> bool:
+        """As "with means $a$ and $b$" has, for two subjects."""
+        return "respectively" in words or any(map(self.value, _SECOND_OF_TWO.findall(words)))
 
     def value(self, number: str) -> Node | None:
         items = self.listed(number)

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from boundkit.papers.survey.text.discourse import Role, Sentence
-from boundkit.papers.survey.text.inlines import SLOT
+from boundkit.papers.survey.text.inlines import SKIPS_STEPS, SLOT
 from boundkit.syntax.phrases.reasons import speaks_of_chance
 
 _CONDITIONS = "if|when(?:ever)?|provided|assuming|once|unless|until|while|wherever"
@@ -197,7 +197,10 @@ class Wording:
             slots = list(SLOT.finditer(self._words))
             is_alone = len(slots) == 1 and not _QUANTIFIES.search(self._words[: slots[0].start()])
             numbers += self._slots(self._words) if is_alone else []
-        return frozenset(letter for number in numbers for letter in self._letters(number))
+        # The r of a_1 >= ... >= a_r > 0 is where the chain ends.
+        chains = (each.text for each in self._sentence.formulas if SKIPS_STEPS.search(each.text))
+        ends = (letter for text in chains for letter in re.findall(r"_\{?([a-z])\b", text))
+        return frozenset(letter for number in numbers for letter in self._letters(number)).union(ends)
 
     def _is_read(self, number: int, description: str) -> bool:
         is_definite = description.startswith("the ") or re.search(

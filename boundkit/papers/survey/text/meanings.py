@@ -50,6 +50,8 @@ class Description:
         said = shapes.core(fact.node)
         if fact.order > self.order:
             return False
+        if _bounds_values(fact) and self.name in fact.subjects and self.words not in fact.words.lower():
+            return True
         if said.kind != "relation":
             is_denied = re.search(rf"\b(?:non-?|not (?:\w+ ){{0,2}}){re.escape(said.text)}", self.words)
             return said.kind == "declare" and self.name in fact.subjects and bool(is_denied)
@@ -75,6 +77,12 @@ class Description:
         sides = fact.node.args if fact.node.kind == "relation" else ()
         is_sign = fact.node.text != "=" and any(side.text == "0" for side in sides)
         return not is_sign and any(side.kind == "name" and side.text == self.name for side in sides)
+
+
+def _bounds_values(fact: Fact) -> bool:
+    """As does the range of f: X -> [0, 1]."""
+    node = fact.node
+    return node.text == "forall" and bool(fact.subjects) and {*node.letters} <= {*"uvw"}
 
 
 def _are_opposite(old: Node, new: Node) -> bool:
@@ -132,7 +140,13 @@ def current(newest_first: list[Fact], described: Sequence[Description], region: 
     # After "let f be a convex function", f is no longer the one that the text worked with.
     given = (fact for fact in newest_first if fact.region in inner and not is_running_text(fact.region))
     arbitrary = {name for fact in given if _brings_in_function(fact) for name in fact.subjects}
+    signatures: dict[str, Fact] = {}
     for fact in newest_first:
+        if (shapes.core(fact.node).kind, shapes.core(fact.node).text) == ("declare", "function"):
+            signatures |= dict.fromkeys(fact.subjects - signatures.keys(), fact)
+        elif _bounds_values(fact):
+            later = (signatures[name] for name in fact.subjects & signatures.keys())
+            replaced.update(fact for each in later if (each.line, each.words) != (fact.line, fact.words))
         key = _key(fact)
         if fact.defined_name in arbitrary and fact.region not in inner and _is_in_passing(fact):
             stale.setdefault(fact.defined_name, fact.order + 1)

@@ -7,7 +7,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ENDS, Formulas, pattern
 from boundkit.syntax import tree
-from boundkit.syntax.domains import membership
+from boundkit.syntax.domains import INTERVALS, membership
 from boundkit.syntax.names import Spelling
 from boundkit.syntax.symbols import indexed, is_symbol
 from boundkit.syntax.tree import Node
@@ -60,7 +60,7 @@ _OPTIMA = [
     pattern(r"denote by #(?P<point>\d+)" + _OPTIMAL),
     pattern(
         r"#(?P<point>\d+) (?P<adjectives>)(?P<sense>minimi[sz]|maximi[sz])es #(?P<function>\d+)"
-        r"(?: (?:over|on) #(?P<set>\d+))?" + ENDS
+        r"(?: (?:over|on) #(?P<set>\d+))?(?!,? (?:for|where|when|if) #)" + ENDS
     ),
     *(
         pattern(r"^[^#]*#(?P<function>\d+) (?:is|be) (?:[a-z ,-]|#\d+-)*" + words + r"(?P<set>)" + ENDS)
@@ -162,7 +162,7 @@ def _optimum(match: re.Match[str], formulas: Formulas) -> Node | None:
     return Node("member", (point, tree.bind(binder, tree.apply(function, x), [x.text], *clauses)))
 
 
-def _at_each_point(statement: Node, scope: Usage) -> list[Node]:
+def at_each_point(statement: Node, scope: Usage) -> list[Node]:
     """|f| <= M and a bound on the sup norm of f are bounds on each |f(u)|."""
     size = shapes.smaller_side(statement)
     if not size or not (size.text == "abs" or (shapes.is_norm(size) and size.args[-1].kind == "infinity")):
@@ -170,16 +170,20 @@ def _at_each_point(statement: Node, scope: Usage) -> list[Node]:
     function = size.args[0]
     if not is_symbol(function) or family_of_symbol(function) not in scope.applied:
         return []
+    if size.text == "abs" and _letter(function) not in (*"fghF", "ell", "phi", "psi"):
+        return []  # It may be the length of a path.
     x = tree.name(tree.fresh_letter("u", statement.names()))
     bound = statement.replace_outermost({size: tree.call("abs", tree.apply(function, x))}.get)
     return [tree.bind("forall", bound, [x.text])]
 
 
 def _by_uniform_law(draw: Node) -> list[Node]:
-    """One on [a, b] is the continuous law, though [1, n] may be whole numbers. One on {-1, 1} has mean 0."""
+    """One on [a, b] is the continuous law, though [0, n] may be whole numbers. One on {-1, 1} has mean 0."""
     x, law = draw.args
     region = law.args[0] if law.text == "uniform" and len(law.args) == 1 else law
-    if (region.kind, region.text) == ("set", "[]") and region.args[0] != tree.number(1):
+    if region.text in ("[]", "uniform") and len(region.args) == 2:
+        if _letter(x) in "ijk" or not {*"kmnKNT"}.isdisjoint(region.names()):
+            return [membership(x, Node("set", region.args, "[]"))]
         return [tree.with_args(draw, [x, tree.operator("uniform", *region.args)])]
     if (region.kind, region.text, {*region.args}) == ("set", "list", {tree.number(1), tree.number(-1)}):
         return [draw, membership(x, region), tree.relation(tree.bind("expectation", x), "=", tree.number(0))]
@@ -188,7 +192,7 @@ def _by_uniform_law(draw: Node) -> list[Node]:
 
 def values_of(function: Node, count: int, region: Node) -> list[Node]:
     """That a function of so many arguments takes its values in an interval or a list."""
-    if region.kind != "set" or region.text not in ("[]", "[)", "(]", "()", "list") or count > len("uvw"):
+    if region.kind != "set" or region.text not in (*INTERVALS, "list") or count > len("uvw"):
         return []
     letters = [tree.fresh_letter(x, {*function.names(), *region.names()}) for x in "uvw"[:count]]
     value = tree.apply(function, *map(tree.name, letters))
@@ -200,7 +204,7 @@ def by_custom(statement: Node, formulas: Formulas) -> list[Node]:
     if statement.kind == "draw":
         return _by_uniform_law(statement)
     if statement.kind != "member" or not is_symbol(statement.args[0]):
-        return [statement, *_at_each_point(statement, formulas.scope)]
+        return [statement]
     element, container = statement.args
     if container.kind == "unread" and re.fullmatch(
         r"\\partial #0(_\{#1\})? \(#\d(_\{#\d\})?\)", container.text
@@ -211,7 +215,9 @@ def by_custom(statement: Node, formulas: Formulas) -> list[Node]:
         )
         return [Node("declare", (element, function, indexed(*names)), "subgradient")]
     head = container.args[0] if container.kind in _SCRIPTED and len(container.args) == 2 else None
-    is_simplex = formulas.inlines.has_simplex or _letter(element) in ("p", "q")
+    is_simplex = formulas.inlines.has_simplex or (
+        _letter(element) in ("p", "q") and not formulas.inlines.has_other_delta
+    )
     if not head or head.text != "Delta" or not is_simplex:
         return [statement]
     size = container.args[1]

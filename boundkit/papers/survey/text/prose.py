@@ -10,15 +10,23 @@ from boundkit.errors import BoundkitError
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.text.discourse import Role, Sentence
 from boundkit.papers.survey.text.glosses import glosses_in
-from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ASSIGNS, SLOT, Formulas, Inlines, pattern
+from boundkit.papers.survey.text.inlines import (
+    AFTER_PREPOSITION,
+    ASSIGNS,
+    SKIPS_STEPS,
+    SLOT,
+    Formulas,
+    Inlines,
+    pattern,
+)
 from boundkit.papers.survey.text.limits import ANOTHER, Wording
 from boundkit.papers.survey.text.orderings import in_order
-from boundkit.papers.survey.text.paraphrases import by_custom, in_words, values_of
+from boundkit.papers.survey.text.paraphrases import at_each_point, by_custom, in_words, values_of
 from boundkit.papers.survey.text.roles import is_spoken_of
 from boundkit.papers.survey.text.settling import has_defining_shape, quantified
 from boundkit.papers.survey.text.stock_phrases import StockPhrases
 from boundkit.syntax import tree
-from boundkit.syntax.domains import subjects_of
+from boundkit.syntax.domains import INTERVALS, membership, subjects_of
 from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.finishing import finished
 from boundkit.syntax.phrases.descriptions import described, described_before, may_describe
@@ -74,7 +82,9 @@ _STATES = re.compile(
     r"[<>=:]|\\(?:[lg]eq?|n?e\b|neq|(?:not)?in\b|sim|colon|triangleq|su[bp]set|prec|succ|gets|lefta)"
 )
 _SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<=", "nonzero": "!="}
-_SKIPS_STEPS = re.compile(r"(?:dots[bc]?|\.\.\.)\s*(?:[<>]|\\[lg]e)")
+_NARROWS = re.compile(r",? (?:on|over|in|for(?! all| any| every| each))\b")
+_IS_NO_SIMPLEX = re.compile(r"#(\d+) (?:is|be|denotes?) (?!.*(?:simplex|distribution|probabilit))")
+_DEFINES_DELTA = re.compile(r"\s*\\Delta[^=]*=[^=]*\\\{(?!.*=\s*1)", re.DOTALL)
 _MAPS = re.compile(r"(?::|\\colon)(.+?)\\(?:to|rightarrow)\b", re.DOTALL)
 
 
@@ -93,6 +103,10 @@ class Prose:
     def __init__(self, sentence: Sentence, inlines: Inlines) -> None:
         self.sentence, self._inlines, self._words = sentence, inlines, sentence.words
         inlines.has_simplex |= "simplex" in self._words
+        inlines.has_other_delta |= any(
+            sentence.formulas[int(match[1])].text.strip().startswith(r"\Delta")
+            for match in _IS_NO_SIMPLEX.finditer(self._words)
+        ) or any(_DEFINES_DELTA.match(formula.text) for formula in sentence.formulas)
         inlines.has_constraint |= bool(_CONSTRAINS.search(self._words))
         self.usage, self._formulas = NO_USAGE, Formulas(sentence, inlines, NO_USAGE)
         for number, formula in enumerate(sentence.formulas):
@@ -235,8 +249,10 @@ class Prose:
                 role is Role.ASSERTS and _MAPS.search(text) and items and items[0].kind == "declare"
             )
             items = [meant for item in items for meant in by_custom(item, self._formulas)]
-            items += self._values(text, items)
-            if len(items) == 1 and _SKIPS_STEPS.search(text):
+            if not _NARROWS.match(self._words, slot.end()):
+                items += [bound for item in items for bound in at_each_point(item, self._formulas.scope)]
+                items += self._values(text, items)
+            if len(items) == 1 and SKIPS_STEPS.search(text):
                 items += in_order(items[0].links())
             yield from self._stated(slot.start(), items, Role.SPECIFIES if is_signature else role)
 
@@ -246,7 +262,17 @@ class Prose:
         if not mapping or len(functions) != 1 or not is_symbol(functions[0]):
             return []
         regions = self._formulas.read(text[mapping.end() :])
-        return values_of(functions[0], mapping[1].count(r"\times") + 1, *regions) if len(regions) == 1 else []
+        facts = (
+            values_of(functions[0], mapping[1].count(r"\times") + 1, *regions) if len(regions) == 1 else []
+        )
+        # A formula for the function may well be used outside an interval.
+        domain = self._inlines.domains.get(functions[0])
+        if domain and domain.kind == "set" and domain.text in INTERVALS:
+            return [
+                tree.bind("forall", f.args[0], f.letters, membership(tree.name(f.letters[0]), domain))
+                for f in facts
+            ]
+        return facts
 
     def _note_domain(self, text: str, items: Sequence[Node]) -> None:
         mapping = _MAPS.search(text)
@@ -316,6 +342,11 @@ class Prose:
                 said = [each for each in said if each.text != "event" or not is_of_statement]
                 if self._are_groups(slots, words):
                     said = [each for each in said if each.text not in ("independent", "iid")]
+                if len(subjects()) > 1 and self._formulas.has_one_for_each(words):
+                    own = {name for each in subjects() for name in each.names()}
+                    said = [
+                        s for s in said if s.kind == "declare" and s.text != "iid" and own >= {*s.names()}
+                    ]
                 yield from self._stated(slots[0].start(), said, role)
 
 

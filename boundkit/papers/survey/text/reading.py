@@ -163,9 +163,7 @@ class _Display:
         *earlier, _ = _chains([*self.stated, own])
         in_force = ledger.in_force(region, own.names)
         facts = [*reversed(_claims(earlier)), *in_force, *ledger.named(cited, region)]
-        meant = (
-            each for each in properties_meant(". ".join(words), node) if all(f.node != each for f in facts)
-        )
+        meant = properties_meant(". ".join(words), node, [fact.node for fact in facts])
         named += (replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True) for n in meant)
         tuned = [
             replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True)

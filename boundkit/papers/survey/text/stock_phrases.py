@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from boundkit.errors import BoundkitError
-from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, ENDS, SLOT, Formulas, pattern
+from boundkit.papers.survey.text.inlines import AFTER_PREPOSITION, SLOT, Formulas, pattern
 from boundkit.papers.survey.text.paraphrases import values_of
 from boundkit.papers.survey.text.roles import Role, is_spoken_of
 from boundkit.syntax import tree
@@ -15,7 +15,12 @@ from boundkit.syntax.symbols import is_symbol
 from boundkit.syntax.tree import Node
 from boundkit.syntax.usage import family_of_symbol
 
-_ENDS = ENDS + r"(?!,? (?:given|condition|but|up to|with respect))"
+# Any other words, as in ", truncated at M" and "for t < tau", may make something else of a phrase.
+_ENDS = (
+    r"(?=[.;:)]|,?$|,? (?:and|so|since|then|we|let|hence|thus|i\.e|that is|independent(?:ly)?|it"
+    r"|to (?:get|obtain)|for (?:all|any|every|each)|where #\d+|#\d+ (?:is|are|be|an?|the))\b)"
+)
+_IS_CONDITIONAL = re.compile(r"(?i)\bgiven #|\bcondition(?:al|ed|ing)")
 _IID = r"(?:independent|i\.?i\.?d\.?|independent and identically distributed)"
 _ARE = rf"(?P<x>RUN) (?:is|are|be|denotes?) (?:an? )?(?P<independent>{_IID},? )?"
 _ONE_IS = r"(?P<x>#\d+) (?:is|be|denotes?) "
@@ -41,7 +46,7 @@ _FORMULAS = {
     r"the (?:(?:euclidean|orthogonal) )?projection of #(?P<y>\d+) onto #(?P<K>\d+)": [
         r"<x> = \Pi_{<K>}(<y>)"
     ],
-    r"the event (?:that )?#(?P<A>\d+)(?=[,.;]|$)(?!,? (?:and #|or\b|for\b|where\b))": [r"<x> = \{<A>\}"],
+    r"the event (?:that )?#(?P<A>\d+)(?!,? (?:and(?! let)|for|where)\b)": [r"<x> = \{<A>\}"],
     r"an orthogonal matrix": [r"{<x>}^\top <x> = I"],
     r"an orthogonal projection matrix": [r"{<x>}^\top = <x>", "<x> <x> = <x>"],
 }
@@ -76,8 +81,14 @@ class StockPhrases:
 
     def _matches(self, phrase: re.Pattern[str]) -> Iterator[re.Match[str]]:
         for match in phrase.finditer(self._sentence.words):
-            before = match.string[: match.start()]
-            if not AFTER_PREPOSITION.search(before) and not is_spoken_of(before):
+            before, after = match.string[: match.start()], match.string[match.end("x") :]
+            is_shared = len(self._listed(match, "x")) > 1 and self._formulas.has_one_for_each(after)
+            if not (
+                AFTER_PREPOSITION.search(before)
+                or is_spoken_of(before)
+                or _IS_CONDITIONAL.search(before)
+                or is_shared
+            ):
                 yield match
 
     def _phrases(self) -> Iterator[tuple[re.Match[str], list[Node]]]:
@@ -96,7 +107,7 @@ class StockPhrases:
         for match in self._matches(_SIGNS):
             yield match, self._said(match, "x", Words("Rademacher", 0)) if match["independent"] else []
         for match in (*self._matches(_COPIES), *self._matches(_SAME_LAW)):
-            yield match, self._copies(match)
+            yield match, self._copies(match) if match.groupdict().get("independent", True) else []
         for match in self._matches(_VALUES):
             yield match, self._values(match)
         for match in self._matches(_MARTINGALE):
@@ -137,8 +148,13 @@ class StockPhrases:
         for name, number in holes.items():
             if [item.is_statement for item in self._formulas.listed(number)] != [name == "A"]:
                 return []
-        text = re.sub(r"<(\w)>", lambda hole: self._sentence.formulas[int(holes[hole[1]])].text, template)
-        return self._formulas.read(text)
+
+        def filled(hole: re.Match[str]) -> str:
+            number = holes[hole[1]]
+            text = self._sentence.formulas[int(number)].text
+            return f"({text})" if self._formulas.listed(number)[0].kind in ("add", "multiply") else text
+
+        return self._formulas.read(re.sub(r"<(\w)>", filled, template))
 
     def _copies(self, match: re.Match[str]) -> list[Node]:
         """Of one copy, "independent" says that it is so of the original. Of several, it may not."""
