@@ -13,6 +13,7 @@ from boundkit.elaborate.families import (
     is_binder,
     is_derivative,
     occurrences,
+    parts_of,
     subjects_of,
     unquantified,
 )
@@ -118,9 +119,19 @@ def is_rate_letter(name: str) -> bool:
 
 
 def _declared(nodes: Sequence[Node]) -> set[str]:
+    """The subjects of phrases and draws, and what varies with them, as the mu of X_i ~ N(mu_i, 1) does."""
     phrases = (statement for statement, _ in unquantified(nodes) if statement.kind in ("declare", "draw"))
-    families = (family_of(subject) for phrase in phrases for subject in subjects_of(phrase))
-    return {family.base for family in families if family}
+    found = set[str]()
+    for phrase in phrases:
+        subjects = subjects_of(phrase)
+        letters = {letter for each in subjects for index in indices_of(each) for letter in index.names()}
+        found.update(family.base for family in map(family_of, subjects) if family)
+        found.update(
+            use.family.base
+            for use in occurrences(phrase.args[1:])
+            if any(letters.intersection(part.names()) for part in parts_of(use.node))
+        )
+    return found
 
 
 def _may_be_label(use: Occurrence, limits: Collection[str], is_sequence: bool) -> bool:

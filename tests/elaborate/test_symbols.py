@@ -146,3 +146,17 @@ def test_terms_are_shown_in_their_authors_notation(text):
 def test_a_letter_that_may_change_with_the_sample_is_refused():
     with pytest.raises(bk.BoundkitError, match="h may change with S"):
         problem(r"\mathbb{E}_{S \sim D^m}[\ell(h, z_1)] \le 1", *SAMPLE, "h = A(S)")
+
+
+@pytest.mark.parametrize(
+    ("given", "true", "false"),
+    [
+        (r"X_i \sim \mathcal{N}(\mu_i, 1)", r"\mathbb{E}[X_1] = \mu_1", r"\mathbb{E}[X_1] = \mathbb{E}[X_2]"),
+        (r"X_n \sim \mathcal{N}(\mu(n), 1)", r"\mathbb{E}[X_n] = \mu(n)", r"\mathbb{E}[X_1] = \mu(n)"),
+        (r"X_i \sim \mathrm{Bernoulli}(p_i)", r"\mathbb{E}[X_i] = p_i", r"\mathbb{E}[X_{i+1}] = p_i"),
+        ("$f_i$ is $L_i$-Lipschitz", r"f_i(x) - f_i(y) \le L_i |x - y|", r"f_1(x) - f_1(y) \le L_i |x - y|"),
+    ],
+)
+def test_a_parameter_varies_with_the_index_of_its_subject(given, true, false):
+    assert status(true, given) == "proved"
+    assert bk.check(false, given=given, timeout=2).status != "proved"
