@@ -8,6 +8,7 @@ from boundkit.papers.survey.slips.corpus import Corpus
 from boundkit.papers.survey.slips.editing import edits_of
 from boundkit.papers.survey.slips.effects import effects
 from boundkit.papers.survey.slips.odds import candidates
+from boundkit.papers.survey.slips.strays import without_stray_index
 from boundkit.papers.survey.slips.values import POINTS, Points
 
 
@@ -85,3 +86,16 @@ def test_a_pattern_is_found_with_other_letters(read):
 def test_an_edit_undoes(read, printed, meant):
     (printed,), (meant,) = read(printed), read(meant)
     assert meant in [edit.relation for edit in edits_of(printed, Corpus([printed]), 0)]
+
+
+@pytest.mark.parametrize(
+    ("step", "meant", "slip"),
+    [
+        (r"\sum_{i=1}^k f(x_k) \le \sum_{i=1}^k @(x_i)", "f", "g"),
+        (r"R \le \sum_{t=1}^T \mu_@", "i", "s"),
+        (r"\sum_{j \in N(@)} x_i/d_i = x_i", "i", "k"),
+    ],
+)
+def test_a_constant_term_that_is_meant_has_no_stray_index(read, step, meant, slip):
+    assert not without_stray_index(*read(step.replace("@", meant)))
+    assert without_stray_index(*read(step.replace("@", slip)))

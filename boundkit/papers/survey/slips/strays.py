@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from boundkit.elaborate.families import is_binder
+from boundkit.elaborate.families import clauses_of, is_binder
 from boundkit.messages import Message
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.matching import placed_parts
@@ -22,8 +22,22 @@ def _strays(relation: Node) -> Iterator[tuple[Node, str]]:
             continue
         slots = (slot for part in body.walk() if shapes.head_of(part) for slot in shapes.slots_of(part))
         indices = {name for slot in slots for name in slot.names()}.intersection(body.names(), _COUNTERS)
-        if loose := indices.difference(*(outer.letters for outer in around)):
-            yield binder, min(loose)
+        loose = indices.difference(*(outer.letters for outer in around))
+        if strays := [letter for letter in loose if not _is_meant(relation, binder, letter)]:
+            yield binder, min(strays)
+
+
+def _is_meant(relation: Node, binder: Node, letter: str) -> bool:
+    """The i of a sum over N(i), an arm's i among rounds t, or one term that is compared with all of them."""
+    # An upper limit does not count: the t of a sum of g_t over s < t is the commonest slip.
+    sets = (clause.args[1] for clause in clauses_of(binder) if clause.kind == "member")
+    if any(letter in each.names() for each in sets) or (binder.letters[0], letter) == ("t", "i"):
+        return True
+    return any(
+        other.args[0].substitute({other.letters[0]: tree.name(letter)}) == binder.args[0]
+        for other in relation.walk()
+        if is_binder(other, binder.text) and other.letters and other.letters[0] in other.args[0].names()
+    )
 
 
 def without_stray_index(relation: Node) -> tuple[Node, Message] | None:
