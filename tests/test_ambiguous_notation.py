@@ -182,3 +182,33 @@ def test_derivatives_in_two_letters_differ_where_the_letters_agree(slope):
 def test_a_script_keeps_its_meaning(claim, false):
     assert bk.check(claim, timeout=60).status == "proved"
     assert bk.check(false, timeout=1).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"\|g_t - M_t\|^2 = \|g_t\|^2 ⟦-¦+⟧ 2 \langle g_t, M_t \rangle + \|M_t\|^2", []),
+        (r"\min_{1 \le \tau \le T} \mathbb{E}[X_\tau] ⟦\le¦\ge⟧ \frac1T \sum_{t=1}^T \mathbb{E}[X_t]", []),
+        (r"\det \begin{pmatrix} M & 0 \\ 0 & m \end{pmatrix} = M ⟦¦+⟧ m", ["0 < m < M"]),
+        (r"\mathrm{tr}(A/(n s^2 t)) = \mathrm{tr}(A)/(n s⟦^2¦⟧ t)", ["n, s, t > 0", "A is a matrix"]),
+        (r"\begin{cases} 0 & x < a \\ 1 & x < b \\ 2 & \text{otherwise} \end{cases} ⟦= 0¦= 1⟧", ["x < a"]),
+        (r"\begin{cases} 0 & x = 0 \\ 1 & y = 0 \\ 2 & \text{otherwise} \end{cases} \le ⟦2¦1⟧", []),
+    ],
+)
+def test_what_the_formula_itself_settles_is_not_refused(claim, given):
+    true, false = (re.sub("⟦(.*?)¦(.*?)⟧", choice, claim) for choice in (r"\1", r"\2"))
+    assert bk.check(true, given=given, timeout=60).status == "proved"
+    assert bk.check(false, given=given, timeout=1).status in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "reason"),
+    [
+        (r"\langle A, \rho \rangle \le \|A\| \|\rho\|", [], "may be a vector or not"),
+        (r"\sup_{0 \le \tau \le T} \mathbb{E}[X_\tau] \le \sup_t \mathbb{E}[X_t]", [], "may be random"),
+        (r"\det \begin{pmatrix} A & B \\ B & A \end{pmatrix} = A^2 - B^2", ["0 < A < B"], "may be a block"),
+    ],
+)
+def test_what_only_looks_settled_is_refused(claim, given, reason):
+    with pytest.raises(BoundkitError, match=reason):
+        bk.check(claim, given=given)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from boundkit.elaborate.families import (
     COUNTERS,
+    clauses_of,
     family_of,
     indices_of,
     is_binder,
@@ -14,6 +15,7 @@ from boundkit.elaborate.families import (
     unquantified,
 )
 from boundkit.elaborate.kinds import Kinds
+from boundkit.elaborate.labels import is_scalar
 from boundkit.elaborate.statistics import differences_of_measures
 from boundkit.errors import BoundkitError
 from boundkit.syntax import tree
@@ -47,7 +49,7 @@ def refuse_ambiguous(claim: Node, given: Sequence[Node]) -> None:
     _refuse_spectral_norms(claim, declared)
     _refuse_measures_as_factors(claim, declared)
     _refuse_dot_products(claim, declared)
-    _refuse_blocks(claim, declared)
+    _refuse_blocks(claim, declared | _ordered(given))
     _refuse_commuting_under_trace(claim, declared)
     _refuse_imaginary_unit(claim, given)
     _refuse_negated_orders(claim, given)
@@ -107,6 +109,18 @@ def _declared(given: Sequence[Node]) -> set[str]:
     return {name for node in kinds for subject in subjects_of(node) for name in subject.names()[:1]}
 
 
+def _ordered(given: Sequence[Node]) -> set[str]:
+    """The M of m < M and of M >= 1. In M > 0 and in A < M it may be a matrix."""
+    orders = (node.args for node, _ in unquantified(given) if node.text in ("<", "<=", ">", ">="))
+    return {
+        side.names()[0]
+        for sides in orders
+        for side, other in (sides, sides[::-1])
+        if side.kind in ("name", "indexed") and other != tree.number(0)
+        if all(name[0].islower() for name in other.names()) and is_scalar(other)
+    }
+
+
 def _symbols_of_terms(node: Node) -> Iterator[Node]:
     """The A, B and A of A + 2 B - A."""
     if node.kind in ("add", "negate", "multiply", "divide"):
@@ -134,12 +148,20 @@ def _refuse_sums_of_sets(claim: Node, declared: set[str]) -> None:
                     )
 
 
+def _is_plain_vector(node: Node) -> bool:
+    """g_t or x - u, with which no matrix has an inner product."""
+    if node.kind in ("add", "negate"):
+        return any(map(_is_plain_vector, node.args))
+    return node.kind in ("name", "indexed") and _spelling(node).base in _VECTORS
+
+
 def _refuse_spectral_norms(claim: Node, declared: set[str]) -> None:
     """The norms of a matrix or a function are not ordered as a vector's, nor is the 2-norm Euclidean."""
     operators = [part for part in claim.walk() if part.kind == "operator"]
     labelled = (part.args for part in operators if part.text == "norm" and part.args[1:])
     norms = {(inside, label) for inside, label in labelled if not label.names()}
-    paired = {arg for part in operators if part.text == "inner" for arg in part.args[:2]}
+    pairs = (part.args[:2] for part in operators if part.text == "inner")
+    paired = {arg for pair in pairs if not any(map(_is_plain_vector, pair)) for arg in pair}
     spectral = {part.args[0] for part in operators if part.text == "norm" and part.args[1:] in _SPECTRAL}
     counts = Counter(symbol for symbol, _ in norms)
     for symbol in (part for part in claim.walk() if part.kind in ("name", "indexed")):
@@ -192,7 +214,8 @@ def _refuse_blocks(claim: Node, declared: set[str]) -> None:
 def _refuse_commuting_under_trace(claim: Node, declared: set[str]) -> None:
     """Where no capital shows which factors are matrices, two that take turns may both be."""
     for trace in (part for part in claim.walk() if (part.kind, part.text) == ("operator", "trace")):
-        for product in (part for part in trace.walk() if part.kind == "multiply"):
+        above = trace.rewrite(lambda part: part.args[0] if part.kind == "divide" else part)
+        for product in (part for part in above.walk() if part.kind == "multiply"):
             factors = [each.args[0] if each.kind == "power" else each for each in product.args]
             letters = [each for each in factors if each.kind in ("name", "indexed")]
             is_open = declared.isdisjoint(x.names()[0] for x in letters) and len(letters) == len(factors)
@@ -216,13 +239,21 @@ def _refuse_proper_subsets(claim: Node, given: Sequence[Node]) -> None:
         raise BoundkitError(r"Beside \subseteq, a \subset may be a proper subset. Use one sign for both.")
 
 
+def _counts_rounds(extreme: Node) -> bool:
+    """Whether it has a range such as 1 <= tau <= T. Optimal stopping writes sup with 0 <= tau <= T."""
+    clauses = clauses_of(extreme)
+    starts = {c.args[0].text for c in clauses if c.text == "<=" and c.args[0].kind == "number"}
+    starts -= {"0"} if extreme.text in ("sup", "inf") else set()
+    return bool(starts) or any(clause.kind == "range" for clause in clauses)
+
+
 def _refuse_stopping_times(claim: Node) -> None:
     """A supremum of E[X_tau] may be over random times, and so above that of E[X_t]."""
     indices = {(use.family, *indices_of(use.node)) for use in occurrences([claim])}
     for extreme in (part for part in claim.walk() if is_binder(part, "sup", "inf", "max", "min")):
         means = [part for part in extreme.args[0].walk() if is_binder(part, "expectation")]
         stopped = (use for use in occurrences(means) if indices_of(use.node) == (tree.name("tau"),))
-        for use in stopped if "tau" in extreme.letters else ():
+        for use in stopped if "tau" in extreme.letters and not _counts_rounds(extreme) else ():
             if sum(family == use.family for family, *_ in indices) > 1:
                 raise BoundkitError(f"In {to_text(use.node)}, tau may be random. Use another letter if not.")
 

@@ -141,7 +141,7 @@ Note = Literal[
     "star",  # a product written with *, which may be a convolution
     "negated",  # the a > b of "a is not at most b", which says less of vectors
     "or proper",  # a \subset, which some authors keep for a proper subset
-    "unordered",  # cases in LaTeX, which do not say which counts where two apply
+    "unordered",  # cases in LaTeX with no "otherwise", which do not say which counts where two apply
     "listed",  # conditions that no word introduces
     "ranged",  # conditions after "for"
     "where",  # conditions after "where"

@@ -45,6 +45,15 @@ TWINS = [
     (r"Let $\delta > 0$.", r"\log 2/\delta = ⟦\log 2 - \log \delta¦\frac{\log 2}{\delta}⟧"),
     ("", r"T^* V - T^* W = ⟦T^*(V) - T^*(W)¦T^* \cdot (V - W)⟧"),
     (r"Let $\|z\| \le 1$.", r"M_t^z N_t^z = ⟦N_t^z M_t^z¦(M_t N_t)^z⟧"),
+    ("", r"⟦\int_a^b 1 dx¦b - a⟧ = [x]_a^b"),
+    ("", r"\int_0^1 ⟦1 dx = [x - c]_0^1¦[x]_{-1}^1 dx = 2⟧"),
+    ("", r"(\nabla_i \nabla_j - ⟦\nabla_i \nabla_j¦\nabla_j \nabla_i⟧) V = 0"),
+    ("", r"\widetilde{x^k} = ⟦\widetilde{x^k} + 0¦\tilde{x}^k⟧"),
+    ("", r"\widehat{f^*} = ⟦\widehat{f^*} + 0¦\hat{f}^*⟧"),
+    ("", r"\mathcal{L}_t^p = \mathcal{L}_t \mathcal{L}_t^{p⟦-¦+⟧1}"),
+    ("", r"g_{1:t}^p g_{1:t} = g_{1:t}^{p⟦+¦-⟧1}"),
+    ("", r"\max_a r(a) + c \max_b Q(a, b) = \max_a (r(a) + c \max_b Q(⟦a, b¦b, a⟧))"),
+    ("", r"\sum_{i=1}^3 x_i^2 + ⟦2¦3⟧ \sum_{j=1}^{i-1} x_i x_j = (\sum_{i=1}^3 x_i)^2"),
 ]
 
 
@@ -104,6 +113,7 @@ def test_what_has_one_reading(latex, reading):
         (r"[x t]_a^b", ""),
         (r"[f(t)]_{t=1}^T", ""),
         (r"[x + c]_1^2", ""),
+        (r"[x - \eta f(x)]_0^B", ""),
         (r"[x \log x]_0^1", ""),
         (r"\Pr[X = A \text{ or } B]", ""),
         (r"\Pr[X \in S \text{ or } E]", ""),

@@ -8,7 +8,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.finishing import lone_letters
 from boundkit.syntax.refusal import Refusal
 from boundkit.syntax.tex.maths import reach
-from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.source import vocabulary as known
 from boundkit.syntax.tree import Node
 
@@ -59,7 +59,7 @@ def difference(operands: "Operands", fence: Atom) -> Node | None:
     letter = _variable(operands, body, named)
     if not letter or any(part.kind == "unread" for node in (body, upper, lower) for part in node.walk()):
         return None
-    if fence.style != _BAR and not _are_ends(operands, fence, letter):
+    if fence.style != _BAR and (_may_clip(operands, fence, letter) or not _are_ends(operands, fence, letter)):
         return None
     last, first = (_at(body, letter, end) for end in (upper, lower))
     node = Node("add", (last, Node("negate", (first,))))
@@ -92,6 +92,19 @@ def _variable(operands: "Operands", body: Node, named: str) -> str:
     symbol = tree.name(letter)
     has_members = any(part.kind == "indexed" and part.args[0] == symbol for part in body.walk())
     return "" if has_members or symbol in heads or operands.usage.is_vector(letter) else letter
+
+
+def _may_clip(operands: "Operands", fence: Atom, letter: str) -> bool:
+    """[x]_a^b and [x - c]_a^b may be the nearest point of [a, b]."""
+    terms = ([(a.text, a.has_scripts) for a in term] for term in split(fence.parts[0], *known.SIGNS))
+    return [(letter, False)] in terms and not _follows_integral(operands.formula, fence.place)
+
+
+def _follows_integral(formula: Row, place: int) -> bool:
+    """Whether an = stands between the last integral before that place and the place."""
+    signs = [atom.place for row in all_rows(formula) for atom in row if atom.symbol == r"\int"]
+    last = max((at for at in signs if at <= place), default=place)
+    return any(atom.symbol == "=" and last < atom.place < place for atom in formula)
 
 
 def _are_ends(operands: "Operands", fence: Atom, letter: str) -> bool:

@@ -12,7 +12,7 @@ from boundkit.syntax.tex.maths import (
     sets,
     transposes,
 )
-from boundkit.syntax.tex.maths.atoms import Atom, Row, holds, split
+from boundkit.syntax.tex.maths.atoms import Atom, Row, all_rows, holds, split
 from boundkit.syntax.tex.maths.brackets import USUAL_FACTORS
 from boundkit.syntax.tex.maths.scripts import (
     INDEX,
@@ -92,13 +92,19 @@ def _is_label(operands: "Operands", atom: Atom, power: Row) -> bool:
     first = power[0]
     if first.kind != "name" or first.text == "T":
         return False
-    if first.style == INDEX or holds(atom.sub, ":") or (len(power) == 1 and is_set(first) and is_set(atom)):
+    if first.style == INDEX or (len(power) == 1 and is_set(first) and is_set(atom)):
         return True
     if atom.text in ("S_cal", "S_bb") and holds(power, "-"):
         return True
     is_point = len(power) == 1 and operands.is_vector(first) and first.text not in ROUNDS
     is_event = atom.text[0].isupper() and first.text[0].isupper() and power[-1].is_bracket
-    return bool(atom.sub) and (is_point or is_event or is_set(atom))
+    is_whole = (is_set(atom) or holds(atom.sub, ":")) and not _stands_unraised(operands.formula, atom)
+    return bool(atom.sub) and (is_point or is_event or is_whole)
+
+
+def _stands_unraised(formula: Row, atom: Atom) -> bool:
+    others = (other for row in all_rows(formula) for other in row if other.text == atom.text)
+    return any(not other.sup and verbatim(other.sub) == verbatim(atom.sub) for other in others if other.sub)
 
 
 def is_numbered(operands: "Operands", atom: Atom, power: Row) -> bool:

@@ -13,19 +13,25 @@ _TRANSPOSES = ([r"\top"], ["T"], ["T_sf"])
 
 
 def with_marked_symbols(formula: Row) -> Row:
-    atoms = (atom for row in all_rows(formula) for atom in row)
+    atoms = [atom for row in all_rows(formula) for atom in row]
     has_mark = any(atom.symbol == r"\nabla" or atom.text in known.ACCENTS for atom in atoms)
-    return marked if has_mark and (marked := _marked(formula)) != formula else formula
+    raised = {(atom.text, atom.sup[0].text) for atom in atoms if atom.sup}
+    return marked if has_mark and (marked := _marked(formula, raised)) != formula else formula
 
 
-def _marked(row: Row) -> Row:
+def _marked(row: Row, raised: set[tuple[str, str]]) -> Row:
+    """A formula that has a script both under an accent and after it, as `raised` shows, tells them apart."""
     done: list[Atom] = []  # From the right, so that both factors of an outer product are seen as symbols.
     for atom in reversed(row):
         rest = tuple(later for later in done[:-5:-1] if later.symbol not in ("&", r"\\"))
-        atom = _as_gradient(atom, rest) or _as_estimate(atom) or atom
+        if (estimate := _as_estimate(atom)) and (estimate.text, estimate.sup[0].text) not in raised:
+            atom = estimate
+        atom = _as_gradient(atom, rest) or atom
         if atom.sup or (atom.parts and atom.text not in known.ACCENTS):
-            parts = atom.parts if atom.text in known.ACCENTS else tuple(map(_marked, atom.parts))
-            atom = replace(atom, parts=parts, sup=_marked(atom.sup))
+            parts = (
+                atom.parts if atom.text in known.ACCENTS else tuple(_marked(p, raised) for p in atom.parts)
+            )
+            atom = replace(atom, parts=parts, sup=_marked(atom.sup, raised))
         done.append(atom)
     return tuple(reversed(done))
 
@@ -54,7 +60,8 @@ def _as_gradient(atom: Atom, rest: Row) -> Atom | None:
     is_value = len(operand) == 2 and operand[0].kind == "name" and operand[1].is_bracket
     if is_value and looks_like_function(operand[0].text):
         return None
-    if rest and rest[0].starts_operand and not (is_transposed or rest[0].text.startswith(NABLA)):
+    is_outer = bool(rest and rest[0].text.startswith(NABLA) and rest[0].sup)
+    if rest and rest[0].starts_operand and not (is_transposed or is_outer):
         return None
     name = NABLA if sign is atom else f"{NABLA}_{known.ACCENTS[atom.text]}"
     return replace(sign, kind="name", text=name, sup=(Atom("symbol", r"\top", atom.place),) * is_transposed)

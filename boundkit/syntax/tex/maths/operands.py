@@ -77,27 +77,27 @@ class Operands:
 
     def __init__(self, formula: Row, own: Usage, usage: Usage, before: Node | None = None) -> None:
         self.before = before
-        self._formula, self.own, self.usage, self._depth = formula, own, usage, 0
+        self.formula, self.own, self.usage, self._depth = formula, own, usage, 0
 
     @cached_property
     def has_round_means(self) -> bool:
-        return operators.has_round_means(self._formula)
+        return operators.has_round_means(self.formula)
 
     @cached_property
     def second_fonts(self) -> frozenset[str]:
-        return frozenset(operators.second_fonts(self._formula))
+        return frozenset(operators.second_fonts(self.formula))
 
     @cached_property
     def integrated_letters(self) -> frozenset[str]:
-        return evaluation.integrated_letters(self._formula)
+        return evaluation.integrated_letters(self.formula)
 
     @cached_property
     def _has_binomial_columns(self) -> bool:
-        return tables.has_binomial_columns(self, self._formula)
+        return tables.has_binomial_columns(self, self.formula)
 
     @cached_property
     def _writes_t_for_transpose(self) -> bool:
-        return transposes.is_habit(self._formula, self.usage)
+        return transposes.is_habit(self.formula, self.usage)
 
     def expression(self, row: Row, near: int) -> Node:
         """`near` is the place to blame if the row is empty."""

@@ -123,10 +123,13 @@ def body_end(row: Row, at: int, is_lenient: bool) -> tuple[int, bool]:
 
 
 def _stands_beside(term: Row, operator: Atom, bound: set[str]) -> bool:
-    """After sup_h A(h), the h in - sup_g B(h) may be a slip for g. The two then stand side by side."""
+    """After sup_h A(h), the h in - sup_g B(h) may be a slip for g. That of B(h, g) is none."""
     alike = next((kind for kind in _ALIKE if operator.symbol in kind), ())
     start = next((at for at, atom in enumerate(term) if atom.symbol in alike and atom.sub), None)
-    return start is not None and not any(mentions(term[:start], letter) for letter in bound)
+    if start is None or any(mentions(term[:start], letter) for letter in bound):
+        return False
+    own = bound_by(term[start])
+    return not own or not all(mentions(term[start + 1 :], letter) for letter in own)
 
 
 def _past_lattice(row: Row, at: int, end: int, bound: set[str]) -> int:

@@ -65,7 +65,7 @@ def cases(operands: "Operands", atom: Atom) -> Node:
             args.append(operands.statement(condition))
     if len(args) < 2:
         raise Refusal("these cases have no condition. Put one after each value and an &", atom.place)
-    return Node("cases", tuple(args), note="unordered")
+    return Node("cases", tuple(args), note="" if len(args) % 2 else "unordered")
 
 
 def _case(line: Row) -> tuple[Row, Row]:
