@@ -12,6 +12,7 @@ from flint import arb, ctx, fmpq
 Value: TypeAlias = fmpq | arb
 
 NO_VALUE = arb.nan()
+_MAX_GAMMA_BITS = 1024
 _MAX_RATIONAL_BITS = 20_000
 _NEAR_ONE = fmpq(3, 4), fmpq(5, 4)
 _POWERS_OF_ZERO: Mapping[int | None, fmpq] = {1: fmpq(0), 0: fmpq(1)}  # By the sign of the exponent.
@@ -87,7 +88,9 @@ def _maximum(first: Value, second: Value) -> Value:
 
 
 def _log_factorial(value: Value) -> Value:
-    return arb(value + 1).lgamma() if value >= 0 else NO_VALUE
+    # More bits take milliseconds for each value. With fewer, the ball is only wider.
+    with ctx.workprec(min(ctx.prec, _MAX_GAMMA_BITS)):
+        return arb(value + 1).lgamma() if value >= 0 else NO_VALUE
 
 
 def _binomial(top: Value, bottom: Value) -> Value:

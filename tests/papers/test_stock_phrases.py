@@ -87,6 +87,23 @@ CASES = [
     (rf"For any $\eta > 0$, {REGRET} Optimizing over $\eta$,", r"R \le ⟦2¦⟧ D \sqrt{T}"),
     (rf"Let $\lambda ⟦> 0¦\in (0, 1)⟧$. Then {TAIL} Minimizing this,", r"\Pr[X \ge t] \le e^{-t^2/4}"),
     (rf"Then {TAIL} The optimal choice is $\lambda^* = t/⟦2¦3⟧$, so,", r"\Pr[X \ge t] \le e^{-t^2/4}"),
+    (r"Let $X_1, \dots, X_n \in [0, 1]$ be ⟦i.i.d.¦random⟧ variables.", r"\E[X_i^2] = \E[X_1^2]"),
+    (
+        r"Let $x^*$ be a minimizer of the $L$-smooth function $f$⟦¦ over $K$⟧.",
+        r"\|\nabla f(x)\| \le L \|x - x^*\|",
+    ),
+    (
+        r"Let $\delta \in (0, 1)$. For all $t > 0$, \[ \Pr[X \ge t] \le e^{-t}. \] So,",
+        r"\Pr[X \ge \log(⟦1¦\hat\sigma⟧/\delta)] \le \delta⟦¦/\hat\sigma⟧",
+    ),
+    (
+        r"Assume $\|\nabla f(u) - \nabla f(v)\| \le L \|u - v\|$ for all $u, v \in ⟦\mathbb{R}^d¦K⟧$.",
+        r"f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2",
+    ),
+    (
+        r"Let $f_1, \dots, f_n$ be ⟦convex¦smooth⟧.",
+        r"f_i(x) + \langle \nabla f_i(x), y - x \rangle \le f_i(y)",
+    ),
     ("", r"\mu_j \le \⟦max¦min⟧_i \mu_i"),
     ("", r"⟦t¦\alpha⟧^2 \le \sum_{i=1}^t i^2"),
 ]

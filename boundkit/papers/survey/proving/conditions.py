@@ -120,6 +120,12 @@ def is_range(condition: Node) -> bool:
     return condition.kind in ("member", "range", "integer") and shapes.head_of(condition.args[0]) is not None
 
 
+def is_all_of_space(clause: Node) -> bool:
+    """As x in R^d is."""
+    space = clause.args[1] if clause.kind == "member" else clause
+    return (space.args[0] if space.text == "power" else space).text == "reals"
+
+
 def _is_bare_kind(said: Node) -> bool:
     """That x is a vector or f a function holds wherever the fact makes sense."""
     is_space = (

@@ -297,8 +297,10 @@ class _Guesser:
                 yield _declared(node, "constant")
 
     def _sets(self) -> Iterator[Node]:
-        """One that is summed over is finite, and one under a mean is not random."""
+        """One that is summed over or counted is finite, and one under a mean is not random."""
         for node, binders in self.operands:
+            if (node.kind, node.text) == ("operator", "cardinality") and node.args[0].kind == "name":
+                yield _declared(node.args[0], "finite")
             clauses = node.domain if node.kind == "bind" else ()
             for name in (c.args[1] for c in clauses if c.kind == "member" and c.args[1].kind == "name"):
                 is_drawn = "hat" in marks_of(name) or any(name in subscripts_of(each) for each in binders)

@@ -41,6 +41,7 @@ from boundkit.syntax.tree import Node
 
 _MOST_INSTANCES = 4
 _ALIKE = re.compile(r"\bi\.?i\.?d\b|\bindependent\b|\bidentically")
+_CONSTANTS = frozenset(["delta", "epsilon", "varepsilon", "sigma", "c", "C"])  # Unless they are defined.
 _POINTS = frozenset([*"ahsuvwxyz", "theta", "xi"])
 
 Target = tuple[Node, tuple[Node, ...]]  # A canonical part of a formula, and the binders around it.
@@ -76,6 +77,7 @@ class GeneralFact:
         self.fact, self.relation = fact, fact.node
         self.conditions: list[Node] = []
         self._quantified: list[str] = []
+        self._defined = {each.defined_name for each in in_force}
         tied = _tied_letters(fact, in_force)
         letters = self._take_apart() - tied
         self._quantified = [letter for letter in self._quantified if letter not in tied]
@@ -258,6 +260,7 @@ class GeneralFact:
             *(x for binder in binders if not has_average(binder) for x in binder.letters),
         }
         fixed -= {"tau"} - {x for binder in binders for x in binder.letters}
+        fixed |= _CONSTANTS - self._defined
         taken = [(x, values[x]) for x in inside & values.keys()]
         # The n_t of a mean at n_t is chosen in round t, and the w_n of one at w_n from n examples.
         return any(

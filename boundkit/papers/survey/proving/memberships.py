@@ -53,13 +53,14 @@ class Memberships:
         """After "let X_1, ..., X_n be normal", the X_i of a link is one of those."""
         for fact in (fact for fact in self.given if fact.text == "forall" and len(fact.domain) == 1):
             said, clause = fact.args[0], fact.domain[0]
-            if said.kind != "draw" or clause.kind not in ("member", "range"):
+            if said.kind not in ("draw", "declare") or clause.kind not in ("member", "range"):
                 continue
             for use in occurrences([self.claim]):
-                index = use.node.args[-1] if use.family == family_of(said.args[0]) and use.node.args else None
-                is_free = index and index.text in shapes.RUNNING - COUNTS - use.bound
-                if index and is_free and said.args[0].args[1:] == clause.args[:1]:
-                    yield _as_membership(replace(clause, args=(index, *clause.args[1:])))
+                member = use.node.args[0] if use.node.kind == "apply" else use.node
+                is_alike = member.kind == "indexed" and member.args[:1] == said.args[0].args[:1]
+                is_free = is_alike and member.args[-1].text in shapes.RUNNING - COUNTS - use.bound
+                if is_free and said.args[0].args[1:] == clause.args[:1]:
+                    yield _as_membership(replace(clause, args=(member.args[-1], *clause.args[1:])))
 
     def _spaces(self) -> Iterator[Node]:
         """Beside a vector x, the x_j of a sum from 1 to d are its coordinates."""

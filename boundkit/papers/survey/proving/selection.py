@@ -11,6 +11,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.instances import GeneralFact, Instance, Target, targets_in
 from boundkit.papers.survey.proving.matching import canonical
 from boundkit.papers.survey.proving.objections import Objections, is_random_index, may_mean_less
+from boundkit.papers.survey.proving.properties import as_smoothness
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.norms import is_about_norm, makes_norm_general
@@ -162,7 +163,8 @@ class _Chooser:
         self.named, self._glossary = set(question.named), question.glossary
         self._objections = Objections(question.glossary, claim)
         newest: dict[Node, Fact] = {}
-        for fact in (*question.named, *question.facts):
+        stated = (*question.named, *question.facts)
+        for fact in (*stated, *filter(None, (as_smoothness(each, question.facts) for each in stated))):
             if _is_usable(fact, claim, fact in self.named) and not may_mean_less(
                 fact.node, question.glossary
             ):

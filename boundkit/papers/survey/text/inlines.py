@@ -31,6 +31,7 @@ AFTER_PREPOSITION = pattern(
 _FAMILY = re.compile(
     r"\s*(?:\\left)?(?:\\\{|\()([^=:|<>]+?)(?:\\right)?(?:\\\}|\))\s*_[^ ].{0,40}", re.DOTALL
 )
+_LIST_IN_SET = re.compile(r"([^=<>]*(?:dots|\.\.\.)[^=<>]*?)\\in\b")
 ASSIGNS = re.compile(r"\\(?:gets|leftarrow)\b")
 
 
@@ -80,6 +81,11 @@ class Formulas:
             lexed = self.inlines.lexed(text, self.sentence.source.macros)
             return list(lexed.items(self.scope)) if lexed else []
         return []
+
+    def subjects(self, number: int | str) -> list[Node]:
+        """What the words may describe. In "X_1, ..., X_n in S" that is the list."""
+        members = _LIST_IN_SET.match(self.sentence.formulas[int(number)].text)
+        return self.read(members[1]) if members else self.listed(number)
 
     def has_one_for_each(self, words: str) -> bool:
         """As "with means $a$ and $b$" has, for two subjects."""

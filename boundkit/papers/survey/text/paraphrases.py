@@ -51,8 +51,8 @@ _BOUNDS = pattern(
 _OPTIMAL = (
     r" (?:an?|the|any) (?P<adjectives>(?:(?:unique|global) )*)(?P<sense>minimi[sz]|maximi[sz]"
     r"|optimi[sz]|(?<=global )minim(?=um)|(?<=global )maxim(?=um))(?:er|um) of "
-    r"(?:the (?:(?:differentiable|convex|smooth) )?(?:function|objective) )?#(?P<function>\d+)"
-    r"(?: (?:over|on|in) #(?P<set>\d+))?" + ENDS
+    r"(?:the (?:(?:#\d+-)?(?:differentiable|convex|smooth|strongly|lipschitz|and),? )*"
+    r"(?:function|objective) )?#(?P<function>\d+)(?: (?:over|on|in) #(?P<set>\d+))?" + ENDS
 )
 _MINIMISER = r"(?P<adjectives>(?:(?:unique|global) )*)(?P<sense>minimi[sz])er"
 _OPTIMA = [

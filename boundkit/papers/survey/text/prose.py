@@ -328,7 +328,7 @@ class Prose:
         """With the words `after` the formulas, the others stand before them."""
 
         def subjects() -> list[Node]:
-            return [_as_gradient(item) for slot in slots for item in self._formulas.listed(slot[1])]
+            return [_as_gradient(item) for slot in slots for item in self._formulas.subjects(slot[1])]
 
         if role is not Role.MENTIONS and may_describe(words, is_before=after is not None):
             with suppress(Refusal):

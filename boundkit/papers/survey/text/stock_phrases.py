@@ -125,7 +125,7 @@ class StockPhrases:
         is_singular = re.match(r" (?:is|denotes|\w+ an?) ", match.string[match.end(group) :])
         numbers = SLOT.findall(match[group])[-1 if is_singular else 0 :]
         with suppress(BoundkitError):
-            return described([item for n in numbers for item in self._formulas.listed(n)], predicate)
+            return described([item for n in numbers for item in self._formulas.subjects(n)], predicate)
         return []
 
     def _independence(self, match: re.Match[str]) -> list[Node]:

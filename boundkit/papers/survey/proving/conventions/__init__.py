@@ -22,6 +22,7 @@ _FINDERS = (
     sections.one_argument_at_a_time,
     sections.estimated_gradients,
     functions.nearest_points,
+    functions.stationary_points,
     functions.centred_noise,
     draws.as_sums,
     rounds.fixed_start,

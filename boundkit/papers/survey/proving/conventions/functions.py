@@ -7,6 +7,7 @@ from itertools import permutations
 
 from boundkit.elaborate.families import is_binder
 from boundkit.papers.survey import shapes
+from boundkit.papers.survey.proving.conditions import is_all_of_space
 from boundkit.papers.survey.proving.conventions.convention import Convention, in_each_part, parts_in, said
 from boundkit.papers.survey.proving.matching import placed_parts, throughout
 from boundkit.syntax import tree
@@ -53,6 +54,20 @@ def extreme_eigenvalues(claim: Node, given: Sequence[Node]) -> Iterator[Conventi
             "forall", tree.relation(size, ">=" if name.endswith("min") else "<=", bound), [v.text]
         )
         yield Convention(said(value, f"is {_EXTREMES[name]}"), (throughout(law, binders),))
+
+
+def stationary_points(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
+    """The gradient of a smooth function is 0 at a minimiser, unless a constraint goes unwritten."""
+    smooth = {fact.args[0] for fact in given if fact.text in ("smooth", "differentiable")}
+    gradients = {part.args[0] for part in claim.walk() if (part.kind, part.text) == ("operator", "gradient")}
+    points = [fact.args for fact in given if fact.kind == "member" or fact.text == "="]
+    points += dict.fromkeys((part, part.args[0]) for part in claim.walk() if part.kind == "defined")
+    for point, best in points:
+        if is_binder(best, "argmin") and all(map(is_all_of_space, best.domain)):
+            for function in smooth & gradients:
+                if best.args[0] == tree.apply(function, *map(tree.name, best.letters)):
+                    slope = tree.apply(tree.operator("gradient", function), point)
+                    yield Convention(said(slope, "is 0"), (tree.relation(slope, "=", tree.number(0)),))
 
 
 def metric(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
