@@ -106,7 +106,7 @@ CASES += [
         r"\sum_{i=1}^n a_i = a_l ⟦+¦-⟧ \sum_{i=1, i \ne l}^n a_i",
         r"\int 2 f(x) \mu(dx) = 2 \int f(x) ⟦\mu¦\nu⟧(dx)",
         r"(P_n - P)(f ⟦+¦⟧ g) = ⟦P_n f - P f +¦f⟧ (P_n - P) g",
-        r"\langle ⟦u¦A⟧, v \rangle \le \|⟦u¦A⟧\|_2 \|v\|_2",
+        r"\langle ⟦u, v¦A, B⟧ \rangle \le \|⟦u¦A⟧\|_2 \|⟦v¦B⟧\|_2",
         r"\mathrm{vol}(B + ⟦C - D¦C - B⟧) = \mathrm{vol}(⟦B - D + C¦C⟧)",
         r"\sum_{i=1}^n \mathbb{1}_{X_i > 0} - ⟦n¦1⟧ \le 0",
         r"\E[2 Y \mid X, A = 1] = 2 \E[Y \mid X⟦¦ = 1⟧, A = 1]",

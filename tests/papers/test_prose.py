@@ -111,7 +111,7 @@ def facts(read):
         (r"Let $H$ be a finite hypothesis class.", "H is finite; H is a set"),
         (r"Let $g_t \in \partial f(x_t)$.", "g_t is a subgradient of f at x_t"),
         (r"Let $p \in \Delta_K$, the simplex.", "p in Delta_K; p in reals^K; p is a probability vector"),
-        (r"Let $p \in \Delta_K$.", "p in Delta_K"),
+        (r"Let $x \in \Delta_K$.", "x in Delta_K"),
         (r"We have $a < 1$ (otherwise there is nothing to prove).", "a < 1"),
         (r"Let $f$ be the negative entropy function.", ""),
         (r"We have $a < 1$ (with high probability).", ""),

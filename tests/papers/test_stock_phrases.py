@@ -104,6 +104,14 @@ CASES = [
         r"Let $f_1, \dots, f_n$ be ⟦convex¦smooth⟧.",
         r"f_i(x) + \langle \nabla f_i(x), y - x \rangle \le f_i(y)",
     ),
+    (
+        r"Assume $\E_\xi \|\nabla F(x; \xi)\|^2 \le G^2$ for all $x$.",
+        r"\sum_{t=1}^T \E \|\nabla F(x_{t⟦¦+1⟧}; \xi_t)\|^2 \le T G^2",
+    ),
+    (
+        r"Assume $\sum_{i=1}^n \|\nabla f_i(x) - \nabla f(x)\|^2 \le c$ for ⟦all¦some⟧ $x$.",
+        r"\sum_{i=1}^n \E \|\nabla f_i(x_t) - \nabla f(x_t)\|^2 \le c",
+    ),
     ("", r"\mu_j \le \⟦max¦min⟧_i \mu_i"),
     ("", r"⟦t¦\alpha⟧^2 \le \sum_{i=1}^t i^2"),
 ]

@@ -107,6 +107,8 @@ class GeneralFact:
         self._at_other_values = [h.node for h in bearing if h.node in here]
         unspoken = self._unspoken_letters() - _picked_out(fact, in_force)
         self.letters = frozenset(letters | unspoken | self._parameters() - _picked_out(fact, ()))
+        if has_average(self.relation) and fact.role is Role.ASSUMES:
+            self._quantified += sorted((unspoken & {"x", "w", "theta"}) - letters)
         # "For all g in G" says nothing of a fact that has no g.
         idle = set(self._quantified) - set(self.relation.names())
         if all(is_range(c) for c in self.conditions if idle & set(c.names())):
@@ -320,10 +322,9 @@ class GeneralFact:
         is_whole = is_algebra or defined_by(self.fact) is not None
         parts = [*whole.args] if is_whole else [*dict.fromkeys(shapes.atoms(whole))]
         parts += [part for part in whole.walk() if is_algebra and part.kind == "call" and part not in parts]
-        if has_average(whole):  # What is known of E[X_i] bears on E[X_1^2].
-            parts += dict.fromkeys(
-                part for part in whole.walk() if part.kind == "indexed" and part not in parts
-            )
+        # What is known of E[X_i] bears on E[X_1^2], and what of a sum of g_i(x) - g(x) on a mean at g(x_t).
+        inner = "indexed" if has_average(whole) else "apply" if self._quantified and not is_whole else ""
+        parts += dict.fromkeys(part for part in whole.walk() if part.kind == inner and part not in parts)
         general = (part for part in parts if part.kind != "name" and self.letters & set(part.names()))
         return sorted(general, key=lambda part: -part.size)
 

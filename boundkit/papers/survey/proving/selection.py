@@ -138,9 +138,16 @@ def _is_setting(fact: Fact, names: frozenset[str], has_norm: bool) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _symbols(node: Node) -> frozenset[str]:
-    """Its free symbols, other than the letters of its indices and what its means are conditional on."""
+    """Its free symbols, other than the letters of its indices and the laws and conditions of its means."""
     plain = node.rewrite(lambda part: part.args[0] if part.kind == "given" else part)
-    uses = [use for use in occurrences([plain]) if use.is_free]
+    laws = {
+        clause.args[1]
+        for part in plain.walk()
+        if part.letters
+        for clause in part.domain
+        if clause.kind == "draw"
+    }
+    uses = [use for use in occurrences([plain]) if use.is_free and use.node not in laws]
     indices = {x for use in uses if use.node.kind != "name" for x in shapes.index_letters(use.node)}
     return frozenset(u.family.base for u in uses if u.node.kind != "name" or u.family.base not in indices)
 
@@ -267,7 +274,7 @@ class _Chooser:
         while True:
             for each in reversed(chosen):
                 others = _symbols(self.claim).union(*(_symbols(o.relation) for o in chosen if o is not each))
-                own = _symbols(each.relation) - others
+                own = _symbols(each.relation) - others - self._bound
                 if len(own) > self._most_strangers(each):
                     chosen.remove(each)
                     break

@@ -10,6 +10,7 @@ from boundkit.papers.survey.proving.conventions import (
     functions,
     masses,
     matrices,
+    oracles,
     rounds,
     sections,
     spaces,
@@ -19,6 +20,7 @@ from boundkit.syntax.tree import Node
 
 # Each sees the link as those before it have rewritten it.
 _FINDERS = (
+    oracles.fresh_draws,
     sections.one_argument_at_a_time,
     sections.estimated_gradients,
     functions.nearest_points,
@@ -51,7 +53,8 @@ _FINDERS = (
 
 def applied(conventions: Iterable[Convention], claim: Node, given: Sequence[Node]) -> tuple[Node, list[Node]]:
     for convention in conventions:
-        claim, given = convention.rewrite(claim), [*map(convention.rewrite, given), *convention.hypotheses]
+        hypotheses = convention.hypotheses if all(fact in given for fact in convention.rest_on) else ()
+        claim, given = convention.rewrite(claim), [*map(convention.rewrite, given), *hypotheses]
     return claim, list(dict.fromkeys(given))
 
 

@@ -15,11 +15,15 @@ def _unchanged(formula: Node) -> Node:
 
 @dataclass(frozen=True)
 class Convention:
-    """`guess` says it in words. The prover gets the `hypotheses`, and each formula after `rewrite`."""
+    """`guess` says it in words. The prover gets the `hypotheses`, and each formula after `rewrite`.
+
+    The hypotheses come only with the facts that they `rest_on`, so that a proof lists those.
+    """
 
     guess: Node
     hypotheses: tuple[Node, ...] = ()
     rewrite: Callable[[Node], Node] = _unchanged
+    rest_on: tuple[Node, ...] = ()
 
 
 def said(subject: Node, words: str) -> Node:

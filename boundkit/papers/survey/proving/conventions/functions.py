@@ -63,11 +63,13 @@ def stationary_points(claim: Node, given: Sequence[Node]) -> Iterator[Convention
     points = [fact.args for fact in given if fact.kind == "member" or fact.text == "="]
     points += dict.fromkeys((part, part.args[0]) for part in claim.walk() if part.kind == "defined")
     for point, best in points:
+        stated = tuple(fact for fact in given if fact.args == (point, best))
         if is_binder(best, "argmin") and all(map(is_all_of_space, best.domain)):
             for function in smooth & gradients:
                 if best.args[0] == tree.apply(function, *map(tree.name, best.letters)):
                     slope = tree.apply(tree.operator("gradient", function), point)
-                    yield Convention(said(slope, "is 0"), (tree.relation(slope, "=", tree.number(0)),))
+                    is_flat = tree.relation(slope, "=", tree.number(0))
+                    yield Convention(said(slope, "is 0"), (is_flat,), rest_on=stated)
 
 
 def metric(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
