@@ -112,6 +112,20 @@ CASES = [
         r"Assume $\sum_{i=1}^n \|\nabla f_i(x) - \nabla f(x)\|^2 \le c$ for ⟦all¦some⟧ $x$.",
         r"\sum_{i=1}^n \E \|\nabla f_i(x_t) - \nabla f(x_t)\|^2 \le c",
     ),
+    (r"For all $h$, $\E[g(h)] \le 1$. Taking $h = ⟦3¦\hat w⟧$,", r"\E[g(⟦3¦\hat w⟧)] \le 1"),
+    (rf"⟦We have¦Since $\eta \le 1/L$,⟧ {REGRET} Optimizing over $\eta$,", r"R \le 2 |D| \sqrt{T}"),
+    (rf"We have {REGRET} Optimizing over $\eta ⟦> 0¦\le 1/L⟧$,", r"R \le 2 |D| \sqrt{T}"),
+    (
+        r"Assume $\E_\xi[g(x, \xi)] \le G$ for all $x$. Let $x_t = x_{t-1} - g(x_{t-1}, \xi_{t⟦-1¦⟧})$.",
+        r"\E[g(x_t, \xi_t)] \le G",
+    ),
+    (
+        r"Let $f : ⟦\mathbb{R}^d¦K⟧ \to \mathbb{R}$ be $L$-smooth. Let $z = \arg\min_x f(x)$.",
+        r"\|\nabla f(y)\| \le L \|y - z\|",
+    ),
+    (r"Let $z = \arg\min_x f(x)$⟦¦ subject to $Ax = b$⟧.", r"f(z) \le f(y)"),
+    (r"Use (1) with $t = a + b$. Now for $t = a - b$,", r"⟦t + b = a¦b t = 0⟧"),
+    (r"Let $x(t)$ be the state.", r"x^\top(t - s) v = ⟦v^\top x(t - s)¦-x^\top(s - t) v⟧"),
     ("", r"\mu_j \le \⟦max¦min⟧_i \mu_i"),
     ("", r"⟦t¦\alpha⟧^2 \le \sum_{i=1}^t i^2"),
 ]

@@ -13,6 +13,7 @@ COMPARISONS = ("<", "<=", "=", ">=", ">")
 ARITHMETIC = ("add", "negate", "multiply", "divide", "power", "call")
 # An index with one of these letters stands for any, unless the paper picks it out.
 RUNNING = frozenset([*"ijklrstmn", "ell", "tau"])
+NOISES = ("xi", "zeta")  # The usual letters for the draw of a stochastic oracle.
 
 
 def core(statement: Node) -> Node:
@@ -142,6 +143,11 @@ def atoms(node: Node) -> Iterator[Node]:
             yield from atoms(arg)
     elif node.kind not in ("number", "constant"):
         yield node
+
+
+def is_of_constants(term: Node) -> bool:
+    """Whether it is arithmetic of plain letters, none of which is an estimate."""
+    return all(atom.kind == "name" and "_hat" not in atom.text for atom in atoms(term))
 
 
 def parts(node: Node) -> Counter[Node]:

@@ -276,7 +276,9 @@ class Attempt:
             return False
 
         def bounds_by_one(claim: Node) -> bool:
-            certain = claim.rewrite(lambda part: tree.number(1) if is_binder(part, "probability") else part)
+            certain = claim.rewrite(
+                lambda p: tree.call("max", p, tree.number(1)) if is_binder(p, "probability") else p
+            )
             return is_binder(smaller, "probability") and self._holds_as(
                 certain, used, guesses, level, seconds
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from boundkit.elaborate.families import clauses_of, occurrences, parts_of, plain_letters
+from boundkit.elaborate.families import clauses_of, is_binder, occurrences, parts_of, plain_letters
 from boundkit.elaborate.quantifiers import singled_out
 from boundkit.elaborate.randomness import has_average, is_average
 from boundkit.papers.survey import shapes
@@ -31,7 +31,7 @@ from boundkit.papers.survey.proving.matching import (
     placed_parts,
     throughout,
 )
-from boundkit.papers.survey.shapes import RUNNING
+from boundkit.papers.survey.shapes import NOISES, RUNNING
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.papers.survey.text.regions import is_in_proof, is_running_text, is_setting, is_stipulated
@@ -40,8 +40,7 @@ from boundkit.syntax.symbols import indexed
 from boundkit.syntax.tree import Node
 
 _MOST_INSTANCES = 4
-_ALIKE = re.compile(r"\bi\.?i\.?d\b|\bindependent\b|\bidentically")
-_CONSTANTS = frozenset(["delta", "epsilon", "varepsilon", "sigma", "c", "C"])  # Unless they are defined.
+_ALIKE = re.compile(r"\bi\.?i\.?d\b|\bindependent\b(?! of)|\bidentically")
 _POINTS = frozenset([*"ahsuvwxyz", "theta", "xi"])
 
 Target = tuple[Node, tuple[Node, ...]]  # A canonical part of a formula, and the binders around it.
@@ -88,6 +87,8 @@ class GeneralFact:
         self._chosen = {
             x: said.args[1] for said in later for x in self._quantified if said.args[0] == tree.name(x)
         }
+        if fact.is_by_chance:  # Its event may not be chosen from the data.
+            self._chosen = {x: value for x, value in self._chosen.items() if shapes.is_of_constants(value)}
         # A "t > m" that is in force says nothing of the t under a sum.
         captured = bound.intersection(self.relation.names())
         self._here = here = {each.node for each in in_force if not _limits_any(each.node, captured)}
@@ -107,7 +108,9 @@ class GeneralFact:
         self._at_other_values = [h.node for h in bearing if h.node in here]
         unspoken = self._unspoken_letters() - _picked_out(fact, in_force)
         self.letters = frozenset(letters | unspoken | self._parameters() - _picked_out(fact, ()))
-        if has_average(self.relation) and fact.role is Role.ASSUMES:
+        # An assumption on E_xi[g(x, xi)] is one at every x.
+        means = [part for part in self.relation.walk() if is_binder(part, "expectation")]
+        if means and all(mean.domain and mean.domain[0].args[0].text in NOISES for mean in means):
             self._quantified += sorted((unspoken & {"x", "w", "theta"}) - letters)
         # "For all g in G" says nothing of a fact that has no g.
         idle = set(self._quantified) - set(self.relation.names())
@@ -262,7 +265,11 @@ class GeneralFact:
             *(x for binder in binders if not has_average(binder) for x in binder.letters),
         }
         fixed -= {"tau"} - {x for binder in binders for x in binder.letters}
-        fixed |= _CONSTANTS - self._defined
+        levels = (mean.args[0].args[1:] for mean in self.relation.walk() if is_binder(mean, "probability"))
+        if "delta" not in inside | self._defined and inside & values.keys() <= {
+            x.text for xs in levels for x in xs
+        }:
+            fixed.add("delta")  # A tail bound is taken at the level that gives the confidence.
         taken = [(x, values[x]) for x in inside & values.keys()]
         # The n_t of a mean at n_t is chosen in round t, and the w_n of one at w_n from n examples.
         return any(
@@ -284,7 +291,7 @@ class GeneralFact:
                     self._complete(values, binders, targets)
                     if self._takes(values, binders):
                         found |= dict.fromkeys(filter(_makes_sense, [self.at(values, binders)]))
-        yield from found or [self.at(self._chosen, ())]
+        yield from found or [self.at(self._chosen if self._takes(self._chosen, ()) else {}, ())]
 
     def _unrolled_letter(self, targets: Sequence[Target]) -> str | None:
         """The t of a recursion from a_t to a_(t + 1), if the link goes all the way from a_0 to a_T."""

@@ -7,7 +7,7 @@ from boundkit.elaborate.families import Occurrence, clauses_of, indices_of, is_b
 from boundkit.elaborate.randomness import is_average
 from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.conventions.convention import letter_of
-from boundkit.papers.survey.text.glosses import INVERSE, MEAN, NORM, Glossary, head_noun
+from boundkit.papers.survey.text.glosses import CONSTRAINT, INVERSE, MEAN, NORM, REUSE, Glossary, head_noun
 from boundkit.syntax import tree
 from boundkit.syntax.node_kinds import EXTREMES
 from boundkit.syntax.tree import Node
@@ -173,6 +173,10 @@ class Objections:
         says, values = self._glossary.says, [v for _, v in self._glossary.values(shapes.head_of(subject))]
         if "a metric" in guess:
             return not values
+        if "drawn afresh" in guess:
+            return not self._glossary.about(REUSE) and not self._is_built_from(subject, self._claim)
+        if "is 0" in guess and "mean" not in guess:
+            return not self._glossary.about(CONSTRAINT)
         if "names a norm" in guess:
             return not any(map(self._is_below_one, subject.walk()))
         if "the mean is over" in guess or "of its law" in guess:
@@ -191,21 +195,17 @@ class Objections:
             return not says(NORM, "max|entry|element|nuclear|trace") or says(NORM, "operator|spectral")
         return "eigenvalue" not in guess or not any(says(x, _NOT_SYMMETRIC) for x in subject.names())
 
+    def _is_built_from(self, drawn: Node, term: Node) -> bool:
+        """Whether a symbol of the term is defined from the draw, as the next iterate is."""
+        inside = {*term.walk()}
+        equations = (said.args for said in self._said if said.text == "=" and drawn in said.args[1].walk())
+        return any(x in inside or (x.kind == "apply" and x.args[0] in inside) for x, _ in equations)
+
     def _hides_draw(self) -> bool:
-        """Whether a symbol under E_i is defined from that i, as the next iterate is."""
         for mean in (part for part in self._claim.walk() if is_binder(part, "expectation") and part.domain):
             subject = mean.domain[0].args[0]
-            drawn, inside = (
-                subject.args[0] if subject.kind == "unread" and subject.args else subject,
-                {*mean.args[0].walk()},
-            )
-            equations = (
-                said.args for said in self._said if said.text == "=" and drawn in said.args[1].walk()
-            )
-            if any(
-                symbol in inside or (symbol.kind == "apply" and symbol.args[0] in inside)
-                for symbol, _ in equations
-            ):
+            drawn = subject.args[0] if subject.kind == "unread" and subject.args else subject
+            if self._is_built_from(drawn, mean.args[0]):
                 return True
         return False
 

@@ -14,6 +14,7 @@ from boundkit.papers.survey.proving.objections import Objections, is_random_inde
 from boundkit.papers.survey.proving.properties import as_smoothness
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
+from boundkit.papers.survey.text.glosses import NORM
 from boundkit.papers.survey.text.norms import is_about_norm, makes_norm_general
 from boundkit.papers.survey.text.reading import Question
 from boundkit.papers.survey.text.regions import is_in_proof, is_running_text
@@ -60,7 +61,8 @@ def _may_differ_unseen(fact: Fact, claim: Node) -> bool:
     """
     is_on_event = fact.is_by_chance or any(map(_may_be_event, (fact, *fact.hypotheses)))
     is_on_event = is_on_event or (bool(fact.limits) and _looks_random(fact)) or _settles_event(fact, claim)
-    if is_on_event and has_average(claim) and not (has_average(fact.node) or fact.defines):
+    is_lasting = fact.defines and "case" not in fact.words
+    if is_on_event and has_average(claim) and not (has_average(fact.node) or is_lasting):
         return True
     if not fact.particular.isdisjoint(
         x for part in claim.walk() for x in part.letters if x not in claim.names()
@@ -120,6 +122,17 @@ def _without_old_kinds(newest_first: Iterable[Fact]) -> Iterator[Fact]:
             yield fact
 
 
+def _without_old_values(facts: Sequence[Fact]) -> list[Fact]:
+    """After "with t = a" and then "for t = b", the two together would say that a = b."""
+    given = [
+        f
+        for f in facts
+        if f.role is not Role.ASSERTS and f.node.text == "=" and f.node.args[0].kind == "name"
+    ]
+    lines = {f.node.args[0]: (f.path, f.line, f.words) for f in sorted(given, key=lambda f: f.order)}
+    return [f for f in facts if f not in given or lines[f.node.args[0]] == (f.path, f.line, f.words)]
+
+
 def _is_optimum(said: Node) -> bool:
     return (said.kind == "member" or said.text == "=") and said.args[-1].text in ("argmin", "argmax")
 
@@ -171,12 +184,14 @@ class _Chooser:
         self._objections = Objections(question.glossary, claim)
         newest: dict[Node, Fact] = {}
         stated = (*question.named, *question.facts)
-        for fact in (*stated, *filter(None, (as_smoothness(each, question.facts) for each in stated))):
+        is_euclidean = not question.glossary.about(NORM) or question.glossary.says(NORM, "euclid|ell_2")
+        smooth = (as_smoothness(each, question.facts) for each in stated if is_euclidean)
+        for fact in (*stated, *filter(None, smooth)):
             if _is_usable(fact, claim, fact in self.named) and not may_mean_less(
                 fact.node, question.glossary
             ):
                 newest.setdefault(fact.node, fact)
-        self.facts, self._in_force = list(newest.values()), question.facts
+        self.facts, self._in_force = _without_old_values(list(newest.values())), question.facts
         self._general: dict[Fact, GeneralFact] = {}
         self._age = {fact: age for age, fact in enumerate(self.facts)}
         self.changed = {canonical(part) for part in shapes.changed_parts(claim)}

@@ -31,7 +31,7 @@ LOG, BARS, INNER, MEAN, PROJECTION, INVERSE = (
     "<projection>",
     "<inverse>",
 )
-STAR = "<star>"
+STAR, CONSTRAINT, REUSE = "<star>", "<constraint>", "<reuse>"
 NORM = "<norm>"  # The plain one. The key of any other goes on with its subscript.
 _NOTATIONS = {
     LOG: r"\\log\b",
@@ -56,8 +56,11 @@ _UNSHOWN = {
     LOG: re.compile(r"(?i)\blogarithms?\b[^.;]* base\b.*|\b(?:binary|base\W\S+) logarithms?"),
     NORM: re.compile(r"(?i)\b(?:banach|normed)(?: vector| linear)? space"),
     INNER: re.compile(r"(?i)\bcomplex (?:hilbert|inner|vector)"),
+    CONSTRAINT: re.compile(r"(?i)\b(?:constrain|subject to|simplex|compact|project|feasible)\w*"),
+    REUSE: re.compile(r"(?i)\b(?:markov(?:ian| chain)|without.replacement|(?:re)?shuffl|cyclic)\w*"),
     STAR: re.compile(r"(?i)\bconvol\w+"),
 }
+_ON_A_SET = re.compile(r"\s*[fF]\s*(?::|\\colon)[^R]*?\\(?:to|rightarrow)\b")  # As f: K -> R is.
 _MOST_EARLIER = 20
 
 
@@ -96,6 +99,7 @@ def glosses_in(formulas: Formulas) -> Iterator[tuple[str, str]]:
     sentence = formulas.sentence
     for key, words in _UNSHOWN.items():
         yield from ((key, match[0].lower()) for match in words.finditer(sentence.words))
+    yield from ((CONSTRAINT, each.text) for each in sentence.formulas if _ON_A_SET.match(each.text))
     for match in (match for each in _GLOSSES for match in each.finditer(sentence.words)):
         is_apposed = match.start("words") < match.start("about")
         if is_apposed or not AFTER_PREPOSITION.search(sentence.words[: match.start("about")]):

@@ -29,6 +29,7 @@ from boundkit.syntax import tree
 from boundkit.syntax.domains import INTERVALS, membership, subjects_of
 from boundkit.syntax.ellipses import DOTS
 from boundkit.syntax.finishing import finished
+from boundkit.syntax.node_kinds import EXTREMES
 from boundkit.syntax.phrases.descriptions import described, described_before, may_describe
 from boundkit.syntax.phrases.pieces import Words
 from boundkit.syntax.phrases.ranges import is_range
@@ -85,6 +86,7 @@ _SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": 
 _NARROWS = re.compile(r",? (?:on|over|in|for(?! all| any| every| each))\b")
 _IS_NO_SIMPLEX = re.compile(r"#(\d+) (?:is|be|denotes?) (?!.*(?:simplex|distribution|probabilit))")
 _DEFINES_DELTA = re.compile(r"\s*\\Delta[^=]*=[^=]*\\\{(?!.*=\s*1)", re.DOTALL)
+_CONSTRAINT_FOLLOWS = re.compile(r",? (?:subject to|s\.t|over|among|under the constraint)\b")
 _MAPS = re.compile(r"(?::|\\colon)(.+?)\\(?:to|rightarrow)\b", re.DOTALL)
 
 
@@ -240,6 +242,8 @@ class Prose:
             items = [item for item in self._formulas.listed(slot[1]) if item.is_statement]
             if ASSIGNS.search(text):  # x <- x + 1 is no equation.
                 items = [item for item in items if has_defining_shape(item) and not _is_start_value(item)]
+            if _CONSTRAINT_FOLLOWS.match(self._words, slot.end()):
+                items = [item for item in items if all(side.text not in EXTREMES for side in item.args)]
             self._note_domain(text, items)
             items = _with_own_ranges(items)
             is_membership = all(item.kind == "member" for item in items)

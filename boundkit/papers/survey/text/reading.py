@@ -167,7 +167,7 @@ class _Display:
         named += (replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True) for n in meant)
         tuned = [
             replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True)
-            for n in tuned_values(". ".join(words), node, facts)
+            for n in tuned_values(sentences, node, facts)
         ]
         named += (*self.norms, *tuned)
         facts += tuned

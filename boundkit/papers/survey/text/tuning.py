@@ -7,19 +7,25 @@ from fractions import Fraction
 from math import prod
 
 from boundkit.papers.survey import shapes
-from boundkit.papers.survey.text.discourse import Role
+from boundkit.papers.survey.text.discourse import Role, Sentence
 from boundkit.papers.survey.text.facts import Fact
 from boundkit.syntax import tree
 from boundkit.syntax.tree import Node
 
-_OPTIMISES = re.compile(r"(?i)\b(?:(?:optimi|minimi)[sz](?:e|es|ed|ing)|tuning|optimal(?:ly)?)\b")
+_OPTIMISES = re.compile(
+    r"(?i)\b(?:optimi|minimi)[sz](?:e|ing)(?: this| the (?:above|bound|right.(?:hand.)?side))?"
+    r"(?: (?:over|in|with respect to) #\d+)?(?:,|$| (?:gives|yields|we|to get)\b)"
+    r"|\boptimal (?:choice|value)\b"
+)
+_NARROWS = re.compile(r"<|\\leq?\b|\\in\b|(?:>|\\geq?\b)(?!\s*0\s*$)")
+_PARAMETERS = ("eta", "lambda", "s", "t", "theta")
 _BEST = ("_star", "_opt")
 
 
-def tuned_values(words: str, link: Node, newest_first: Sequence[Fact]) -> Iterator[Node]:
+def tuned_values(sentences: Sequence[Sentence], link: Node, newest_first: Sequence[Fact]) -> Iterator[Node]:
     """After "optimising over eta", or "the best is eta* = ...", the equation for eta in the last bound."""
     bounds = (f for f in newest_first if f.role is Role.ASSERTS and shapes.smaller_side(shapes.core(f.node)))
-    if not _OPTIMISES.search(words) or (bound := next(bounds, None)) is None:
+    if not any(map(_optimises, sentences)) or (bound := next(bounds, None)) is None:
         return
     said = shapes.core(bound.node)
     free = [x for x in said.names() if x not in link.names() and _is_free(x, bound, newest_first)]
@@ -27,14 +33,25 @@ def tuned_values(words: str, link: Node, newest_first: Sequence[Fact]) -> Iterat
         stated = (shapes.core(fact.node) for fact in newest_first if fact.order > bound.order)
         best = [tree.name(free[0] + mark) for mark in _BEST]
         value = next((each.args[1] for each in stated if each.text == "=" and each.args[0] in best), None)
-        if value := value or _stationary_point(said.args[said.text[0] == "<"], free[0]):
+        value = value or _stationary_point(said.args[said.text[0] == "<"], free[0])
+        # A value that depends on the data or on a comparator cannot be chosen beforehand.
+        if value and shapes.is_of_constants(value):
             yield tree.relation(tree.name(free[0]), "=", value)
+
+
+def _optimises(sentence: Sentence) -> bool:
+    """Over all values, unlike "over eta <= 1/L"."""
+    is_narrowed = any(_NARROWS.search(formula.text) for formula in sentence.formulas)
+    return bool(_OPTIMISES.search(sentence.words)) and not is_narrowed
 
 
 def _is_free(letter: str, bound: Fact, facts: Sequence[Fact]) -> bool:
     """Whether only its sign was given. Any other condition on it might exclude the best value."""
-    given = (f.node for f in (*facts, *bound.hypotheses) if letter in f.names and f.role is not Role.ASSERTS)
-    return all({*node.args} == {tree.name(letter), tree.number(0)} and node.text != "=" for node in given)
+    x = tree.name(letter)
+    said = ((shapes.core(f.node), f.role) for f in (*facts, *bound.hypotheses) if letter in f.names)
+    given = (node for node, role in said if role is not Role.ASSERTS or x in node.args)
+    is_narrowed = letter not in _PARAMETERS or re.search("small|large", bound.words)
+    return not is_narrowed and all({*node.args} == {x, tree.number(0)} and node.text != "=" for node in given)
 
 
 def _stationary_point(bound: Node, letter: str) -> Node | None:

@@ -38,6 +38,8 @@ def is_argument(function: Atom, bracket: Atom) -> bool:
     has_set = len(inside) == 1 and is_set(inside[0])
     if holds(inside, _NOT_ARITHMETIC) or has_set or is_link or _is_eigenvalue(function, inside):
         return True
+    if holds(function.sup, [r"\top"]) and inside and inside[0].text == "t" and not inside[0].has_scripts:
+        return True  # As in x^T(t - s).
     if _repeats(function, inside) or is_label:
         return False
     if function.text == "e" and not function.sub:

@@ -41,7 +41,7 @@ def fresh_draws(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
         if len(points) != 1 or not is_binder(oracle, "expectation") or len(oracle.domain) != 1:
             continue
         (x,), noise = points, oracle.domain[0].args[0].text
-        for mean, binders in placed_parts(shapes.core(claim)):
+        for mean, binders in placed_parts(shapes.core(claim)) if noise in shapes.NOISES else ():
             values: dict[str, Node] = {}
             if not is_binder(mean, "expectation") or mean.letters:
                 continue
