@@ -134,6 +134,7 @@ STEPS = [
         r"\frac{\|x\|^2}{2 \eta}",
         r"\frac{\|x\|^2}{4 \eta}",
     ),
+    ("", r"O(\frac{d}{n^2} \cdot n) = ", r"O(\frac{d}{n})", r"O(\frac{d}{n^2})"),
     ("", r"a + O(\epsilon) + 2 O(\epsilon) \le a + ", r"O(\epsilon)", r"O(\epsilon^2)"),
     ("", r"\|X + Y\|_{\psi_2} ", r"\le \|X\|_{\psi_2} + \|Y\|_{\psi_2}", r"\le \|X\|_{\psi_2}"),
     ("", r"\|a + b\|_V^2 + \|a - b\|_V^2 ", r"\ge \|2 a\|_V^2 / 2", r"= 2 \|a\|_V^2 + 2 \|b\|_V^2"),

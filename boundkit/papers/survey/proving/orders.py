@@ -47,5 +47,6 @@ def with_explicit_constant(claim: Node) -> Node | None:
         return None
     gap = Node("add", (lesser[0], Node("negate", (greater[0],))))
     excess = tree.call("abs", gap) if relation.text == "=" else tree.call("max", gap, _ZERO)
-    bound = tree.relation(_sum([excess, *lesser[1]]), "<=", tree.product([_CONSTANT, _sum(greater[1])]))
+    sizes = lesser[1] if lesser[0] == greater[0] else [excess, *lesser[1]]
+    bound = tree.relation(_sum(sizes), "<=", tree.product([_CONSTANT, _sum(greater[1])]))
     return shapes.with_core(claim, bound)
