@@ -75,7 +75,7 @@ CASES = [
     (r"Let $a_1 \ge \dots \ge a_r > 0$.", r"\sum_{i=1}^⟦r¦n⟧ |a_i| = \sum_{i=1}^⟦r¦n⟧ a_i"),
     (r"Let $p \in \Delta_n$.", r"\E_{i \sim p} \ell_i = \sum_{j=1}^⟦n¦k⟧ p_j \ell_j"),
     (
-        r"Let $i$ be drawn uniformly from $\{1, \dots, n\}$ and $y = x - \nabla f_⟦1¦i⟧(x)$.",
+        r"Let $i$ be drawn uniformly from $\{1, \dots, n\}$ and $⟦z¦y⟧ = x - \nabla f_i(x)$.",
         r"\E_i [f_i(y)] = \frac1n \sum_{j=1}^n f_j(y)",
     ),
     (
@@ -126,6 +126,11 @@ CASES = [
     (r"Let $z = \arg\min_x f(x)$⟦¦ subject to $Ax = b$⟧.", r"f(z) \le f(y)"),
     (r"Use (1) with $t = a + b$. Now for $t = a - b$,", r"⟦t + b = a¦b t = 0⟧"),
     (r"Let $x(t)$ be the state.", r"x^\top(t - s) v = ⟦v^\top x(t - s)¦-x^\top(s - t) v⟧"),
+    (
+        r"Let $⟦A¦A(z)⟧$ be a matrix.",
+        r"A^\top(z + h) v + A^\top(z - h) v = A^\top(z + y) v + A^\top(z - y) v",
+    ),
+    (r"Let $w = g_i$ and $⟦z¦y⟧ = w + 1$.", r"\E_{i \sim p}[y a_i] = \sum_{i=1}^n p_i y a_i"),
     ("", r"\mu_j \le \⟦max¦min⟧_i \mu_i"),
     ("", r"⟦t¦\alpha⟧^2 \le \sum_{i=1}^t i^2"),
 ]

@@ -205,7 +205,13 @@ class Objections:
         for mean in (part for part in self._claim.walk() if is_binder(part, "expectation") and part.domain):
             subject = mean.domain[0].args[0]
             drawn = subject.args[0] if subject.kind == "unread" and subject.args else subject
-            if self._is_built_from(drawn, mean.args[0]):
+            # Of y = w + 1, it is not known here what w is built from.
+            letters = (part.text for part in mean.args[0].walk() if part.kind == "name")
+            values = (
+                value for x in letters for each, value in self._glossary.values(x) if each.kind == "name"
+            )
+            has_more = any(not {*value.names()} <= {*self._claim.names()} for value in values)
+            if self._is_built_from(drawn, mean.args[0]) or has_more:
                 return True
         return False
 

@@ -87,6 +87,7 @@ _NARROWS = re.compile(r",? (?:on|over|in|for(?! all| any| every| each))\b")
 _IS_NO_SIMPLEX = re.compile(r"#(\d+) (?:is|be|denotes?) (?!.*(?:simplex|distribution|probabilit))")
 _DEFINES_DELTA = re.compile(r"\s*\\Delta[^=]*=[^=]*\\\{(?!.*=\s*1)", re.DOTALL)
 _CONSTRAINT_FOLLOWS = re.compile(r",? (?:subject to|s\.t|over|among|under the constraint)\b")
+_VALUE = re.compile(r"\s*\\?[A-Za-z]+\(\\?[a-z]+\)\s*")  # Such as A(theta), which shows A to be a function.
 _MAPS = re.compile(r"(?::|\\colon)(.+?)\\(?:to|rightarrow)\b", re.DOTALL)
 
 
@@ -112,7 +113,8 @@ class Prose:
         inlines.has_constraint |= bool(_CONSTRAINS.search(self._words))
         self.usage, self._formulas = NO_USAGE, Formulas(sentence, inlines, NO_USAGE)
         for number, formula in enumerate(sentence.formulas):
-            if _STATES.search(formula.text) and (lexed := self._formulas.lexed(number)):
+            shows_use = _STATES.search(formula.text) or _VALUE.fullmatch(formula.text)
+            if shows_use and (lexed := self._formulas.lexed(number)):
                 self.usage |= lexed.usage
         self._formulas = Formulas(sentence, inlines, self.usage)
         self._descriptions: list[Stated] = []
