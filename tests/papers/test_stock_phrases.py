@@ -131,6 +131,10 @@ CASES = [
         r"A^\top(z + h) v + A^\top(z - h) v = A^\top(z + y) v + A^\top(z - y) v",
     ),
     (r"Let $w = g_i$ and $⟦z¦y⟧ = w + 1$.", r"\E_{i \sim p}[y a_i] = \sum_{i=1}^n p_i y a_i"),
+    (
+        r"Assume $\E_{\xi \sim P}[g(x, \xi)] \le G$ for all $x$. Let $\xi_t \sim ⟦P¦Q⟧$.",
+        r"\E[g(x_t, \xi_t)] \le G",
+    ),
     ("", r"\mu_j \le \⟦max¦min⟧_i \mu_i"),
     ("", r"⟦t¦\alpha⟧^2 \le \sum_{i=1}^t i^2"),
 ]

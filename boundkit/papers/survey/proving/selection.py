@@ -14,7 +14,7 @@ from boundkit.papers.survey.proving.objections import Objections, is_random_inde
 from boundkit.papers.survey.proving.properties import as_smoothness
 from boundkit.papers.survey.text.discourse import Role
 from boundkit.papers.survey.text.facts import Fact
-from boundkit.papers.survey.text.glosses import NORM
+from boundkit.papers.survey.text.glosses import CONSTRAINT, NORM
 from boundkit.papers.survey.text.norms import is_about_norm, makes_norm_general
 from boundkit.papers.survey.text.reading import Question
 from boundkit.papers.survey.text.regions import is_in_proof, is_running_text
@@ -185,7 +185,8 @@ class _Chooser:
         newest: dict[Node, Fact] = {}
         stated = (*question.named, *question.facts)
         is_euclidean = not question.glossary.about(NORM) or question.glossary.says(NORM, "euclid|ell_2")
-        smooth = (as_smoothness(each, question.facts) for each in stated if is_euclidean)
+        is_on_space = is_euclidean and not question.glossary.says(CONSTRAINT, r"\\to|\\rightarrow")
+        smooth = (as_smoothness(each, question.facts) for each in stated if is_on_space)
         for fact in (*stated, *filter(None, smooth)):
             if _is_usable(fact, claim, fact in self.named) and not may_mean_less(
                 fact.node, question.glossary

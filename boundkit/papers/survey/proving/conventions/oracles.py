@@ -41,7 +41,11 @@ def fresh_draws(claim: Node, given: Sequence[Node]) -> Iterator[Convention]:
         if len(points) != 1 or not is_binder(oracle, "expectation") or len(oracle.domain) != 1:
             continue
         (x,), noise = points, oracle.domain[0].args[0].text
-        for mean, binders in placed_parts(shapes.core(claim)) if noise in shapes.NOISES else ():
+        draws = (each for each in (*oracle.domain, *map(shapes.core, given)) if each.kind == "draw")
+        laws = {shapes.head_of(each.args[1]) for each in draws if shapes.head_of(each.args[0]) == noise}
+        if noise not in shapes.NOISES or len(laws) > 1:
+            continue
+        for mean, binders in placed_parts(shapes.core(claim)):
             values: dict[str, Node] = {}
             if not is_binder(mean, "expectation") or mean.letters:
                 continue
