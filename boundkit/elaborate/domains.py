@@ -12,6 +12,7 @@ from boundkit.logic import props
 from boundkit.logic.props import Prop, all_of
 from boundkit.logic.terms import Term
 from boundkit.syntax import tree
+from boundkit.syntax.domains import INTERVALS
 from boundkit.syntax.tree import Node
 
 DIMENSION_NODE = Node("constant", text="dimension")  # The dimension that nobody named, in a formula.
@@ -105,7 +106,7 @@ def _is_whole_domain(context: Context, clause: Node) -> bool:
     sums = (part for node in context.kinds.nodes for part in node.walk() if part.text == "sum")
     if any(clause in part.domain for part in sums):
         return False
-    return clause.args[1] not in subsets and clause.args[1].text not in ("[]", "[)", "(]", "()")
+    return clause.args[1] not in subsets and clause.args[1].text not in INTERVALS
 
 
 def _places_of(binder: Node) -> list[tuple[Family, int]]:

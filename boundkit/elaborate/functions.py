@@ -9,6 +9,7 @@ from boundkit.elaborate.values import UnreadError, Value
 from boundkit.logic import props
 from boundkit.logic.props import TRUE, Prop, all_of, ge
 from boundkit.logic.terms import ZERO, Term
+from boundkit.syntax.domains import INTERVALS
 from boundkit.syntax.node_kinds import WITH_CONSTANT
 from boundkit.syntax.tree import Node
 
@@ -137,7 +138,7 @@ class Function:
         family = family_of(region)
         if family:
             return self._context.kinds.says(family, "convex set")
-        return region.kind == "set" and region.text in ("[]", "[)", "(]", "()")
+        return region.kind == "set" and region.text in INTERVALS
 
     def _lipschitz(self, region: Node | None, constant: Term) -> Iterator[Prop]:
         def is_close(x: Value, y: Value) -> Prop:

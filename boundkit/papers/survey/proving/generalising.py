@@ -15,6 +15,7 @@ from boundkit.papers.survey import shapes
 from boundkit.papers.survey.proving.matching import canonical, placed_parts, plain_index, with_plain_letters
 from boundkit.papers.survey.proving.sorts import Sorts
 from boundkit.syntax import tree
+from boundkit.syntax.domains import INTERVALS
 from boundkit.syntax.names import ORDERS
 from boundkit.syntax.symbols import indexed
 from boundkit.syntax.tree import Node
@@ -22,7 +23,7 @@ from boundkit.syntax.tree import Node
 _ZERO, _ONE = tree.number(0), tree.number(1)
 _OF_NUMBERS = ("product", "sup", "inf", "max", "min", "variance")
 _CONNECTIVES = ("and", "or", "not", "implies", "iff")
-_INTERVALS = ("[]", "[)", "(]", "()", "range", "list", "integers", "naturals")
+_INTERVALS = (*INTERVALS, "range", "list", "integers", "naturals")
 
 
 @dataclass

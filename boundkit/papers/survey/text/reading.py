@@ -164,12 +164,12 @@ class _Display:
         in_force = ledger.in_force(region, own.names)
         facts = [*reversed(_claims(earlier)), *in_force, *ledger.named(cited, region)]
         meant = properties_meant(". ".join(words), node, [fact.node for fact in facts])
-        named += (replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True) for n in meant)
-        tuned = [
-            replace(own, node=n, role=Role.ASSERTS, hypotheses=(), is_inferred=True)
-            for n in tuned_values(sentences, node, facts)
-        ]
-        named += (*self.norms, *tuned)
+
+        def inferred(said: Node) -> Fact:
+            return replace(own, node=said, role=Role.ASSERTS, hypotheses=(), is_inferred=True)
+
+        tuned = list(map(inferred, tuned_values(sentences, node, facts)))
+        named += (*map(inferred, meant), *self.norms, *tuned)
         facts += tuned
         valid = self.text.circumstances.valid_at(region)
         is_sure = bool(self.text.lead and self.text.lead.is_sure)

@@ -68,12 +68,13 @@ def _as_sum(claim: Node, mean: Node, drawn: Node, masses: Node) -> Node | None:
     body = mean.args[0].replace_outermost({drawn: letter}.get)
     known = {use.family for use in occurrences([claim]) if mean not in use.binders} | {family_of(letter)}
     is_captured = letter != drawn and letter.text in mean.names()
-    is_later = any(index.args[1:] == (_ONE,) for use in occurrences([body]) for index in parts_of(use.node))
+    uses = list(occurrences([body]))
+    is_later = any(index.args[1:] == (_ONE,) for use in uses for index in parts_of(use.node))
     if (
         drawn not in mean.args[0].walk()
         or is_later
         or is_captured
-        or any(u.family not in known for u in occurrences([body]))
+        or any(u.family not in known for u in uses)
     ):
         return None
     return tree.with_args(masses, [tree.product([masses.args[0], body]), *masses.args[1:]])
